@@ -1,0 +1,129 @@
+import type { z } from 'zod';
+import { MindError } from './errors.js';
+import { inputSchemaOf, type JsonSchema } from './json-schema.js';
+import { nearestName } from './names.js';
+
+const MOST_PROBLEMS_NAMED = 10;
+
+type Path = readonly PropertyKey[];
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function pathName(path: Path): string {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  return steps.join('').replace(/^\./, '') || 'the arguments';
+}
+
+/** Every string in a parsed value, with the way to it. */
+export function* stringsIn(value: unknown, path: Path = []): Generator<[string, Path]> {
+  if (typeof value === 'string') yield [value, path];
+  else if (Array.isArray(value))
+    for (const [i, item] of value.entries()) yield* stringsIn(item, [...path, i]);
+  else if (isRecord(value)) for (const key in value) yield* stringsIn(value[key], [...path, key]);
+}
+
+/** Why Postgres could not store this text, if it could not. */
+export function unstorable(text: string): string | undefined {
+  if (text.includes('\0')) return `holds a NUL character at offset ${text.indexOf('\0')}`;
+  if (text.isWellFormed()) return undefined;
+  return `holds a lone surrogate (half of an emoji, say) at offset ${text.search(/\p{Surrogate}/u)}`;
+}
+
+/** Reads what a client sent by the schema, or refuses it with every problem named. */
+export function readArguments<Schema extends z.ZodObject>(schema: Schema, sent: unknown): z.output<Schema> {
+  const jsonSchema = inputSchemaOf(schema);
+  const parsed = schema.safeParse(coerce(sent ?? {}, jsonSchema), { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const { issues } = parsed.error;
+  const oversized = issues.some((issue) => issue.code === 'too_big' && issue.origin !== 'number');
+  throw refusal(
+    oversized ? 'too_large' : 'invalid',
+    issues.slice(0, MOST_PROBLEMS_NAMED + 1).flatMap((issue) => describe(issue, jsonSchema)),
+  );
+}
+
+export function refuseUnstorable(args: unknown): void {
+  const problems = [...stringsIn(args)].flatMap(([text, path]) => {
+    const problem = unstorable(text);
+    return problem ? [`${pathName(path)} ${problem}`] : [];
+  });
+  if (problems.length > 0) throw refusal('invalid', problems);
+}
+
+export function refusal(code: 'invalid' | 'too_large', problems: string[], hint?: string): MindError {
+  const named = problems.slice(0, MOST_PROBLEMS_NAMED);
+  const more = problems.length > named.length ? '; and more' : '';
+  return new MindError(code, `${named.join('; ')}${more}.`, { hint, details: { problems: named } });
+}
+
+/** Clients often send numbers, booleans, arrays and objects as strings, and null for "not given". */
+function coerce(sent: unknown, schema: JsonSchema): unknown {
+  if (schema.type === 'string') return typeof sent === 'number' ? String(sent) : sent;
+  const value = typeof sent === 'string' && schema.type ? fromString(sent, schema) : sent;
+  if (Array.isArray(value) && isRecord(schema.items)) {
+    // One item over the limit is enough to refuse a list, however long it is.
+    const items = value.slice(0, (schema.maxItems ?? value.length) + 1);
+    return items.map((item) => coerce(item, schema.items as JsonSchema));
+  }
+  if (!isRecord(value) || !schema.properties) return value;
+  const fields = new Map(Object.entries(schema.properties as Record<string, JsonSchema>));
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([name, field]) => field !== null || !fields.has(name))
+      .map(([name, field]) => [name, coerce(field, fields.get(name) ?? {})]),
+  );
+}
+
+function fromString(text: string, schema: JsonSchema): unknown {
+  if (schema.type === 'array' && !text.trimStart().startsWith('[')) return splitList(text);
+  try {
+    return JSON.parse(schema.type === 'boolean' ? text.toLowerCase() : text);
+  } catch {
+    return text; // The schema names the type that it expected.
+  }
+}
+
+export function splitList(text: string): string[] {
+  return text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+function describe(issue: z.core.$ZodIssue, root: JsonSchema): string[] {
+  const name = pathName(issue.path);
+  switch (issue.code) {
+    case 'unrecognized_keys':
+      return issue.keys.slice(0, MOST_PROBLEMS_NAMED).map((key) => describeUnknown(key, issue.path, root));
+    case 'invalid_type':
+      return [
+        issue.input === undefined ? `${name} is required` : `${name} must be of type ${issue.expected}`,
+      ];
+    case 'invalid_value':
+      return [`${name} must be one of ${issue.values.join(', ')}`];
+    case 'too_big':
+      return [`${name} is over the limit of ${issue.maximum}${UNITS[issue.origin] ?? ''}`];
+    case 'too_small':
+      return [
+        issue.origin in UNITS ? `${name} must not be empty` : `${name} must be at least ${issue.minimum}`,
+      ];
+    default:
+      return [`${name} ${issue.message}`];
+  }
+}
+
+const UNITS: Record<string, string> = { string: ' characters', array: ' items' };
+
+function describeUnknown(key: string, path: Path, root: JsonSchema): string {
+  const owner = path.reduce<JsonSchema>(
+    (schema, step) =>
+      (typeof step === 'number' ? schema.items : schema.properties?.[String(step)]) as JsonSchema,
+    root,
+  );
+  const known = Object.keys(owner.properties ?? {});
+  const nearest = nearestName(key, known);
+  const advice = nearest ? `did you mean ${nearest}?` : `known: ${known.join(', ')}`;
+  return `${pathName([...path, key.slice(0, 60).toWellFormed()])} is not an argument (${advice})`;
+}

@@ -1,0 +1,35 @@
+import type { Topic } from './events/event.js';
+import type { ArgsOf, Operation, Role } from './operation.js';
+
+/** Who is calling, as the gateway established it from the key. */
+export interface Caller {
+  workspace: string;
+  keyId: string;
+  role: Role;
+  agent: string;
+  /** Globs: the agents that the key may speak as, and the projects that it reaches. */
+  agents: string[];
+  projects: string[];
+}
+
+/** How far a workspace's log has grown, and where each topic's latest event stands. */
+export interface Head {
+  position: number;
+  topics: Partial<Record<Topic, number>>;
+}
+
+/** What makes a command happen once: repeats share the id, and must share the arguments too. */
+export interface CommandIdentity {
+  id: string;
+  argumentsHash: string;
+}
+
+export interface Call<Op extends Operation = Operation> {
+  caller: Caller;
+  args: ArgsOf<Op>;
+  /** The project of the `X-Mind-Project` header: a default for writes, never a filter. */
+  homeProject?: string;
+  /** Read once, when the call arrived. Its answer reflects every event up to here. */
+  head: Head;
+  command: CommandIdentity;
+}

@@ -1,0 +1,35 @@
+import type { z } from 'zod';
+import { ACCESS_EVENTS } from './access.js';
+import type { Audience, EventDefinition } from './event.js';
+import { MEMORY_EVENTS } from './memory.js';
+
+export const EVENTS = [...ACCESS_EVENTS, ...MEMORY_EVENTS] as const;
+
+type FactOf<Definition> = Definition extends EventDefinition
+  ? { type: Definition['type']; data: z.infer<Definition['data']>; text: z.infer<Definition['text']> | null }
+  : never;
+
+/** What a decider returns, and what it is shown of the past. */
+export type DomainEvent = FactOf<(typeof EVENTS)[number]> & {
+  stream: string;
+  audience: Audience;
+  project: string | null;
+  /** The entries that its text derives from. Erasing any of them blanks the text. */
+  subjects: string[];
+};
+
+export type RecordedEvent = DomainEvent & {
+  position: number;
+  streamVersion: number;
+  keyId: string;
+  agent: string;
+  at: string;
+};
+
+const byType = new Map<string, EventDefinition>(EVENTS.map((definition) => [definition.type, definition]));
+
+export function definitionOf(type: string): EventDefinition {
+  const definition = byType.get(type);
+  if (!definition) throw new Error(`the type ${type} is unknown; a newer release may have written it`);
+  return definition;
+}

@@ -1,0 +1,162 @@
+import { z } from 'zod';
+import { globSchema, nameSchema } from '../names.js';
+import { defineOperation, ROLES, SERVICES } from '../operation.js';
+import { pageArguments, pageResult } from '../paging.js';
+
+const access = { category: 'access', service: 'gateway' } as const;
+
+const SECONDS = { s: 1, m: 60, h: 3_600, d: 86_400 };
+const DURATION_RULE = 'must be a number of seconds, or a duration such as 30m, 12h or 90d, up to 100 years';
+
+const durationSeconds = z
+  .union([z.number(), z.string()], DURATION_RULE)
+  .transform((given) => {
+    const [, amount, unit = 's'] = /^(\d+)\s*([smhd])?$/.exec(String(given).trim()) ?? [];
+    return Number(amount ?? 0) * SECONDS[unit as keyof typeof SECONDS];
+  })
+  .refine((seconds) => seconds > 0 && seconds <= 36_500 * SECONDS.d, DURATION_RULE);
+
+export const embeddingsStatus = z.object({
+  model: z.string().nullable(),
+  state: z.enum(['ready', 'loading', 'down', 'off']),
+  dimension: z.int().nullable(),
+  backlog: z.int().describe('Entries that can be found by keyword but not yet by meaning.'),
+  refused: z.int().describe('Sections that the model refused to embed.'),
+  error: z.string().optional(),
+});
+
+export const serviceStatus = z.object({
+  state: z.enum(['up', 'stuck', 'down']),
+  lag: z.int().nullable().describe('Log positions that its projections have yet to pass.'),
+  error: z.string().optional(),
+});
+
+export const health = defineOperation({
+  ...access,
+  name: 'health',
+  description:
+    "Show each service's state and lag, the embedding backlog, and who was active in the last day.",
+  role: 'reader',
+  effect: 'reads',
+  listedFrom: 'standard',
+  input: {},
+  output: z.object({
+    status: z.enum(['ok', 'degraded']),
+    workspace: z.string(),
+    position: z.int(),
+    agents: z
+      .array(z.object({ agent_id: z.string(), last_seen: z.string() }))
+      .describe('The 50 most recent.'),
+    agent_count: z.int(),
+    embeddings: embeddingsStatus.nullable().describe('Null while the memory service is down.'),
+    services: z.record(z.enum(SERVICES), serviceStatus),
+  }),
+});
+
+export const workspaceCreate = defineOperation({
+  ...access,
+  name: 'workspace_create',
+  description: 'Create a workspace, which shares nothing with any other, and its first admin key.',
+  role: 'operator',
+  effect: 'adds',
+  input: { name: nameSchema },
+  output: z.object({
+    workspace: z.string(),
+    key_id: z.string(),
+    key: z.string().describe('Shown once: only its hash is stored.'),
+  }),
+});
+
+export const keyCreate = defineOperation({
+  ...access,
+  name: 'key_create',
+  description: 'Create a key for this workspace. It can reach no further than the key that creates it.',
+  role: 'admin',
+  effect: 'adds',
+  input: {
+    name: nameSchema,
+    role: z.enum(ROLES).exclude(['operator']).default('agent'),
+    agents: z
+      .array(globSchema)
+      .max(100)
+      .optional()
+      .describe("Ids or globs it may speak as. Default: the key's name."),
+    projects: z
+      .array(globSchema)
+      .max(100)
+      .optional()
+      .describe("Names or globs it reaches. Default: as the caller's key."),
+    expires_in: durationSeconds
+      .optional()
+      .describe('Seconds, or a duration such as 12h or 90d. Default: never.'),
+  },
+  output: z.object({
+    key_id: z.string(),
+    key: z.string().describe('Shown once: only its hash is stored.'),
+    expires_at: z.string().nullable(),
+  }),
+});
+
+export const KEY_PAGE = 50;
+
+export const keyList = defineOperation({
+  ...access,
+  name: 'key_list',
+  description: "List this workspace's keys, oldest first, without their secrets.",
+  role: 'admin',
+  effect: 'reads',
+  input: pageArguments(KEY_PAGE),
+  output: z.object({
+    keys: z.array(
+      z.object({
+        key_id: z.string(),
+        name: z.string(),
+        role: z.enum(ROLES),
+        agents: z.array(z.string()),
+        projects: z.array(z.string()),
+        state: z.enum(['active', 'expired', 'revoked']),
+        created_at: z.string(),
+        expires_at: z.string().nullable(),
+      }),
+    ),
+    ...pageResult,
+  }),
+});
+
+export const keyRevoke = defineOperation({
+  ...access,
+  name: 'key_revoke',
+  description: 'Revoke a key. Its next call is refused on every replica, and its event feeds end.',
+  role: 'admin',
+  effect: 'changes',
+  input: { key_id: z.string().trim().min(1).max(64) },
+  output: z.object({ key_id: z.string(), revoked: z.literal(true) }),
+});
+
+export const feedEvent = z.object({
+  position: z.int(),
+  type: z.string(),
+  agent: z.string(),
+  project: z.string().nullable(),
+  at: z.string(),
+  data: z.record(z.string(), z.unknown()),
+});
+
+export type FeedEvent = z.infer<typeof feedEvent>;
+
+export const EVENT_PAGE = 50;
+
+export const eventsList = defineOperation({
+  ...access,
+  name: 'events_list',
+  description: "List the events that the caller may see, oldest first. They hold ids, never an entry's text.",
+  role: 'reader',
+  effect: 'reads',
+  listedFrom: 'standard',
+  input: {
+    after: z.int().min(0).default(0).describe('A log position.'),
+    type: z.string().max(64).optional().describe('Such as entry.recorded.'),
+    ...pageArguments(EVENT_PAGE),
+  },
+  output: z.object({ events: z.array(feedEvent), ...pageResult }),
+});

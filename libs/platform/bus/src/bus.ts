@@ -1,0 +1,101 @@
+import { promisify } from 'node:util';
+import { EmptyResponseException } from '@nestjs/microservices/errors/empty-response.exception.js';
+import { firstValueFrom, timeout } from 'rxjs';
+import { type Failure, messageOf, MindError } from '#contracts';
+import { refuseInsideTransaction } from '#platform/database';
+import { logger } from '#platform/telemetry';
+import { LARGEST_MESSAGE_BYTES, type Transport } from './transport.js';
+
+/** What a payload may take, after room for the transport's own wrapping. */
+export const LARGEST_PAYLOAD_BYTES = LARGEST_MESSAGE_BYTES - 4_096;
+
+type Reply = { result: unknown } | Failure;
+
+/** A request got no answer. Unless nobody was listening, it may or may not have been carried out. */
+export class NoAnswer extends Error {
+  constructor(
+    readonly nobodyListening: boolean,
+    cause: unknown,
+  ) {
+    super('no answer', { cause });
+  }
+}
+
+/** Passes a refusal on. Anything else is logged and replaced, since its message may quote SQL or users' text. */
+export function asRefusal(error: unknown): MindError {
+  if (error instanceof MindError) return error;
+  logger.error({ err: error }, 'a call failed');
+  return new MindError('unavailable', 'The server could not complete the call; its log has the cause.', {
+    hint: 'Call health. Retry a write with the same idempotency_key, so that it cannot happen twice.',
+  });
+}
+
+export function payloadBytes(payload: unknown): number {
+  return Buffer.byteLength(JSON.stringify(payload));
+}
+
+function refuseOversized(payload: unknown, what: string): void {
+  if (payloadBytes(payload) <= LARGEST_PAYLOAD_BYTES) return;
+  throw new MindError('too_large', `The ${what} is over the limit of ${LARGEST_PAYLOAD_BYTES} bytes.`, {
+    hint: 'Ask for less at a time.',
+  });
+}
+
+/** Requests and broadcasts between services. Subjects are constants: users' text travels only in payloads. */
+export class Bus {
+  constructor(private readonly transport: Transport) {}
+
+  /** Each request goes to one member of the queue group. Call it before `start`. */
+  serve<Payload>(subject: string, queue: string, handle: (payload: Payload) => Promise<unknown>): void {
+    const reply = async (payload: Payload): Promise<Reply> => {
+      try {
+        const answer = { result: await handle(payload) };
+        refuseOversized(answer, 'answer');
+        return answer;
+      } catch (error) {
+        return asRefusal(error).toFailure();
+      }
+    };
+    this.transport.server.addHandler(subject, reply, false, { queue });
+  }
+
+  /** Each broadcast goes to every subscriber, at most once. Call it before `start`. */
+  subscribe<Payload>(subject: string, listen: (payload: Payload) => void): void {
+    this.transport.server.addHandler(subject, (payload: Payload) => Promise.resolve(listen(payload)), true);
+  }
+
+  async start(): Promise<void> {
+    const { client, server } = this.transport;
+    await promisify((ready: (error?: unknown) => void) => void server.listen(ready))();
+    await client.connect();
+  }
+
+  async request<Result>(subject: string, payload: object, timeoutMs: number): Promise<Result> {
+    refuseInsideTransaction('A bus call');
+    refuseOversized(payload, 'request');
+    // Nest has no deadline of its own: a service that dies mid-call would be awaited for ever.
+    const replies = this.transport.client.send<Reply>(subject, payload).pipe(timeout(timeoutMs));
+    const reply = await firstValueFrom(replies).catch((error: unknown) => {
+      throw new NoAnswer(error instanceof EmptyResponseException, error);
+    });
+    if ('error' in reply) throw MindError.from(reply);
+    return reply.result as Result;
+  }
+
+  broadcast(subject: string, payload: object): void {
+    refuseInsideTransaction('A bus call');
+    this.transport.client.emit(subject, payload).subscribe({
+      error: (error: unknown) => logger.debug({ subject, reason: messageOf(error) }, 'a broadcast was lost'),
+    });
+  }
+
+  /** Takes no more requests and finishes those in hand, which may still make requests of their own. */
+  async drain(): Promise<void> {
+    await this.transport.server.close();
+  }
+
+  async close(): Promise<void> {
+    await this.drain();
+    await this.transport.client.close();
+  }
+}

@@ -1,0 +1,96 @@
+import { ClientProxy, type ReadPacket, Server, type WritePacket } from '@nestjs/microservices';
+import { BaseRpcContext } from '@nestjs/microservices/ctx-host/base-rpc.context.js';
+import { EmptyResponseException } from '@nestjs/microservices/errors/empty-response.exception.js';
+import { DRAIN_MS, LARGEST_MESSAGE_BYTES, type Transport } from './transport.js';
+
+type Packet = ReadPacket<unknown> & { pattern: string };
+
+/** As on a wire: the receiver gets a copy of the JSON, and only up to NATS's size. */
+function transmit<Value>(value: Value): Value {
+  const json = JSON.stringify(value);
+  if (Buffer.byteLength(json) > LARGEST_MESSAGE_BYTES) throw new Error('max_payload size exceeded');
+  return JSON.parse(json) as Value;
+}
+
+class InProcessServer extends Server {
+  constructor(private readonly listening: Set<InProcessServer>) {
+    super();
+  }
+
+  listen(ready: () => void): void {
+    this.listening.add(this);
+    ready();
+  }
+
+  async close(): Promise<void> {
+    this.listening.delete(this);
+    await this.waitForHandlersInFlight(DRAIN_MS);
+    // Nest sends a reply on the tick after its handler ends.
+    await new Promise(setImmediate);
+  }
+
+  answer({ pattern, data }: Packet, respond: (reply: WritePacket) => void): void {
+    const context = new BaseRpcContext([]);
+    this.handleRequest(
+      context,
+      async () => this.transformToObservable(await this.getHandlerByPattern(pattern)?.(data, context)),
+      (reply) => respond(transmit(reply)),
+    );
+  }
+
+  on(): void {
+    // It has no connection whose state could change.
+  }
+
+  unwrap<Native>(): Native {
+    return this.listening as Native;
+  }
+}
+
+class InProcessClient extends ClientProxy {
+  private turn = 0;
+
+  constructor(private readonly listening: Set<InProcessServer>) {
+    super();
+  }
+
+  connect(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  close(): void {
+    // It holds nothing open.
+  }
+
+  unwrap<Native>(): Native {
+    return this.listening as Native;
+  }
+
+  protected publish(packet: Packet, respond: (reply: WritePacket) => void): () => void {
+    const servers = this.subscribersOf(packet.pattern);
+    const server = servers[this.turn++ % servers.length];
+    if (server) server.answer(transmit(packet), respond);
+    else respond({ err: new EmptyResponseException(packet.pattern), isDisposed: true });
+    return () => undefined;
+  }
+
+  protected async dispatchEvent<Nothing>(packet: Packet): Promise<Nothing> {
+    for (const server of this.subscribersOf(packet.pattern)) {
+      await server.handleEvent(packet.pattern, transmit(packet), new BaseRpcContext([]));
+    }
+    return undefined as Nothing;
+  }
+
+  private subscribersOf(subject: string): InProcessServer[] {
+    return [...this.listening].filter((server) => server.getHandlers().has(subject));
+  }
+}
+
+/** Stands where a NATS server would: every transport that it hands out reaches the others. */
+export class InProcessNetwork {
+  private readonly listening = new Set<InProcessServer>();
+
+  transport(): Transport {
+    return { client: new InProcessClient(this.listening), server: new InProcessServer(this.listening) };
+  }
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import {
+  type Call,
+  INTERNAL_OPERATIONS,
+  MindError,
+  type Operation,
+  OPERATIONS,
+  type Service,
+} from '#contracts';
+import { inSpan } from '#platform/telemetry';
+import { Bus } from './bus.js';
+import { deadline } from './deadline.js';
+import { type Envelope, pingSubjectOf, subjectOf } from './envelope.js';
+import { HANDLED_OPERATION } from './handles.js';
+import { Parcels } from './parcels.js';
+
+/** `credential` is the caller's key. Only the gateway's own handlers get it: it never crosses the bus. */
+type Handler = (call: Call, credential?: string) => Promise<unknown>;
+
+export function tooSlow(operation: Operation): MindError {
+  const retry =
+    operation.effect === 'reads'
+      ? 'then try again.'
+      : 'then retry. The write may have happened: an idempotency_key makes a retry safe.';
+  return new MindError(
+    'unavailable',
+    `The ${operation.service} service did not answer ${operation.name} in time.`,
+    {
+      hint: `Call health to see why, ${retry}`,
+    },
+  );
+}
+
+/** Finds the handlers in this process and puts them on the bus. */
+@Injectable()
+export class OperationHost {
+  private readonly handlers = new Map<Operation, Handler>();
+
+  constructor(
+    private readonly discovery: DiscoveryService,
+    private readonly scanner: MetadataScanner,
+    private readonly bus: Bus,
+    private readonly parcels: Parcels,
+  ) {}
+
+  /** Refuses to start unless each operation of these services has exactly one handler. */
+  host(services: readonly Service[]): void {
+    this.discoverHandlers();
+    for (const operation of [...OPERATIONS, ...INTERNAL_OPERATIONS]) {
+      if (!services.includes(operation.service)) continue;
+      this.handlerOf(operation);
+      if (operation.service === 'gateway') continue;
+      this.bus.serve(subjectOf(operation), operation.service, (envelope: Envelope) =>
+        this.receive(operation, envelope),
+      );
+    }
+    for (const service of services)
+      this.bus.serve(pingSubjectOf(service), service, () => Promise.resolve(true));
+  }
+
+  handlerOf(operation: Operation): Handler {
+    const handler = this.handlers.get(operation);
+    if (!handler) throw new Error(`${operation.name} has no handler`);
+    return handler;
+  }
+
+  private receive(operation: Operation, { call, parcel, remainingMs, trace }: Envelope): Promise<unknown> {
+    return inSpan(`handle ${operation.name}`, { kind: 'SERVER', parent: trace }, async () => {
+      const args = parcel ? await this.parcels.open<Call['args']>(parcel) : call.args;
+      return deadline(this.handlerOf(operation)({ ...call, args }), remainingMs, () => tooSlow(operation));
+    });
+  }
+
+  private discoverHandlers(): void {
+    for (const wrapper of this.discovery.getProviders()) {
+      const provider = wrapper.instance as Record<string, Handler> | null | undefined;
+      if (typeof provider !== 'object' || provider === null) continue;
+      for (const name of this.scanner.getAllMethodNames(Object.getPrototypeOf(provider) as object)) {
+        const operation = Reflect.getMetadata(HANDLED_OPERATION, provider, name) as Operation | undefined;
+        const method = operation && provider[name];
+        if (!operation || !method) continue;
+        if (this.handlers.has(operation)) throw new Error(`${operation.name} has two handlers`);
+        this.handlers.set(operation, method.bind(provider));
+      }
+    }
+  }
+}

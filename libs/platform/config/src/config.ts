@@ -1,0 +1,82 @@
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { z } from 'zod';
+import { splitList } from '#contracts';
+
+const folders = envPaths('fleetmind', { suffix: '' });
+
+function url(...protocols: string[]): z.ZodString {
+  return z
+    .string()
+    .refine(
+      (text) => protocols.includes(URL.parse(text)?.protocol.slice(0, -1) ?? ''),
+      `must be a URL that starts with ${protocols.map((protocol) => `${protocol}://`).join(' or ')}`,
+    );
+}
+
+function wholeNumber(most: number): z.ZodCoercedNumber {
+  const rule = `must be a whole number from 0 to ${most}`;
+  return z.coerce.number(rule).int(rule).min(0, rule).max(most, rule);
+}
+
+function oneOf<const Value extends string>(...values: Value[]) {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(values, `must be one of ${values.join(', ')}`));
+}
+
+const settings = z.object({
+  MIND_HOME: z.string().default(folders.data),
+  MIND_ADMIN_KEY: z
+    .string()
+    .regex(/^[\x21-\x7e]{12,500}$/, 'must be 12 to 500 ASCII characters without spaces')
+    .optional(),
+  MIND_HOST: z.string().default('127.0.0.1'),
+  MIND_PORT: wholeNumber(65_535).default(7411),
+  MIND_HEALTH_PORT: wholeNumber(65_535).optional(),
+  MIND_ALLOWED_HOSTS: z.string().toLowerCase().default('').transform(splitList),
+  MIND_RATE_LIMIT: wholeNumber(1_000_000).default(5_000),
+  MIND_DATABASE_URL: url('postgres', 'postgresql').optional(),
+  MIND_NATS_URL: z
+    .string()
+    .transform(splitList)
+    .pipe(z.array(url('nats', 'tls')))
+    .optional(),
+  MIND_QDRANT_URL: url('http', 'https').optional(),
+  MIND_QDRANT_API_KEY: z.string().optional(),
+  MIND_EMBEDDINGS: oneOf('local', 'openai', 'none').default('local'),
+  MIND_EMBEDDINGS_URL: url('http', 'https').optional(),
+  MIND_EMBEDDINGS_MODEL: z.string().optional(),
+  MIND_EMBEDDINGS_AUTH: z
+    .string()
+    .regex(/^(none|env:\w+)$/, 'must be none, or env:NAME for the variable that holds the key')
+    .default('none'),
+  MIND_EMBEDDINGS_BATCH: wholeNumber(2_048).min(1, 'must be at least 1').default(32),
+  MIND_MODEL_CACHE: z.string().default(join(folders.cache, 'models')),
+  MIND_LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
+  MIND_URL: url('http', 'https').optional(),
+  MIND_KEY: z.string().optional(),
+  MIND_AGENT: z.string().optional(),
+});
+
+export const SETTING_NAMES = Object.keys(settings.shape);
+
+export type Config = z.output<typeof settings>;
+
+/** The injection token for {@link Config}. */
+export const CONFIG = Symbol('Config');
+
+/** A reason not to start that the operator can put right. It is shown without a stack. */
+export class StartupError extends Error {}
+
+export function readConfig(env: NodeJS.ProcessEnv): Config {
+  // Compose files and shells set a variable to nothing when they mean to leave it out.
+  const given = SETTING_NAMES.map((name) => [name, env[name]?.trim() || undefined]);
+  const parsed = settings.safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
+    throw new StartupError([...new Set(problems)].join('\n'));
+  }
+  return { ...parsed.data, MIND_HOME: resolve(parsed.data.MIND_HOME) };
+}

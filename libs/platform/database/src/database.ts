@@ -1,0 +1,98 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
+import { messageOf } from '#contracts';
+import { type Config, Home, StartupError } from '#platform/config';
+import { logger } from '#platform/telemetry';
+import type { Embedded } from './embedded.js';
+import type { Migration } from './migration.js';
+import { asTransaction, refuseInsideTransaction } from './transaction-guard.js';
+
+/** The database or one of its transactions. */
+export interface Sql {
+  query<Row = unknown>(sql: string, parameters?: unknown[]): Promise<Row[]>;
+}
+
+const SERVER_POOL = {
+  max: 10,
+  connectionTimeoutMillis: 5_000,
+  keepAlive: true,
+  // A replica that freezes while it holds a workspace's head row must not stop the others for ever.
+  idle_in_transaction_session_timeout: 30_000,
+};
+
+const MIGRATION_LOCK = 7411;
+
+function sqlOn(runner: QueryRunner): Sql {
+  return {
+    query: async <Row>(sql: string, parameters?: unknown[]) =>
+      (await runner.query(sql, parameters, true)).records as Row[],
+  };
+}
+
+export class Database implements Sql {
+  private constructor(
+    private readonly source: DataSource,
+    private readonly embedded?: Embedded,
+  ) {}
+
+  static async open(config: Pick<Config, 'MIND_DATABASE_URL' | 'MIND_HOME'>): Promise<Database> {
+    const url = config.MIND_DATABASE_URL;
+    const embedded = url
+      ? undefined
+      : await (await import('./embedded.js')).openEmbedded(new Home(config.MIND_HOME));
+    const source = new DataSource({
+      type: 'postgres',
+      url,
+      extra: embedded?.poolOptions ?? SERVER_POOL,
+      parseInt8: true,
+      installExtensions: false,
+      poolErrorHandler: (err: unknown) => logger.warn({ err }, 'an idle database connection failed'),
+    });
+    await source.initialize().catch((error: unknown) => {
+      throw new StartupError(
+        `Cannot open the database${url ? ' of MIND_DATABASE_URL' : ''}: ${messageOf(error)}`,
+      );
+    });
+    return new Database(source, embedded);
+  }
+
+  query<Row = unknown>(sql: string, parameters?: unknown[]): Promise<Row[]> {
+    return this.withConnection((runner) => sqlOn(runner).query<Row>(sql, parameters));
+  }
+
+  transaction<Result>(work: (transaction: Sql) => Promise<Result>): Promise<Result> {
+    return this.inTransaction((runner) => work(sqlOn(runner)));
+  }
+
+  /** Each owner of tables brings its own migrations. The lock lets replicas start together. */
+  migrate(migrations: Migration[]): Promise<void> {
+    return this.inTransaction(async (runner) => {
+      await runner.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+      this.source.migrations.splice(0, Infinity, ...migrations.map((migration) => new migration()));
+      await new MigrationExecutor(this.source, runner).executePendingMigrations();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.source.destroy();
+    await this.embedded?.close();
+  }
+
+  private inTransaction<Result>(work: (runner: QueryRunner) => Promise<Result>): Promise<Result> {
+    return this.withConnection((runner) =>
+      runner.manager.transaction(() => asTransaction(() => work(runner))),
+    );
+  }
+
+  private async withConnection<Result>(work: (runner: QueryRunner) => Promise<Result>): Promise<Result> {
+    refuseInsideTransaction('A second database connection');
+    // PGlite answers without leaving the thread, so a loop of queries would starve timers and sockets.
+    if (this.embedded) await nextTurn();
+    const runner = this.source.createQueryRunner();
+    try {
+      return await work(runner);
+    } finally {
+      await runner.release();
+    }
+  }
+}

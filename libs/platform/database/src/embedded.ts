@@ -1,0 +1,43 @@
+import { closeSync, existsSync, openSync, renameSync, rmSync } from 'node:fs';
+import { PGlite } from '@electric-sql/pglite';
+import { createPgConfig } from '@electric-sql/pglite/node-postgres';
+import { vector } from '@electric-sql/pglite-pgvector';
+import { tryLock } from 'fs-native-extensions';
+import { type Home, StartupError } from '#platform/config';
+
+export interface Embedded {
+  poolOptions: object;
+  close(): Promise<void>;
+}
+
+/** PGlite lets two processes open one folder and loses the writes of one. The kernel frees this lock on any exit. */
+function lock(home: Home): number {
+  const descriptor = openSync(home.prepare('solo.lock'), 'a+', 0o600);
+  if (tryLock(descriptor)) return descriptor;
+  closeSync(descriptor);
+  throw new StartupError(
+    `Another Fleetmind process is already using ${home.folder}. Stop it, or set MIND_HOME to another folder.`,
+  );
+}
+
+/** Built aside and moved into place, so that a first start that is killed leaves no half-made database. */
+async function initialise(dataDir: string): Promise<void> {
+  const draft = `${dataDir}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create({ dataDir: draft })).close();
+  renameSync(draft, dataDir);
+}
+
+export async function openEmbedded(home: Home): Promise<Embedded> {
+  const descriptor = lock(home);
+  const dataDir = home.prepare('database');
+  if (!existsSync(dataDir)) await initialise(dataDir);
+  const pglite = await PGlite.create({ dataDir, extensions: { vector } });
+  return {
+    poolOptions: { ...createPgConfig(pglite), max: 1, idleTimeoutMillis: 0 },
+    close: async () => {
+      await pglite.close();
+      closeSync(descriptor);
+    },
+  };
+}

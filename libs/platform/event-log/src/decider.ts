@@ -1,0 +1,29 @@
+import type { DomainEvent, MindError } from '#contracts';
+
+/** The result is stored with the events and returned to a repeat, so it holds ids and numbers only. */
+export type Decision<Result> = { events: DomainEvent[]; result: Result } | MindError;
+
+export interface Reads {
+  /** Every stream that the decision depends on or appends to. */
+  streams: string[];
+  /** Also the streams that have ever held text with one of these digests. */
+  digests?: string[];
+}
+
+/** A rule, as pure functions. Time, ids and hashes arrive in the command. */
+export interface Decider<State, Command, Result> {
+  reads(command: Command): Reads;
+  initial(): State;
+  /** May change and return the state that it is given: each decision folds its own. */
+  evolve(state: State, event: DomainEvent): State;
+  decide(state: State, command: Command): Decision<Result>;
+}
+
+export function decideFrom<State, Command, Result>(
+  decider: Decider<State, Command, Result>,
+  history: readonly DomainEvent[],
+  command: Command,
+): Decision<Result> {
+  const state = history.reduce((folded, event) => decider.evolve(folded, event), decider.initial());
+  return decider.decide(state, command);
+}

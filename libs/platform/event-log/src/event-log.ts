@@ -1,0 +1,102 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { type Head, MindError } from '#contracts';
+import { Database, refuseInsideTransaction } from '#platform/database';
+import { currentTrace, inSpan } from '#platform/telemetry';
+import { decideFrom, type Decider } from './decider.js';
+import { commitGroup, type Origin, type Submission } from './group-commit.js';
+import { LogWatcher } from './log-watcher.js';
+import { createEventLog } from './schema.js';
+
+export type { Origin };
+
+/** A group ends once it names this many streams, which bounds its statements and its hold on the lock. */
+const GROUP_STREAMS = 500;
+const MOST_WAITING = 5_000;
+
+export interface Committed<Result> {
+  result: Result;
+  head: Head;
+}
+
+interface Waiting extends Submission {
+  resolve(committed: Committed<unknown>): void;
+  reject(error: unknown): void;
+}
+
+/** SQLSTATE classes 22 and 54: a value that Postgres cannot hold, which is one command's fault. */
+function isAboutData(error: unknown): boolean {
+  return /^(22|54)/.test((error as { code?: string }).code ?? '');
+}
+
+@Injectable()
+export class EventLog implements OnModuleInit {
+  /** A workspace is here while a group of it is committing. What arrives meanwhile forms the next group. */
+  private readonly queues = new Map<string, Waiting[]>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly watcher: LogWatcher,
+  ) {}
+
+  onModuleInit(): Promise<void> {
+    return this.database.migrate([createEventLog]);
+  }
+
+  /** Resolves after the commit. A repeat of the command gets the first result and appends nothing. */
+  execute<State, Command, Result>(
+    origin: Origin,
+    decider: Decider<State, Command, Result>,
+    command: Command,
+  ): Promise<Committed<Result>> {
+    return inSpan('append', { attributes: { 'mind.command_id': origin.command.id } }, () => {
+      refuseInsideTransaction('An append');
+      return new Promise<Committed<Result>>((resolve, reject) => {
+        this.enqueue({
+          caller: origin.caller,
+          command: origin.command,
+          reads: decider.reads(command),
+          decide: (history) => decideFrom(decider, history, command),
+          traceparent: currentTrace().traceparent,
+          resolve: (committed) => resolve(committed as Committed<Result>),
+          reject,
+        });
+      });
+    });
+  }
+
+  private enqueue(waiting: Waiting): void {
+    const { workspace } = waiting.caller;
+    const queue = this.queues.get(workspace);
+    if (!queue) void this.commitAll(workspace, [waiting]);
+    else if (queue.length < MOST_WAITING) queue.push(waiting);
+    else
+      throw new MindError('unavailable', 'Too many writes are waiting. Nothing was changed.', {
+        hint: 'Try again.',
+      });
+  }
+
+  private async commitAll(workspace: string, queue: Waiting[]): Promise<void> {
+    this.queues.set(workspace, queue);
+    while (queue.length > 0) {
+      let streams = 0;
+      const last = queue.findIndex(({ reads }) => (streams += reads.streams.length) >= GROUP_STREAMS);
+      await this.commit(workspace, queue.splice(0, last < 0 ? queue.length : last + 1));
+    }
+    this.queues.delete(workspace);
+  }
+
+  private async commit(workspace: string, group: Waiting[]): Promise<void> {
+    try {
+      const { head, outcomes } = await this.database.transaction((sql) => commitGroup(sql, workspace, group));
+      outcomes.forEach((outcome, i) => {
+        if ('error' in outcome) group[i]?.reject(outcome.error);
+        else group[i]?.resolve({ result: outcome.result, head });
+      });
+      this.watcher.announce(workspace, head);
+    } catch (error) {
+      if (group.length > 1 && isAboutData(error))
+        for (const alone of group) await this.commit(workspace, [alone]);
+      else for (const waiting of group) waiting.reject(error);
+    }
+  }
+}

@@ -1,0 +1,141 @@
+import {
+  type Caller,
+  type CommandIdentity,
+  currentVersion,
+  definitionOf,
+  type DomainEvent,
+  type Head,
+  MindError,
+} from '#contracts';
+import type { Sql } from '#platform/database';
+import type { Decision, Reads } from './decider.js';
+import { Histories } from './histories.js';
+
+/** Who gave a command, and which command it is. A `Call` is one. */
+export interface Origin {
+  caller: Pick<Caller, 'workspace' | 'keyId' | 'agent'>;
+  command: CommandIdentity;
+}
+
+export interface Submission extends Origin {
+  reads: Reads;
+  decide(history: DomainEvent[]): Decision<unknown>;
+  traceparent: string | undefined;
+}
+
+export type Outcome = { result: unknown } | { error: unknown };
+
+interface CommandRecord {
+  id: string;
+  arguments_hash: string;
+  result: unknown;
+}
+
+// An upsert, since the first command of a workspace finds no row to lock.
+const LOCK_HEAD = `
+  INSERT INTO log_heads AS head (workspace) VALUES ($1)
+  ON CONFLICT (workspace) DO UPDATE SET position = head.position
+  RETURNING position, topics`;
+
+const WRITE = `
+  WITH appended AS (
+    INSERT INTO events SELECT * FROM jsonb_populate_recordset(NULL::events, $2)
+  ), recorded AS (
+    INSERT INTO commands SELECT id, $1, arguments_hash, result FROM jsonb_populate_recordset(NULL::commands, $3)
+  )
+  UPDATE log_heads SET position = $4, topics = $5 WHERE workspace = $1`;
+
+/**
+ * Decides and appends several commands of one workspace in one transaction. Each is decided under the head's
+ * lock and sees the events of those before it, so no rule can race, on this replica or another.
+ */
+export async function commitGroup(
+  transaction: Sql,
+  workspace: string,
+  submissions: Submission[],
+): Promise<{ head: Head; outcomes: Outcome[] }> {
+  const [head] = await transaction.query<Head>(LOCK_HEAD, [workspace]);
+  if (!head) throw new Error('the head row was not returned');
+  const earlier = await transaction.query<CommandRecord>(
+    'SELECT id, arguments_hash, result FROM commands WHERE id = ANY ($1)',
+    [submissions.map(({ command }) => command.id)],
+  );
+  const reads = submissions.map((submission) => submission.reads);
+  const group = new Group(head, await Histories.load(transaction, workspace, reads), earlier);
+  const outcomes = submissions.map((submission): Outcome => {
+    try {
+      return { result: group.take(submission) };
+    } catch (error) {
+      return { error };
+    }
+  });
+  if (group.records.length > 0) {
+    const [events, records] = [JSON.stringify(group.rows), JSON.stringify(group.records)];
+    await transaction.query(WRITE, [workspace, events, records, head.position, head.topics]);
+  }
+  return { head, outcomes };
+}
+
+class Group {
+  readonly rows: object[] = [];
+  readonly records: CommandRecord[] = [];
+  private readonly known: Map<string, CommandRecord>;
+  private readonly at = new Date().toISOString();
+
+  constructor(
+    private readonly head: Head,
+    private readonly histories: Histories,
+    earlier: CommandRecord[],
+  ) {
+    this.known = new Map(earlier.map((record) => [record.id, record]));
+  }
+
+  /** Returns the command's result, or throws and leaves the group as it was. */
+  take(submission: Submission): unknown {
+    const { id, argumentsHash } = submission.command;
+    const first = this.known.get(id);
+    if (first) return repeat(first, argumentsHash);
+
+    const decision = submission.decide(this.histories.of(submission.reads));
+    if (decision instanceof MindError) throw decision;
+    const read = new Set(submission.reads.streams);
+    for (const event of decision.events) {
+      if (!read.has(event.stream))
+        throw new Error(`${event.type} goes to a stream that its decider did not read`);
+      // Checked now, because an event that cannot be read back would stop its workspace for good.
+      const { data, text } = definitionOf(event.type);
+      data.parse(event.data);
+      text.parse(event.text);
+    }
+    for (const event of decision.events) this.append(event, submission);
+    const record = { id, arguments_hash: argumentsHash, result: decision.result };
+    this.known.set(id, record);
+    this.records.push(record);
+    return decision.result;
+  }
+
+  private append(event: DomainEvent, { caller, command, traceparent }: Submission): void {
+    const definition = definitionOf(event.type);
+    this.head.topics[definition.topic] = ++this.head.position;
+    this.rows.push({
+      ...event,
+      workspace: caller.workspace,
+      position: this.head.position,
+      stream_version: this.histories.append(event),
+      topic: definition.topic,
+      schema_version: currentVersion(definition),
+      key_id: caller.keyId,
+      agent: caller.agent,
+      at: this.at,
+      command_id: command.id,
+      trace: traceparent,
+    });
+  }
+}
+
+function repeat(first: CommandRecord, argumentsHash: string): unknown {
+  if (first.arguments_hash === argumentsHash) return first.result;
+  throw new MindError('conflict', 'This idempotency_key was used before with other arguments.', {
+    hint: 'Use a new idempotency_key for a new write.',
+  });
+}

@@ -1,0 +1,84 @@
+import { type DomainEvent, type EventDefinition, EVENTS } from '#contracts';
+import type { Sql } from '#platform/database';
+import type { Reads } from './decider.js';
+import { EVENT_COLUMNS, type EventRow, readEvent } from './event-rows.js';
+
+const RESTATING_TYPES = EVENTS.filter((event: EventDefinition) => event.restates).map(({ type }) => type);
+
+// Lateral joins, fenced by OFFSET 0, keep these as index look-ups even on a table with no statistics yet.
+const LOAD = `
+  WITH wanted AS (
+    SELECT unnest($2::text[]) AS name
+    UNION
+    SELECT holder.stream FROM unnest($3::text[]) AS digest, LATERAL (
+      SELECT stream FROM events WHERE workspace = $1 AND (text ->> 'digest') COLLATE "C" = digest
+      ORDER BY (text ->> 'digest') COLLATE "C" OFFSET 0
+    ) AS holder
+  )
+  SELECT event.* FROM wanted, LATERAL (
+    SELECT ${EVENT_COLUMNS}, text FROM events
+    WHERE workspace = $1 AND stream = wanted.name AND stream_version >= coalesce((
+      SELECT stream_version FROM events WHERE workspace = $1 AND stream = wanted.name AND type = ANY ($4)
+      ORDER BY stream_version DESC LIMIT 1
+    ), 0)
+    ORDER BY stream_version OFFSET 0
+  ) AS event
+  ORDER BY position`;
+
+interface Stream {
+  version: number;
+  /** Stored events are read only when a command needs them, so that a bad one fails no other command. */
+  events: (() => DomainEvent)[];
+}
+
+function digestOf(text: unknown): string | undefined {
+  return (text as { digest?: string } | null)?.digest;
+}
+
+/** The streams that one group of commands reads, together with what the group has appended so far. */
+export class Histories {
+  private readonly streams = new Map<string, Stream>();
+  private readonly streamsByDigest = new Map<string, Set<string>>();
+
+  static async load(transaction: Sql, workspace: string, reads: Reads[]): Promise<Histories> {
+    const streams = reads.flatMap((read) => read.streams);
+    const digests = reads.flatMap((read) => read.digests ?? []);
+    const histories = new Histories();
+    for (const row of await transaction.query<EventRow>(LOAD, [
+      workspace,
+      streams,
+      digests,
+      RESTATING_TYPES,
+    ])) {
+      histories.add(row, row.stream_version, () => readEvent(row));
+    }
+    return histories;
+  }
+
+  of({ streams, digests = [] }: Reads): DomainEvent[] {
+    const holders = digests.flatMap((digest) => [...(this.streamsByDigest.get(digest) ?? [])]);
+    return [...new Set([...streams, ...holders])].flatMap(
+      (name) => this.streams.get(name)?.events.map((read) => read()) ?? [],
+    );
+  }
+
+  /** Returns the event's version in its stream. */
+  append(event: DomainEvent): number {
+    const version = (this.streams.get(event.stream)?.version ?? 0) + 1;
+    this.add(event, version, () => event);
+    return version;
+  }
+
+  private add(
+    { stream, text }: { stream: string; text: unknown },
+    version: number,
+    read: () => DomainEvent,
+  ): void {
+    const events = this.streams.get(stream)?.events ?? [];
+    events.push(read);
+    this.streams.set(stream, { version, events });
+    const digest = digestOf(text);
+    if (digest)
+      this.streamsByDigest.set(digest, (this.streamsByDigest.get(digest) ?? new Set<string>()).add(stream));
+  }
+}

@@ -1,0 +1,6 @@
+export * from './decider.js';
+export * from './event-log.js';
+export * from './follower.js';
+export * from './log-reader.js';
+export * from './log-watcher.js';
+export * from './projector.js';

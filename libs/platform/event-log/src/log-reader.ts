@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import { type Audience, type Head, likePatterns, type RecordedEvent, type Topic } from '#contracts';
+import { Database, refuseInsideTransaction, type Sql } from '#platform/database';
+import { EVENT_COLUMNS, type EventRow, readEvent } from './event-rows.js';
+
+const BATCH_EVENTS = 200;
+
+export interface FeedQuery {
+  after: number;
+  upTo: number;
+  audiences: Audience[];
+  /** Globs. An event of no project passes. */
+  projects: string[];
+  type?: string;
+  limit: number;
+}
+
+/** The position that a follower of these topics must reach to be current. */
+export function targetOf(head: Head, topics: readonly Topic[]): number {
+  return Math.max(0, ...topics.map((topic) => head.topics[topic] ?? 0));
+}
+
+/** The next bounded batch of some topics' events. */
+export async function readBatch(
+  sql: Sql,
+  workspace: string,
+  topics: readonly Topic[],
+  after: number,
+): Promise<RecordedEvent[]> {
+  const rows = await sql.query<EventRow>(
+    `SELECT event.* FROM unnest($2::text[]) AS wanted, LATERAL (
+       SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND topic = wanted AND position > $3
+       ORDER BY position LIMIT ${BATCH_EVENTS}
+     ) AS event ORDER BY position LIMIT ${BATCH_EVENTS}`,
+    [workspace, topics, after],
+  );
+  return rows.map(readEvent);
+}
+
+@Injectable()
+export class LogReader {
+  private nextRead?: { workspaces: Set<string>; heads: Promise<Map<string, Head>> };
+
+  constructor(private readonly database: Database) {}
+
+  /**
+   * The head as of some moment after this call began; undefined if there is no such workspace. Calls that arrive
+   * in one turn of the event loop share a query. None joins a query under way, which might miss a finished write.
+   */
+  async head(workspace: string): Promise<Head | undefined> {
+    refuseInsideTransaction('A second database connection');
+    if (!this.nextRead) {
+      const workspaces = new Set<string>();
+      this.nextRead = { workspaces, heads: new Promise(setImmediate).then(() => this.readHeads(workspaces)) };
+    }
+    this.nextRead.workspaces.add(workspace);
+    return (await this.nextRead.heads).get(workspace);
+  }
+
+  async streamEvent(workspace: string, stream: string, version: number): Promise<RecordedEvent | undefined> {
+    const rows = await this.database.query<EventRow>(
+      `SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND stream = $2 AND stream_version = $3`,
+      [workspace, stream, version],
+    );
+    return rows.map(readEvent)[0];
+  }
+
+  /** Events for an audience, without their text. */
+  async feed(workspace: string, query: FeedQuery): Promise<RecordedEvent[]> {
+    const rows = await this.database.query<EventRow>(
+      `SELECT ${EVENT_COLUMNS}, NULL AS text FROM events
+       WHERE workspace = $1 AND position > $2 AND position <= $3 AND audience = ANY ($4)
+         AND (project IS NULL OR project LIKE ANY ($5)) AND ($6::text IS NULL OR type = $6)
+       ORDER BY position LIMIT $7`,
+      [
+        workspace,
+        query.after,
+        query.upTo,
+        query.audiences,
+        likePatterns(query.projects),
+        query.type,
+        query.limit,
+      ],
+    );
+    return rows.map(readEvent);
+  }
+
+  private async readHeads(workspaces: Set<string>): Promise<Map<string, Head>> {
+    this.nextRead = undefined;
+    const rows = await this.database.query<Head & { workspace: string }>(
+      'SELECT workspace, position, topics FROM log_heads WHERE workspace = ANY ($1)',
+      [[...workspaces]],
+    );
+    return new Map(rows.map(({ workspace, ...head }) => [workspace, head]));
+  }
+}

@@ -1,0 +1,80 @@
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import type { Head } from '#contracts';
+import { Bus } from '#platform/bus';
+import { Database } from '#platform/database';
+import { logger } from '#platform/telemetry';
+
+export const HINT_SUBJECT = 'mind.log.grew';
+
+const POLL_MS = 1_000;
+/** Growth within this time makes one hint, so that a burst of writes wakes followers once. */
+const HINT_DELAY_MS = 25;
+
+type Listener = (workspace: string, head: Head) => void;
+type Hint = Head & { workspace: string };
+
+/** Tells background work that a log has grown. Hints make that quick, and polling makes it certain. */
+@Injectable()
+export class LogWatcher implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly listeners = new Set<Listener>();
+  private readonly seen = new Map<string, Head>();
+  private readonly unsent = new Map<string, Hint>();
+  private poller?: NodeJS.Timeout;
+  private stopped = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly bus: Bus,
+  ) {
+    bus.subscribe(HINT_SUBJECT, (hint: Hint) => this.observe(hint));
+  }
+
+  onApplicationBootstrap(): void {
+    this.pollAfter(0);
+  }
+
+  onModuleDestroy(): void {
+    this.stopped = true;
+    clearTimeout(this.poller);
+  }
+
+  /** Returns how to stop listening. After a start, each workspace is reported once whether it grew or not. */
+  onGrowth(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  workspaces(): string[] {
+    return [...this.seen.keys()];
+  }
+
+  announce(workspace: string, head: Head): void {
+    if (this.unsent.size === 0) setTimeout(() => this.sendHints(), HINT_DELAY_MS);
+    this.unsent.set(workspace, { workspace, ...head });
+  }
+
+  private sendHints(): void {
+    if (!this.stopped) for (const hint of this.unsent.values()) this.bus.broadcast(HINT_SUBJECT, hint);
+    this.unsent.clear();
+  }
+
+  private observe({ workspace, ...head }: Hint): void {
+    if (this.stopped || head.position <= (this.seen.get(workspace)?.position ?? 0)) return;
+    this.seen.set(workspace, head);
+    for (const listener of this.listeners) listener(workspace, head);
+  }
+
+  private pollAfter(ms: number): void {
+    if (!this.stopped) this.poller = setTimeout(() => void this.poll(), ms);
+  }
+
+  private async poll(): Promise<void> {
+    try {
+      const heads = await this.database.query<Hint>('SELECT workspace, position, topics FROM log_heads');
+      for (const head of heads) this.observe(head);
+    } catch (err) {
+      logger.warn({ err }, 'the log could not be polled');
+    }
+    this.pollAfter(POLL_MS);
+  }
+}

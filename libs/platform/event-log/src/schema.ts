@@ -1,0 +1,84 @@
+import { sqlMigration } from '#platform/database';
+
+export const createEventLog = sqlMigration(
+  'EventLog1798156800000',
+  `
+  -- Appends lock this row, which makes positions gapless and in commit order. A sequence would be neither.
+  CREATE TABLE log_heads (
+    workspace text PRIMARY KEY,
+    position bigint NOT NULL DEFAULT 0,
+    topics jsonb NOT NULL DEFAULT '{}'
+  ) WITH (fillfactor = 20);
+
+  CREATE TABLE events (
+    workspace text COLLATE "C" NOT NULL,
+    position bigint NOT NULL,
+    stream text COLLATE "C" NOT NULL,
+    stream_version integer NOT NULL,
+    topic text COLLATE "C" NOT NULL,
+    type text NOT NULL,
+    schema_version integer NOT NULL,
+    data jsonb NOT NULL,
+    text jsonb,
+    subjects text[] NOT NULL,
+    key_id text NOT NULL,
+    agent text NOT NULL,
+    project text,
+    audience text NOT NULL,
+    at timestamptz NOT NULL,
+    command_id text NOT NULL,
+    trace text,
+    PRIMARY KEY (workspace, position),
+    UNIQUE (workspace, stream, stream_version)
+  );
+  CREATE INDEX events_by_topic ON events (workspace, topic, position);
+  CREATE INDEX events_by_digest ON events (workspace, ((text ->> 'digest') COLLATE "C"));
+
+  CREATE TABLE commands (
+    id text COLLATE "C" PRIMARY KEY,
+    workspace text NOT NULL,
+    arguments_hash text NOT NULL,
+    result jsonb NOT NULL
+  );
+
+  CREATE TABLE checkpoints (
+    workspace text NOT NULL,
+    projection text NOT NULL,
+    position bigint NOT NULL DEFAULT 0,
+    generation integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (workspace, projection)
+  ) WITH (fillfactor = 20);
+
+  CREATE FUNCTION refuse_rewriting_events() RETURNS trigger LANGUAGE plpgsql AS $$
+  BEGIN
+    IF TG_OP = 'UPDATE' AND current_setting('fleetmind.erasing', true) = 'on' THEN
+      IF NEW.text IS NULL AND to_jsonb(NEW) - 'text' = to_jsonb(OLD) - 'text' THEN
+        RETURN NEW;
+      END IF;
+    END IF;
+    RAISE EXCEPTION 'the event log is append-only: % is refused', TG_OP;
+  END $$;
+  CREATE TRIGGER no_updates BEFORE UPDATE ON events
+    FOR EACH ROW EXECUTE FUNCTION refuse_rewriting_events();
+  CREATE TRIGGER no_removals BEFORE DELETE OR TRUNCATE ON events
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_rewriting_events();
+
+  -- The one exception. A hash of a command's arguments would confirm a guess at the text, so it goes too.
+  CREATE FUNCTION erase_event_text(in_workspace text, subject text) RETURNS bigint LANGUAGE plpgsql AS $$
+  DECLARE
+    erased bigint;
+  BEGIN
+    PERFORM set_config('fleetmind.erasing', 'on', true);
+    WITH blanked AS (
+      UPDATE events SET text = NULL
+      WHERE workspace = in_workspace AND subject = ANY (subjects) AND text IS NOT NULL
+      RETURNING command_id
+    ), forgotten AS (
+      UPDATE commands SET arguments_hash = '' WHERE id IN (SELECT command_id FROM blanked)
+    )
+    SELECT count(*) INTO erased FROM blanked;
+    PERFORM set_config('fleetmind.erasing', 'off', true);
+    RETURN erased;
+  END $$;
+  `,
+);
