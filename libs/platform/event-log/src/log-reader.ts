@@ -12,6 +12,7 @@ export interface FeedQuery {
   /** Globs. An event of no project passes. */
   projects: string[];
   type?: string;
+  project?: string;
   limit: number;
 }
 
@@ -71,6 +72,7 @@ export class LogReader {
       `SELECT ${EVENT_COLUMNS}, NULL AS text FROM events
        WHERE workspace = $1 AND position > $2 AND position <= $3 AND audience = ANY ($4)
          AND (project IS NULL OR project LIKE ANY ($5)) AND ($6::text IS NULL OR type = $6)
+         AND ($8::text IS NULL OR project = $8)
        ORDER BY position LIMIT $7`,
       [
         workspace,
@@ -80,6 +82,7 @@ export class LogReader {
         likePatterns(query.projects),
         query.type,
         query.limit,
+        query.project,
       ],
     );
     return rows.map(readEvent);

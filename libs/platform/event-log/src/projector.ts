@@ -21,6 +21,11 @@ export interface Checkpoint {
   generation: number;
 }
 
+/** Background work towards the latest head that is known. */
+interface Chase {
+  head: Head;
+}
+
 /** Between background batches under steady writes. Readers do not wait for it: they pull. */
 const GATHER_MS = 100;
 const RETRY_MS = 2_000;
@@ -34,27 +39,25 @@ const LOCK_CHECKPOINT = `
 @Injectable()
 export class Projector implements OnModuleDestroy {
   private readonly followers = new Map<string, Follower>();
-  private readonly background = new Map<Follower, { target: number; done?: Promise<void> }>();
-  private readonly stopping = new AbortController();
+  private readonly chases = new Map<Follower, Chase>();
+  private stopped = false;
 
   constructor(
     private readonly database: Database,
     private readonly watcher: LogWatcher,
   ) {}
 
-  async onModuleDestroy(): Promise<void> {
-    this.stopping.abort();
-    for (const { done } of this.background.values()) await done;
+  onModuleDestroy(): void {
+    this.stopped = true;
   }
 
   /** Keeps a projection current in the background, and reports each workspace in which it has moved on. */
   keepCurrent(projection: Projection, onProgress: (workspace: string, head: Head) => void): void {
-    const heads = new Map<string, Head>();
     this.watcher.onGrowth((workspace, head) => {
-      heads.set(workspace, head);
-      this.chase(this.followerOf(projection, workspace), targetOf(head, projection.topics), () =>
-        onProgress(workspace, heads.get(workspace) ?? head),
-      );
+      const follower = this.followerOf(projection, workspace);
+      const running = this.chases.get(follower);
+      if (running) running.head = head;
+      else this.startChase(follower, projection, head, (reached) => onProgress(workspace, reached));
     });
   }
 
@@ -111,31 +114,28 @@ export class Projector implements OnModuleDestroy {
     });
   }
 
-  private chase(follower: Follower, target: number, onProgress: () => void): void {
-    const running = this.background.get(follower);
-    if (running) {
-      running.target = target;
-      return;
-    }
-    const job: { target: number; done?: Promise<void> } = { target };
-    this.background.set(follower, job);
-    job.done = (async () => {
-      const { signal } = this.stopping;
-      for (let reported = -1; reported < job.target && !signal.aborted;) {
-        const goal = job.target;
+  private startChase(
+    follower: Follower,
+    { topics }: Projection,
+    head: Head,
+    onProgress: (head: Head) => void,
+  ): void {
+    const chase: Chase = { head };
+    const run = async (): Promise<void> => {
+      for (let reached: Head | undefined; reached !== chase.head && !this.stopped;) {
+        const goal = chase.head;
         // The follower has logged a failure, and keeps it for `health`.
-        const reached = await follower.reach(goal).then(
-          () => true,
-          () => false,
+        reached = await follower.reach(targetOf(goal, topics)).then(
+          () => goal,
+          () => undefined,
         );
-        if (reached) {
-          reported = goal;
-          onProgress();
-        }
-        await sleep(reached ? GATHER_MS : RETRY_MS, undefined, { signal }).catch(() => undefined);
+        if (reached) onProgress(reached);
+        await sleep(reached ? GATHER_MS : RETRY_MS, undefined, { ref: false });
       }
-      this.background.delete(follower);
-    })();
+      this.chases.delete(follower);
+    };
+    this.chases.set(follower, chase);
+    void run();
   }
 }
 

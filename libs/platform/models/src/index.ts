@@ -1,0 +1,2 @@
+export * from './choose-model.js';
+export * from './embedding-model.js';

@@ -1,0 +1,2 @@
+export * from './readiness.js';
+export * from './run-services.js';

@@ -1,0 +1,34 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { Bus, OperationClient, OperationHost, Parcels } from '#platform/bus';
+import { CONFIG, type Config } from '#platform/config';
+import { Database } from '#platform/database';
+import { EventLog, LogReader, LogWatcher, Projector } from '#platform/event-log';
+import { Readiness } from './readiness.js';
+
+/** What every service stands on. Feature code cannot tell from it which topology it runs in. */
+@Module({})
+export class PlatformModule {
+  static on(config: Config, database: Database, bus: Bus): DynamicModule {
+    const providers = [
+      { provide: CONFIG, useValue: config },
+      { provide: Database, useValue: database },
+      { provide: Bus, useValue: bus },
+      Parcels,
+      OperationHost,
+      OperationClient,
+      LogWatcher,
+      LogReader,
+      EventLog,
+      Projector,
+      Readiness,
+    ];
+    return {
+      module: PlatformModule,
+      global: true,
+      imports: [DiscoveryModule],
+      providers,
+      exports: providers,
+    };
+  }
+}

@@ -1,0 +1,5 @@
+export * from './bm25.js';
+export * from './fusion.js';
+export * from './markdown.js';
+export * from './snippet.js';
+export * from './terms.js';

@@ -1,0 +1,3 @@
+export * from './semantic-index.js';
+export * from './semantic-indexes.js';
+export type { LabelFilter, VectorHit } from './vector-store.js';

@@ -1,0 +1,93 @@
+import { messageOf } from '#contracts';
+import { StartupError } from '#platform/config';
+import { type Database, sqlMigration } from '#platform/database';
+import {
+  pointsOf,
+  type Space,
+  type VectorDocument,
+  type VectorHit,
+  type VectorQuery,
+  type VectorStore,
+} from './vector-store.js';
+
+const createVectors = sqlMigration(
+  'Pgvector1798156800003',
+  `CREATE EXTENSION IF NOT EXISTS vector;
+   CREATE TABLE vector_shelves (space uuid PRIMARY KEY);
+   CREATE TABLE vectors (
+     space uuid NOT NULL,
+     workspace text COLLATE "C" NOT NULL,
+     id text COLLATE "C" NOT NULL,
+     version bigint NOT NULL,
+     section integer NOT NULL,
+     labels text[] NOT NULL,
+     embedding vector NOT NULL,
+     PRIMARY KEY (space, workspace, id, version, section)
+   );
+   -- Kept in the row where it fits: a search reads every one.
+   ALTER TABLE vectors ALTER embedding SET STORAGE MAIN`,
+);
+
+/** An exact scan. An HNSW index would filter after its cut, and let tenants affect each other's recall. */
+export class PgvectorStore implements VectorStore {
+  readonly name = 'pgvector';
+
+  private constructor(private readonly database: Database) {}
+
+  static async open(database: Database): Promise<PgvectorStore> {
+    await database.migrate([createVectors]).catch((error: unknown) => {
+      throw new StartupError(
+        `Cannot set up pgvector: ${messageOf(error)}. Install it, or set MIND_QDRANT_URL.`,
+      );
+    });
+    return new PgvectorStore(database);
+  }
+
+  async prepare(space: Space): Promise<boolean> {
+    const created = await this.database.query(
+      'INSERT INTO vector_shelves VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1',
+      [space.id],
+    );
+    return created.length > 0;
+  }
+
+  async put(space: Space, workspace: string, documents: VectorDocument[]): Promise<void> {
+    await this.database.query(
+      `WITH superseded AS (
+         DELETE FROM vectors USING unnest($3::text[], $4::bigint[]) AS newer (id, version)
+         WHERE space = $1 AND workspace = $2 AND vectors.id = ANY ($3)
+           AND vectors.id = newer.id AND vectors.version < newer.version
+       )
+       INSERT INTO vectors SELECT $1, $2, id, version, section, labels, vector::vector
+       FROM json_to_recordset($5) AS point (id text, version bigint, section integer, labels text[], vector text)
+       ON CONFLICT (space, workspace, id, version, section)
+       DO UPDATE SET labels = excluded.labels, embedding = excluded.embedding`,
+      [
+        space.id,
+        workspace,
+        documents.map(({ id }) => id),
+        documents.map(({ version }) => version),
+        JSON.stringify(pointsOf(documents)),
+      ],
+    );
+  }
+
+  search(space: Space, workspace: string, { vector, filter, limit }: VectorQuery): Promise<VectorHit[]> {
+    const conditions = filter.map((_, i) => `AND labels && $${i + 5}`).join(' ');
+    return this.database.query<VectorHit>(
+      `SELECT * FROM (
+         SELECT DISTINCT ON (id) id, version, section, 1 - (embedding <=> $3::vector) AS similarity
+         FROM vectors WHERE space = $1 AND workspace = $2 ${conditions}
+         ORDER BY id, similarity DESC
+       ) AS best ORDER BY similarity DESC, id LIMIT $4`,
+      [space.id, workspace, JSON.stringify(vector), limit, ...filter],
+    );
+  }
+
+  async drop(space: Space): Promise<void> {
+    await this.database.query(
+      'WITH emptied AS (DELETE FROM vectors WHERE space = $1) DELETE FROM vector_shelves WHERE space = $1',
+      [space.id],
+    );
+  }
+}

@@ -1,0 +1,118 @@
+import { QdrantClient, type Schemas } from '@qdrant/js-client-rest';
+import { v5 as uuidFrom } from 'uuid';
+import {
+  pointsOf,
+  type Space,
+  type VectorDocument,
+  type VectorHit,
+  type VectorQuery,
+  type VectorStore,
+} from './vector-store.js';
+
+const TIMEOUT_MS = 30_000;
+/** Keeps a request of the widest vectors well under the server's 32 MB. */
+const POINTS_PER_REQUEST = 128;
+
+const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
+  workspace: { type: 'keyword', is_tenant: true },
+  document: 'keyword',
+  labels: 'keyword',
+  version: 'integer',
+};
+
+function collectionOf(space: Space): string {
+  return `fleetmind-${space.id}`;
+}
+
+/** `is_tenant` only arranges storage. This condition, on every request, is what keeps workspaces apart. */
+function inWorkspace(workspace: string): Schemas['Condition'] {
+  return { key: 'workspace', match: { value: workspace } };
+}
+
+/** `acknowledged` and `wait_timeout` both mean that the change may not be searchable yet. */
+function requireCompleted({ status }: Schemas['UpdateResult']): void {
+  if (status !== 'completed') throw new Error(`Qdrant answered a write with ${status}`);
+}
+
+/** One collection for each space, shared by all workspaces. */
+export class QdrantStore implements VectorStore {
+  readonly name = 'qdrant';
+  private readonly client: QdrantClient;
+
+  constructor(url: string, apiKey?: string) {
+    const { origin, pathname, port, protocol } = new URL(url);
+    this.client = new QdrantClient({
+      url: origin,
+      prefix: pathname.replace(/\/+$/, '') || undefined,
+      // Left alone, the client turns a URL with no port into 6333.
+      port: Number(port || (protocol === 'https:' ? 443 : 80)),
+      apiKey,
+      timeout: TIMEOUT_MS,
+      checkCompatibility: false,
+    });
+  }
+
+  async prepare(space: Space): Promise<boolean> {
+    const collection = collectionOf(space);
+    const { exists } = await this.client.collectionExists(collection);
+    if (!exists)
+      await this.client.createCollection(collection, {
+        vectors: { size: space.dimension, distance: 'Cosine' },
+      });
+    const { payload_schema: indexed, points_count: points } = await this.client.getCollection(collection);
+    for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
+      if (!indexed[field_name])
+        await this.client.createPayloadIndex(collection, { field_name, field_schema, wait: true });
+    }
+    return !exists || points === 0;
+  }
+
+  async put(space: Space, workspace: string, documents: VectorDocument[]): Promise<void> {
+    if (documents.length === 0) return;
+    const points = pointsOf(documents).map(({ id, version, section, labels, vector }) => ({
+      // Qdrant takes only integers and UUIDs. A derived one makes a repeated write harmless.
+      id: uuidFrom(JSON.stringify([workspace, id, version, section]), space.id),
+      vector,
+      payload: { workspace, document: id, version, section, labels },
+    }));
+    for (let i = 0; i < points.length; i += POINTS_PER_REQUEST) {
+      const batch = points.slice(i, i + POINTS_PER_REQUEST);
+      requireCompleted(await this.client.upsert(collectionOf(space), { wait: true, points: batch }));
+    }
+    const superseded = documents.map(({ id, version }) => ({
+      must: [
+        { key: 'document', match: { value: id } },
+        { key: 'version', range: { lt: version } },
+      ],
+    }));
+    const filter = { must: [inWorkspace(workspace)], should: superseded };
+    requireCompleted(await this.client.delete(collectionOf(space), { wait: true, filter }));
+  }
+
+  async search(
+    space: Space,
+    workspace: string,
+    { vector, filter, limit }: VectorQuery,
+  ): Promise<VectorHit[]> {
+    const { groups } = await this.client.queryGroups(collectionOf(space), {
+      query: vector,
+      filter: { must: [inWorkspace(workspace), ...filter.map((any) => ({ key: 'labels', match: { any } }))] },
+      group_by: 'document',
+      group_size: 1,
+      limit,
+      with_payload: ['version', 'section'],
+    });
+    return groups.flatMap(({ id, hits }) =>
+      hits.map(({ score, payload }) => ({
+        id: String(id),
+        version: Number(payload?.version),
+        section: Number(payload?.section),
+        similarity: score,
+      })),
+    );
+  }
+
+  async drop(space: Space): Promise<void> {
+    await this.client.deleteCollection(collectionOf(space));
+  }
+}

@@ -1,0 +1,48 @@
+import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { CONFIG, type Config } from '#platform/config';
+import { Database } from '#platform/database';
+import { chooseEmbeddingModel } from '#platform/models';
+import { createLedger, Ledger } from './ledger.js';
+import { PgvectorStore } from './pgvector.store.js';
+import { type Corpus, SemanticIndex } from './semantic-index.js';
+import type { VectorStore } from './vector-store.js';
+
+/** Gives a corpus its semantic index, on the model and the store that the settings name. */
+@Injectable()
+export class SemanticIndexes implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly indexes: SemanticIndex[] = [];
+
+  constructor(
+    @Inject(CONFIG) private readonly config: Config,
+    private readonly database: Database,
+  ) {}
+
+  async open(corpus: Corpus): Promise<SemanticIndex> {
+    const model = chooseEmbeddingModel(this.config, process.env);
+    if (!model) return new SemanticIndex(corpus);
+    await this.database.migrate([createLedger]);
+    const store = await this.openStore();
+    const index = new SemanticIndex(corpus, {
+      model,
+      store,
+      ledger: new Ledger(this.database, store, corpus.name),
+    });
+    this.indexes.push(index);
+    return index;
+  }
+
+  onApplicationBootstrap(): void {
+    for (const index of this.indexes) index.start();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.indexes.map((index) => index.stop()));
+  }
+
+  private async openStore(): Promise<VectorStore> {
+    const { MIND_QDRANT_URL: url, MIND_QDRANT_API_KEY: apiKey } = this.config;
+    return url
+      ? new (await import('./qdrant.store.js')).QdrantStore(url, apiKey)
+      : PgvectorStore.open(this.database);
+  }
+}

@@ -1,0 +1,54 @@
+/** The vectors of one corpus from one model. Vectors of different spaces cannot be compared. */
+export interface Space {
+  id: string;
+  dimension: number;
+}
+
+export interface VectorDocument {
+  id: string;
+  /** Rises with each change. A writer that is late can leave an old version behind, but never harm a newer one. */
+  version: number;
+  labels: string[];
+  /** One for each section; null for a section that has none. */
+  vectors: (number[] | null)[];
+}
+
+/** A document passes if, for every inner list, it has at least one of that list's labels. */
+export type LabelFilter = string[][];
+
+export interface VectorQuery {
+  vector: number[];
+  filter: LabelFilter;
+  limit: number;
+}
+
+export interface VectorHit {
+  id: string;
+  version: number;
+  /** The document's best section. */
+  section: number;
+  /** The cosine. */
+  similarity: number;
+}
+
+export interface VectorStore {
+  readonly name: string;
+  /** Makes a space ready for use. True if the store has no trace of it, so that all must be embedded. */
+  prepare(space: Space): Promise<boolean>;
+  /** Stores documents, and removes their earlier versions. They are searchable when it resolves. */
+  put(space: Space, workspace: string, documents: VectorDocument[]): Promise<void>;
+  /** The nearest documents that pass the filter, best first, each once. The filter applies before the limit. */
+  search(space: Space, workspace: string, query: VectorQuery): Promise<VectorHit[]>;
+  drop(space: Space): Promise<void>;
+}
+
+export interface Point extends Omit<VectorDocument, 'vectors'> {
+  section: number;
+  vector: number[];
+}
+
+export function pointsOf(documents: VectorDocument[]): Point[] {
+  return documents.flatMap(({ vectors, ...document }) =>
+    vectors.flatMap((vector, section) => (vector ? [{ ...document, section, vector }] : [])),
+  );
+}
