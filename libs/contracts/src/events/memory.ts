@@ -16,6 +16,7 @@ const entryData = z.object({
 const entryText = z.object({
   content: z.string(),
   // What was read from the content is stored, so that a replay does not depend on a later parser.
+  body_start: z.int(),
   title: z.string(),
   tags: words,
   refs: words,

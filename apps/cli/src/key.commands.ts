@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { keyCreate, keyList, keyRevoke } from '#contracts';
+import { calls } from './operation-command.js';
+import { more, table } from './output.js';
+
+export function addKeyCommands(program: Command): void {
+  const key = program.command('key').description("Create, list and revoke this workspace's keys.");
+
+  calls(key.command('create').argument('[name]', 'the same as --name'), keyCreate, {
+    fill: ({ args }) => (args[0] ? { name: args[0] } : {}),
+    show: ({ key_id, key, expires_at }) =>
+      `Created ${key_id}${expires_at ? `, valid until ${expires_at}` : ''}. The key is shown only once:\n\n${key}`,
+  });
+
+  calls(key.command('list'), keyList, {
+    show: ({ keys, next_cursor }) => {
+      const rows = keys.map((key) => [
+        key.key_id,
+        key.name,
+        key.role,
+        key.agents.join(','),
+        key.projects.join(','),
+        key.state,
+        key.expires_at ?? 'never',
+      ]);
+      return [
+        table([['ID', 'NAME', 'ROLE', 'AGENTS', 'PROJECTS', 'STATE', 'EXPIRES'], ...rows]),
+        ...more(next_cursor),
+      ].join('\n\n');
+    },
+  });
+
+  calls(key.command('revoke').argument('<key_id>'), keyRevoke, {
+    filled: ['key_id'],
+    fill: ({ args }) => ({ key_id: args[0] }),
+    show: ({ key_id }) => `Revoked ${key_id}`,
+  });
+}

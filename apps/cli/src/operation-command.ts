@@ -1,0 +1,51 @@
+import { type Command, Option } from 'commander';
+import type { OutputOf } from '#client';
+import { fieldsOf, inputSchemaOf, type OperationName, type OperationNamed } from '#contracts';
+import { connect } from './connection.js';
+import { printable } from './output.js';
+
+const SHORT_FLAGS: Record<string, string> = { limit: '-n, ' };
+/** `--version` is the program's own. */
+const RENAMED_FLAGS: Record<string, string> = { agent_id: 'agent', version: 'at-version' };
+
+export interface Behaviour<Name extends OperationName> {
+  /** Arguments that get no flag, because `fill` supplies them. */
+  filled?: string[];
+  fill?: (command: Command) => object | Promise<object>;
+  show: (result: OutputOf<Name>, command: Command) => string;
+}
+
+/** Makes a command call an operation. Its flags come from the declaration, and the server reads their values. */
+export function calls<Name extends OperationName>(
+  command: Command,
+  operation: OperationNamed<Name> & { name: Name },
+  { filled = [], fill, show }: Behaviour<Name>,
+): void {
+  const fields = fieldsOf(inputSchemaOf(operation.input)).filter(({ name }) => !filled.includes(name));
+  const flags = fields.map(({ name, type, description = '' }) => {
+    const isList = type.endsWith('[]');
+    const value = type === 'boolean' ? '' : ` <${isList ? 'a,b' : type.includes('|') ? 'value' : type}>`;
+    const flag = RENAMED_FLAGS[name] ?? name.replaceAll('_', '-');
+    const option = new Option(
+      `${SHORT_FLAGS[name] ?? ''}--${flag}${value}`,
+      [type.includes('|') && `${type}.`, description].filter(Boolean).join(' '),
+    );
+    if (isList) option.argParser((more: string, earlier?: string) => (earlier ? `${earlier},${more}` : more));
+    command.addOption(option);
+    return { name, attribute: option.attributeName() };
+  });
+  command.description(operation.description).action(async () => {
+    const given = flags.map(({ name, attribute }): [string, unknown] => [
+      name,
+      command.getOptionValue(attribute),
+    ]);
+    const args = {
+      ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+      ...(await fill?.(command)),
+    };
+    const result = (await connect().callUnchecked(operation.name, args)) as OutputOf<Name>;
+    const text = command.optsWithGlobals().json ? JSON.stringify(result, null, 2) : show(result, command);
+    const output = text.endsWith('\n') ? text : `${text}\n`;
+    process.stdout.write(process.stdout.isTTY ? printable(output) : output);
+  });
+}

@@ -1,0 +1,48 @@
+import type { z } from 'zod';
+import {
+  failureSchema,
+  messageOf,
+  MindError,
+  type OperationName,
+  type OperationNamed,
+  type ResultOf,
+} from '#contracts';
+
+export type InputOf<Name extends OperationName> = z.input<OperationNamed<Name>['input']>;
+export type OutputOf<Name extends OperationName> = ResultOf<OperationNamed<Name>>;
+
+export interface ClientOptions {
+  url: string;
+  key: string;
+  /** The `agent_id` of calls that give none. */
+  agent?: string;
+}
+
+/** Calls operations over REST. A refusal, or a server that cannot be reached, throws a {@link MindError}. */
+export class MindClient {
+  constructor(private readonly options: ClientOptions) {}
+
+  call<Name extends OperationName>(name: Name, args: InputOf<Name>): Promise<OutputOf<Name>> {
+    return this.callUnchecked(name, args) as Promise<OutputOf<Name>>;
+  }
+
+  /** For names and arguments that come from outside the program. The server checks them. */
+  async callUnchecked(name: string, args: object): Promise<unknown> {
+    const { url, key, agent } = this.options;
+    const response = await fetch(`${url.replace(/\/+$/, '')}/v1/${encodeURIComponent(name)}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+      body: JSON.stringify({ agent_id: agent, ...args }),
+      redirect: 'error',
+    }).catch((error: unknown) => {
+      throw new MindError('unavailable', `Cannot reach Fleetmind at ${url}: ${messageOf(error)}.`, {
+        hint: 'Start it with `mind serve`, or set MIND_URL.',
+      });
+    });
+    const body: unknown = await response.json().catch(() => undefined);
+    if (response.ok && body !== undefined) return body;
+    const failure = failureSchema.safeParse(body);
+    if (failure.success) throw MindError.from(failure.data);
+    throw new MindError('unavailable', `${url} answered HTTP ${response.status}, and not as Fleetmind does.`);
+  }
+}

@@ -1,0 +1,65 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Caller } from '#contracts';
+import { Database, sqlMigration } from '#platform/database';
+
+const createActivity = sqlMigration(
+  'Activity1798156800004',
+  `CREATE TABLE activity (
+     workspace text NOT NULL,
+     agent text NOT NULL,
+     last_seen timestamptz NOT NULL,
+     PRIMARY KEY (workspace, agent)
+   );
+   CREATE INDEX activity_by_time ON activity (workspace, last_seen)`,
+);
+
+const KEPT = '1 day';
+/** How exact `last_seen` is. It spares the database a write for every call. */
+const PRECISION_MS = 30_000;
+const MOST_LISTED = 50;
+
+export interface ActiveAgents {
+  agents: { agent_id: string; last_seen: string }[];
+  agent_count: number;
+}
+
+/** Who was last seen when. It lives outside the log, so that a read appends nothing. */
+@Injectable()
+export class Activity implements OnModuleInit {
+  private readonly noted = new LRUCache<string, true>({ max: 10_000, ttl: PRECISION_MS });
+
+  constructor(private readonly database: Database) {}
+
+  onModuleInit(): Promise<void> {
+    return this.database.migrate([createActivity]);
+  }
+
+  async note({ workspace, agent }: Caller): Promise<void> {
+    const key = `${workspace}\n${agent}`;
+    if (this.noted.has(key)) return;
+    await this.database.query(
+      `WITH expired AS (
+         DELETE FROM activity WHERE ctid IN (
+           SELECT ctid FROM activity WHERE workspace = $1 AND agent <> $2 AND last_seen < now() - interval '${KEPT}'
+           FOR UPDATE SKIP LOCKED
+         )
+       )
+       INSERT INTO activity VALUES ($1, $2, now()) ON CONFLICT (workspace, agent) DO UPDATE SET last_seen = now()`,
+      [workspace, agent],
+    );
+    this.noted.set(key, true);
+  }
+
+  async recent(workspace: string): Promise<ActiveAgents> {
+    const rows = await this.database.query<{ agent: string; last_seen: Date; total: number }>(
+      `SELECT agent, last_seen, count(*) OVER () AS total FROM activity
+       WHERE workspace = $1 AND last_seen >= now() - interval '${KEPT}' ORDER BY last_seen DESC LIMIT ${MOST_LISTED}`,
+      [workspace],
+    );
+    return {
+      agents: rows.map((row) => ({ agent_id: row.agent, last_seen: row.last_seen.toISOString() })),
+      agent_count: rows[0]?.total ?? 0,
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { type Head, MindError } from '#contracts';
+import { LogReader } from '#platform/event-log';
+import { hashOf, workspaceOf } from './key-secret.js';
+import { Keyrings } from './keyrings.js';
+import { type Grant, stateOf } from './keys.js';
+
+export interface SignedIn {
+  workspace: string;
+  key: Grant;
+  head: Head;
+  credential: string;
+}
+
+function unauthenticated(message: string): MindError {
+  return new MindError('unauthenticated', message, {
+    hint: 'Send the header "Authorization: Bearer <key>". An admin makes keys with `mind key create`.',
+  });
+}
+
+@Injectable()
+export class Authenticator {
+  constructor(
+    private readonly log: LogReader,
+    private readonly keyrings: Keyrings,
+  ) {}
+
+  /** The one read of the head serves the whole call, and makes a revocation hold at once on every replica. */
+  async signIn(authorization: string | undefined): Promise<SignedIn> {
+    const credential = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    if (!credential) throw unauthenticated('The call has no key.');
+    const workspace = workspaceOf(credential);
+    const head = await this.log.head(workspace);
+    const key = head && (await this.keyrings.at(workspace, head)).withHash(hashOf(credential));
+    if (!key) throw unauthenticated('This key is not known here.');
+    const state = stateOf(key, new Date().toISOString());
+    if (state !== 'active') throw unauthenticated(`This key is ${state}.`);
+    return { workspace, key, head, credential };
+  }
+}

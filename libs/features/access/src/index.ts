@@ -1,0 +1,5 @@
+export * from './access.module.js';
+export * from './activity.js';
+export * from './authenticator.js';
+export * from './first-keys.js';
+export * from './identity.js';

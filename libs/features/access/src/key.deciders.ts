@@ -1,0 +1,91 @@
+import { type Caller, covers, hasRole, MindError } from '#contracts';
+import type { Decider } from '#platform/event-log';
+import { agentsOf } from './identity.js';
+import {
+  ADMIN_STREAM,
+  evolveKeys,
+  type Grant,
+  type Key,
+  keyCreated,
+  keyRevoked,
+  type Keys,
+  ownStream,
+  stateOf,
+  streamOf,
+} from './keys.js';
+
+type Reach = Pick<Caller, 'agents' | 'projects'>;
+
+/** What a key reaches that its manager does not. An admin with limits must not get past them with another key. */
+function beyond(manager: Reach, key: Grant): string[] {
+  return [
+    ...agentsOf(key).flatMap((glob) => (covers(manager.agents, glob) ? [] : [`the agent ${glob}`])),
+    ...key.projects.flatMap((glob) => (covers(manager.projects, glob) ? [] : [`the project ${glob}`])),
+  ];
+}
+
+export interface CreateKey {
+  by: Reach;
+  grant: Grant;
+  hash: string;
+  nonce: string;
+}
+
+/** What a repeated command needs to derive the same key again. */
+export interface IssuedKey {
+  key_id: string;
+  nonce: string;
+  expires_at: string | null;
+}
+
+export const createKey: Decider<Keys, CreateKey, IssuedKey> = {
+  reads: ({ grant }) => ({ streams: [streamOf(grant)] }),
+  initial: () => new Map(),
+  evolve: evolveKeys,
+  decide(_, { by, grant, hash, nonce }) {
+    const excess = beyond(by, grant);
+    if (excess.length > 0) {
+      return new MindError('forbidden', `The new key would reach further than yours: ${excess.join(', ')}.`, {
+        hint: 'Narrow agents and projects. A key with several agents also speaks as its own name.',
+      });
+    }
+    return {
+      events: [keyCreated(grant, hash)],
+      result: { key_id: grant.key_id, nonce, expires_at: grant.expires_at },
+    };
+  },
+};
+
+export interface RevokeKey {
+  by: Reach;
+  keyId: string;
+  now: string;
+}
+
+export const revokeKey: Decider<Keys, RevokeKey, { key_id: string }> = {
+  reads: ({ keyId }) => ({ streams: [ADMIN_STREAM, ownStream(keyId)] }),
+  initial: () => new Map(),
+  evolve: evolveKeys,
+  decide(keys, { by, keyId, now }) {
+    const key = keys.get(keyId);
+    const result = { key_id: keyId };
+    if (!key)
+      return new MindError('not_found', 'This workspace has no key with that key_id.', {
+        hint: 'Call key_list.',
+      });
+    if (key.revoked) return { events: [], result };
+    if (key.role === 'operator') {
+      return new MindError('forbidden', 'The operator key cannot be revoked by a call.', {
+        hint: 'Start the gateway with a new MIND_ADMIN_KEY, which replaces it.',
+      });
+    }
+    if (beyond(by, key).length > 0) return new MindError('forbidden', 'That key reaches further than yours.');
+    const isAdmin = (other: Key): boolean => hasRole(other.role, 'admin') && stateOf(other, now) === 'active';
+    if (isAdmin(key) && ![...keys.values()].some((other) => other !== key && isAdmin(other))) {
+      return new MindError('conflict', "That is the workspace's last admin key.", {
+        hint: 'Call key_create with the role admin first.',
+      });
+    }
+    return { events: [keyRevoked(key)], result };
+  },
+};

@@ -1,0 +1,55 @@
+import type { z } from 'zod';
+import { type DomainEvent, type grantSchema, hasRole } from '#contracts';
+
+export type Grant = z.infer<typeof grantSchema>;
+
+export interface Key extends Grant {
+  hash: string | undefined;
+  revoked: boolean;
+}
+
+export type Keys = Map<string, Key>;
+
+/** Admin keys share a stream, because one rule spans them: a workspace keeps at least one. */
+export const ADMIN_STREAM = 'admin-keys';
+
+export function ownStream(keyId: string): string {
+  return `key/${keyId}`;
+}
+
+export function streamOf({ key_id, role }: Grant): string {
+  return hasRole(role, 'admin') ? ADMIN_STREAM : ownStream(key_id);
+}
+
+export function evolveKeys(keys: Keys, event: DomainEvent): Keys {
+  if (event.type === 'key.created')
+    keys.set(event.data.key_id, { ...event.data, hash: event.text?.hash, revoked: false });
+  const revoked = event.type === 'key.revoked' ? keys.get(event.data.key_id) : undefined;
+  if (revoked) revoked.revoked = true;
+  return keys;
+}
+
+export function stateOf(key: Key, now: string): 'active' | 'expired' | 'revoked' {
+  if (key.revoked) return 'revoked';
+  return key.expires_at !== null && key.expires_at <= now ? 'expired' : 'active';
+}
+
+const forAdmins = { audience: 'admins', project: null, subjects: [] } satisfies Partial<DomainEvent>;
+
+export function workspaceCreated(name: string): DomainEvent {
+  return { ...forAdmins, type: 'workspace.created', stream: ADMIN_STREAM, data: { name }, text: null };
+}
+
+export function keyCreated(grant: Grant, hash: string): DomainEvent {
+  return { ...forAdmins, type: 'key.created', stream: streamOf(grant), data: grant, text: { hash } };
+}
+
+export function keyRevoked(grant: Grant): DomainEvent {
+  return {
+    ...forAdmins,
+    type: 'key.revoked',
+    stream: streamOf(grant),
+    data: { key_id: grant.key_id },
+    text: null,
+  };
+}

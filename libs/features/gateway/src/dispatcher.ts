@@ -1,0 +1,129 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { stringify as canonicalJson } from 'safe-stable-stringify';
+import {
+  type Call,
+  type Caller,
+  type CommandIdentity,
+  type CommonArgs,
+  hasRole,
+  isRecord,
+  MindError,
+  type Operation,
+  readArguments,
+  refuseUnstorable,
+} from '#contracts';
+import { Activity } from '#features/access';
+import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
+import { refuseSecrets } from '#platform/secrets';
+import { inSpan, logger, type TraceCarrier } from '#platform/telemetry';
+import { MEM_DO, readAction } from './mem-do.js';
+import { canonicalName, operationNamed, unknownOperation } from './operation-names.js';
+import { RateLimiter } from './rate-limiter.js';
+import { callerOf, homeProjectOf, type Session } from './session.js';
+
+export interface Request {
+  route: 'mcp' | 'rest';
+  name: string;
+  args: unknown;
+  trace: TraceCarrier | undefined;
+}
+
+export function isCallable(name: string): boolean {
+  return canonicalName(name) === MEM_DO.name || operationNamed(name) !== undefined;
+}
+
+/** Every call passes through here, whether it came over MCP or REST. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly limiter: RateLimiter,
+    private readonly activity: Activity,
+    private readonly host: OperationHost,
+    private readonly services: OperationClient,
+  ) {}
+
+  async dispatch(session: Session, { route, name, args, trace }: Request): Promise<object> {
+    this.limiter.take(session.key.key_id);
+    if (!isCallable(name)) throw unknownOperation(name, 'not_found');
+    const named = operationNamed(name);
+    const action = named ? { operation: named, args } : readAction(args, session.key.role);
+    if ('help' in action) return action.help;
+
+    const { operation } = action;
+    const attributes = { 'mind.workspace': session.workspace, 'mind.key_id': session.key.key_id };
+    return inSpan(
+      `${route} ${operation.name}`,
+      { kind: 'SERVER', parent: trace ?? {}, attributes },
+      async () => {
+        const call = admit(session, operation, action.args);
+        const result = await deadline(this.run(session, operation, call), operation.deadlineMs + 500, () =>
+          tooSlow(operation),
+        );
+        logger.debug({ operation: operation.name, ...attributes }, 'answered');
+        return result as object;
+      },
+    );
+  }
+
+  private async run(session: Session, operation: Operation, call: Call): Promise<unknown> {
+    await this.activity.note(call.caller);
+    return operation.service === 'gateway'
+      ? this.host.handlerOf(operation)(call, session.credential)
+      : this.services.call(operation, call);
+  }
+}
+
+/** Checks the role, the arguments, the agent, the project and, for a write, that no secret is in it. */
+function admit(session: Session, operation: Operation, sent: unknown): Call {
+  const { role } = session.key;
+  if (!hasRole(role, operation.role)) {
+    throw new MindError(
+      'forbidden',
+      `${operation.name} needs the role ${operation.role}, and this key has ${role}.`,
+      {
+        hint: 'Ask an admin for another key.',
+      },
+    );
+  }
+  const parsed = readArguments(operation.input, withAgentId(sent));
+  refuseUnstorable(parsed);
+  const { agent_id, idempotency_key, ...args } = parsed as CommonArgs;
+  const caller = callerOf(session, agent_id);
+  const homeProject = homeProjectOf(session, args.project);
+  // The names are stored by every call, as recent activity.
+  refuseSecrets({ agent_id: caller.agent, project: homeProject, ...(operation.effect !== 'reads' && args) });
+  return {
+    caller,
+    args,
+    homeProject,
+    head: session.head,
+    command: identify(caller, operation, args, idempotency_key),
+  };
+}
+
+/** `as_agent` is another name for `agent_id`. */
+function withAgentId(sent: unknown): unknown {
+  if (!isRecord(sent) || !('as_agent' in sent)) return sent;
+  const { as_agent, agent_id, ...rest } = sent;
+  if (as_agent && agent_id && as_agent !== agent_id) {
+    throw new MindError('invalid', 'agent_id and as_agent name different agents. Give one of them.');
+  }
+  return { ...rest, agent_id: agent_id ?? as_agent };
+}
+
+function identify(
+  caller: Caller,
+  operation: Operation,
+  args: object,
+  idempotencyKey?: string,
+): CommandIdentity {
+  // Only the gateway's own retries can share a random id, and they share the arguments too.
+  if (idempotencyKey === undefined) return { id: randomUUID(), argumentsHash: 'none' };
+  const hash = (value: object): string =>
+    createHash('sha256').update(canonicalJson(value)).digest('base64url');
+  return {
+    id: hash([caller.workspace, caller.keyId, caller.agent, operation.name, idempotencyKey]),
+    argumentsHash: hash(args),
+  };
+}

@@ -1,0 +1,114 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { Controller, Get, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { MindError, nameSchema, readArguments } from '#contracts';
+import { asRefusal } from '#platform/bus';
+import { LogWatcher } from '#platform/event-log';
+import { EventFeed } from './event-feed.js';
+import { RateLimiter } from './rate-limiter.js';
+import { callerOf, type Session } from './session.js';
+import { Sessions } from './sessions.js';
+
+const BATCH_EVENTS = 200;
+const HEARTBEAT_MS = 15_000;
+const FEEDS_PER_KEY = 1_000;
+
+const feedQuery = z.strictObject({ after: z.int().min(0).default(0), agent_id: nameSchema.optional() });
+type FeedQuery = z.output<typeof feedQuery>;
+
+/** Server-sent events. A feed holds no state but a position, so a client can resume on any replica. */
+@Controller()
+export class FeedController {
+  private readonly open = new Map<AbortController, string>();
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly limiter: RateLimiter,
+    private readonly feed: EventFeed,
+    private readonly watcher: LogWatcher,
+  ) {}
+
+  @Get('v1/events')
+  async stream(
+    @Req() request: FastifyRequest<{ Querystring: Record<string, unknown> }>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const session = await this.sessions.open(request.headers);
+    const resumeAt = request.headers['last-event-id'];
+    const query = readArguments(feedQuery, { ...request.query, ...(resumeAt ? { after: resumeAt } : {}) });
+    this.admit(session, query);
+
+    const ending = new AbortController();
+    const response = reply.hijack().raw;
+    this.open.set(ending, session.key.key_id);
+    response.on('close', () => ending.abort());
+    if (response.destroyed) ending.abort();
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
+    response.flushHeaders();
+    try {
+      await this.follow(session, query, response, ending.signal);
+    } catch (error) {
+      if (!ending.signal.aborted)
+        response.write(`event: error\ndata: ${JSON.stringify(asRefusal(error).toFailure())}\n\n`);
+    } finally {
+      this.open.delete(ending);
+      response.end();
+    }
+  }
+
+  close(): void {
+    for (const ending of this.open.keys()) ending.abort();
+  }
+
+  private admit(session: Session, query: FeedQuery): void {
+    const keyId = session.key.key_id;
+    this.limiter.take(keyId);
+    callerOf(session, query.agent_id);
+    if ([...this.open.values()].filter((holder) => holder === keyId).length >= FEEDS_PER_KEY) {
+      throw new MindError('rate_limited', `This key is at its limit of ${FEEDS_PER_KEY} open feeds.`);
+    }
+  }
+
+  private async follow(
+    first: Session,
+    query: FeedQuery,
+    response: ServerResponse,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let wake = (): void => undefined;
+    const stopWatching = this.watcher.onGrowth((workspace) => workspace === first.workspace && wake());
+    signal.addEventListener('abort', () => wake());
+    const heartbeat = setInterval(() => {
+      response.write(':\n\n');
+      wake();
+    }, HEARTBEAT_MS);
+    try {
+      for (let { after } = query; !signal.aborted;) {
+        // Armed before the read, so that growth during it is not missed.
+        const grown = new Promise<void>((resolve) => (wake = resolve));
+        // Signed in afresh each round, so that a feed ends when its key is revoked or expires.
+        const session = await this.sessions.open(first.headers);
+        const upTo = session.head.position;
+        const events = await this.feed.read(callerOf(session, query.agent_id), {
+          after,
+          upTo,
+          limit: BATCH_EVENTS,
+        });
+        const frames = events.map((event) => `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`);
+        if (frames.length > 0 && !response.write(frames.join(''))) await once(response, 'drain', { signal });
+        const full = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
+        after = full?.position ?? Math.max(after, upTo);
+        if (!full) await grown;
+      }
+    } finally {
+      stopWatching();
+      clearInterval(heartbeat);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import type { AddressInfo } from 'node:net';
+import type { DynamicModule, NestApplicationOptions } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { LIMITS, messageOf } from '#contracts';
+import { FirstKeys } from '#features/access';
+import { CONFIG, type Config, Home, StartupError } from '#platform/config';
+import type { Front } from '#platform/runtime';
+import { logger } from '#platform/telemetry';
+import { FailureFilter, sendFailure } from './failure.filter.js';
+import { FeedController } from './feed.controller.js';
+import { checkHostAndOrigin } from './host-check.js';
+import { McpController } from './mcp.controller.js';
+import { welcome } from './welcome.js';
+
+const PROBES = ['/healthz', '/readyz'];
+const REQUEST_MS = 60_000;
+/** Calls in hand get this long before the streams that never end by themselves are cut. */
+const DRAIN_MS = 12_000;
+
+/** The gateway's HTTP server. Solo's also greets the person who started it. */
+export function gatewayFront({
+  greets,
+}: {
+  greets: boolean;
+}): (root: DynamicModule, options: NestApplicationOptions) => Promise<Front> {
+  return async (root, options) => {
+    const adapter = new FastifyAdapter({
+      bodyLimit: LIMITS.requestBytes,
+      requestTimeout: REQUEST_MS,
+      // A request on a connection that is still open is served while draining, not refused in Fastify's own words.
+      return503OnClosing: false,
+      frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendFailure(reply, error),
+    });
+    const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+      ...options,
+      bodyParser: false,
+    });
+    const config = app.get<Config>(CONFIG);
+    const server = adapter.getInstance<FastifyInstance>();
+    guard(server, config);
+    await app.useGlobalFilters(new FailureFilter()).init();
+    await app.get(FirstKeys).installOperatorKey();
+
+    return {
+      app,
+      open: async () => {
+        const url = await listen(app, server, config);
+        logger.info({ url }, 'listening');
+        if (!greets) return;
+        new Home(config.MIND_HOME).write('url', url);
+        process.stdout.write(welcome(url, config.MIND_HOME, await app.get(FirstKeys).issueFirstAgentKey()));
+      },
+      close: async () => {
+        app.get(FeedController).close();
+        // A connection whose call ends after the close began would otherwise idle until its keep-alive ran out.
+        const sweeper = setInterval(() => server.server.closeIdleConnections(), 50);
+        const cutOff = setTimeout(() => server.server.closeAllConnections(), DRAIN_MS);
+        await server.close();
+        clearInterval(sweeper);
+        clearTimeout(cutOff);
+        await app.get(McpController).close();
+      },
+    };
+  };
+}
+
+function guard(server: FastifyInstance, config: Config): void {
+  // Bodies stay bytes until the key has been checked. Any content type passes, as `curl -d` sends the wrong one.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+  const hosts = [config.MIND_HOST.toLowerCase(), ...config.MIND_ALLOWED_HOSTS];
+  server.addHook('onRequest', (request, reply, done) => {
+    try {
+      if (!PROBES.includes(request.url)) checkHostAndOrigin(request.headers, hosts);
+    } catch (error) {
+      return sendFailure(reply, error);
+    }
+    done();
+  });
+}
+
+async function listen(
+  app: NestFastifyApplication,
+  server: FastifyInstance,
+  { MIND_HOST, MIND_PORT }: Config,
+): Promise<string> {
+  await app.listen(MIND_PORT, MIND_HOST).catch((error: unknown) => {
+    throw new StartupError(`Cannot listen: ${messageOf(error)}. Choose another MIND_PORT or MIND_HOST.`);
+  });
+  const { address, family, port } = server.server.address() as AddressInfo;
+  const host = ['0.0.0.0', '::'].includes(address)
+    ? '127.0.0.1'
+    : family === 'IPv6'
+      ? `[${address}]`
+      : address;
+  return `http://${host}:${port}`;
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import {
+  type Field,
+  fieldsOf,
+  hasRole,
+  inputSchemaOf,
+  MindError,
+  type Operation,
+  OPERATIONS,
+  readArguments,
+  type Role,
+} from '#contracts';
+import { operationNamed, unknownOperation } from './operation-names.js';
+
+/** Not an operation of its own: it lets a short tool list reach all of them. */
+export const MEM_DO = {
+  name: 'mem_do',
+  description:
+    'Run any other operation, such as update, list, stats or batch_add. The action help lists them; with params.category, their arguments.',
+  input: z.looseObject({
+    action: z.string().trim().min(1).max(100),
+    params: z.record(z.string(), z.unknown()).optional().describe("The operation's arguments."),
+  }),
+};
+
+const helpInput = z.object({ category: z.string().trim().toLowerCase().max(100).optional() });
+
+export type Action = { operation: Operation; args: Record<string, unknown> } | { help: object };
+
+/** Arguments beside `action` count as `params`, where agents often put `agent_id`. */
+export function readAction(sent: unknown, role: Role): Action {
+  const { action, params, ...beside } = readArguments(MEM_DO.input, sent);
+  const args = { ...beside, ...params };
+  if (action === 'help' || action === 'mem_help')
+    return { help: help(readArguments(helpInput, args).category, role) };
+  const operation = operationNamed(action) ?? operationNamed(`mem_${action}`);
+  if (!operation) throw unknownOperation(action, 'invalid');
+  return { operation, args };
+}
+
+function help(category: string | undefined, role: Role): object {
+  const permitted = OPERATIONS.filter((operation) => hasRole(role, operation.role));
+  const categories = [...new Set(permitted.map((operation) => operation.category))];
+  if (!category) {
+    return {
+      categories,
+      actions: permitted.map(({ name, category, description }) => ({ action: name, category, description })),
+    };
+  }
+  const chosen = permitted.filter((operation) => [operation.category, operation.name].includes(category));
+  if (chosen.length === 0) {
+    throw new MindError(
+      'invalid',
+      `category must be an operation's name, or one of ${categories.join(', ')}.`,
+    );
+  }
+  return {
+    categories,
+    actions: chosen.map(({ name, description, input }) => ({
+      action: name,
+      description,
+      params: Object.fromEntries(
+        fieldsOf(inputSchemaOf(input)).map((field) => [field.name, describe(field)]),
+      ),
+    })),
+  };
+}
+
+function describe({ type, required, description }: Field): string {
+  return `${type}${required ? ', required' : ''}${description ? `. ${description}` : ''}`;
+}

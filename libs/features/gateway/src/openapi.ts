@@ -1,0 +1,76 @@
+import {
+  failureSchema,
+  inputSchemaOf,
+  type Operation,
+  OPERATIONS,
+  outputSchemaOf,
+  VERSION,
+} from '#contracts';
+
+function json(schema: object): object {
+  return { 'application/json': { schema } };
+}
+
+const refusal = { description: 'A refusal.', content: json({ $ref: '#/components/schemas/Failure' }) };
+
+const identityHeaders = [
+  { name: 'X-Mind-Agent', description: 'The agent, unless agent_id names one.' },
+  {
+    name: 'X-Mind-Project',
+    description: 'The project of new entries, unless they name one. It ranks higher in a search.',
+  },
+].map((header) => ({ ...header, in: 'header', schema: { type: 'string' } }));
+
+function describe({ name, description, category, role, input, output }: Operation): object {
+  return {
+    post: {
+      operationId: name,
+      description: `${description} Needs the role ${role}.`,
+      tags: [category],
+      parameters: identityHeaders,
+      requestBody: { content: json(inputSchemaOf(input)) },
+      responses: {
+        200: { description: 'The result.', content: json(outputSchemaOf(output)) },
+        default: refusal,
+      },
+    },
+  };
+}
+
+const eventFeed = {
+  get: {
+    operationId: 'events_stream',
+    description: "The events of events_list as they happen. Each one's id is its position.",
+    tags: ['access'],
+    parameters: [
+      {
+        name: 'after',
+        in: 'query',
+        description: 'Default 0: from the start.',
+        schema: { type: 'integer', minimum: 0 },
+      },
+      { name: 'Last-Event-ID', in: 'header', description: 'Outranks after.', schema: { type: 'string' } },
+      ...identityHeaders.slice(0, 1),
+    ],
+    responses: {
+      200: { description: 'Server-sent events.', content: { 'text/event-stream': {} } },
+      default: refusal,
+    },
+  },
+};
+
+export function describeApi(): object {
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Fleetmind', version: VERSION, license: { name: 'MIT', identifier: 'MIT' } },
+    security: [{ key: [] }],
+    paths: {
+      ...Object.fromEntries(OPERATIONS.map((operation) => [`/v1/${operation.name}`, describe(operation)])),
+      '/v1/events': eventFeed,
+    },
+    components: {
+      securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
+      schemas: { Failure: outputSchemaOf(failureSchema) },
+    },
+  };
+}

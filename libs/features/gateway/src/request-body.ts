@@ -1,0 +1,46 @@
+import { LIMITS, MindError } from '#contracts';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+
+/** Checked on the bytes, so that nothing recursive, ours or a library's, ever meets such a value. */
+function refuseDeepNesting(body: Buffer): void {
+  let [depth, containers, inString] = [0, 0, false];
+  for (let i = 0; i < body.length; i++) {
+    const byte = body[i];
+    if (inString) {
+      if (byte === BACKSLASH) i++;
+      else inString = byte !== QUOTE;
+    } else if (byte === QUOTE) {
+      inString = true;
+    } else if (byte === 0x5d || byte === 0x7d) {
+      depth--;
+    } else if (byte === 0x5b || byte === 0x7b) {
+      if (++depth > LIMITS.nestingDepth) {
+        throw new MindError(
+          'invalid',
+          `The body is nested deeper than the limit of ${LIMITS.nestingDepth} levels.`,
+        );
+      }
+      if (++containers > LIMITS.containers) {
+        throw new MindError(
+          'too_large',
+          `The body is over the limit of ${LIMITS.containers} arrays and objects.`,
+        );
+      }
+    }
+  }
+}
+
+export function readJson(body: Buffer | undefined): unknown {
+  if (!body?.length) return {};
+  refuseDeepNesting(body);
+  try {
+    return JSON.parse(utf8.decode(body));
+  } catch (error) {
+    // The parser's own message may quote the body, secrets and all.
+    const position = /at position \d+/.exec(String(error))?.[0];
+    const cause = error instanceof SyntaxError ? `valid JSON${position ? ` (${position})` : ''}` : 'UTF-8';
+    throw new MindError('invalid', `The body is not ${cause}.`, { hint: 'Send one JSON object, in UTF-8.' });
+  }
+}

@@ -1,0 +1,56 @@
+import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { SERVICES, VERSION } from '#contracts';
+import { Readiness } from '#platform/runtime';
+import { Dispatcher } from './dispatcher.js';
+import { describeApi } from './openapi.js';
+import { readJson } from './request-body.js';
+import { traceIn } from './session.js';
+import { Sessions } from './sessions.js';
+
+@Controller()
+export class RestController {
+  private readonly openApi = describeApi();
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly dispatcher: Dispatcher,
+    private readonly readiness: Readiness,
+  ) {}
+
+  @Post('v1/:operation')
+  @HttpCode(200)
+  async call(
+    @Param('operation') name: string,
+    @Req() request: FastifyRequest<{ Body?: Buffer }>,
+  ): Promise<object> {
+    const session = await this.sessions.open(request.headers);
+    return this.dispatcher.dispatch(session, {
+      route: 'rest',
+      name,
+      args: readJson(request.body),
+      trace: traceIn(request.headers),
+    });
+  }
+
+  @Get()
+  index(): object {
+    return { name: 'fleetmind', version: VERSION, mcp: '/mcp', openapi: '/openapi.json' };
+  }
+
+  @Get('openapi.json')
+  description(): object {
+    return this.openApi;
+  }
+
+  @Get('healthz')
+  alive(): object {
+    return { alive: true };
+  }
+
+  @Get('readyz')
+  async ready(@Res() reply: FastifyReply): Promise<void> {
+    const report = await this.readiness.check(SERVICES.filter((service) => service !== 'gateway'));
+    await reply.status(report.ready ? 200 : 503).send(report);
+  }
+}

@@ -1,0 +1,38 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { type Caller, covers, MindError, nameSchema } from '#contracts';
+import { callerFor, type SignedIn } from '#features/access';
+import type { TraceCarrier } from '#platform/telemetry';
+
+/** One HTTP request that has shown a valid key. */
+export interface Session extends SignedIn {
+  headers: IncomingHttpHeaders;
+}
+
+export function traceIn({ traceparent, tracestate }: Record<string, unknown>): TraceCarrier | undefined {
+  if (typeof traceparent !== 'string') return undefined;
+  return { traceparent, ...(typeof tracestate === 'string' && { tracestate }) };
+}
+
+function nameInHeader(session: Session, header: string): string | undefined {
+  const value = session.headers[header.toLowerCase()];
+  if (!value) return undefined;
+  const { data, error } = nameSchema.safeParse(value);
+  if (error)
+    throw new MindError('invalid', `The header ${header} is not a name: ${error.issues[0]?.message}.`);
+  return data;
+}
+
+export function callerOf(session: Session, agentArgument?: string): Caller {
+  return callerFor(session.workspace, session.key, agentArgument ?? nameInHeader(session, 'X-Mind-Agent'));
+}
+
+/** The header's project. Either way of naming one must stay within the key's reach. */
+export function homeProjectOf(session: Session, projectArgument?: string): string | undefined {
+  const home = nameInHeader(session, 'X-Mind-Project');
+  const project = projectArgument ?? home;
+  const { projects } = session.key;
+  if (project === undefined || covers(projects, project)) return home;
+  throw new MindError('forbidden', `This key does not reach the project ${project}.`, {
+    hint: `It reaches: ${projects.join(', ') || 'no project'}.`,
+  });
+}

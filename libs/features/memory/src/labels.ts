@@ -1,0 +1,37 @@
+import type { EntryFilters, EntryText, Kind } from '#contracts';
+import type { Placement } from './entry.js';
+
+const FACETS = ['engine', 'genre', 'platform'] as const;
+
+function folded(value: string): string {
+  return value.normalize().toLowerCase();
+}
+
+/** By word, so that `godot` finds `Godot 4.3`. */
+function facetLabels(facet: string, value: string): string[] {
+  return (folded(value).match(/[^\s,;/()]+/g) ?? []).map((word) => `${facet}:${word}`);
+}
+
+/** Names the part of a workspace that an entry is in. Whoever can see one entry of a part can see them all. */
+export function partLabel({ namespace, project }: Placement): string {
+  return `part:${namespace}|${project ?? ''}`;
+}
+
+/** All that an entry can be filtered by, in one form for the table, the keyword index and the vector store. */
+export function labelsOf(placement: Placement, kind: Kind, text: EntryText | null): string[] {
+  return [
+    partLabel(placement),
+    `kind:${kind}`,
+    ...(text?.tags ?? []).map((tag) => `tag:${folded(tag)}`),
+    ...FACETS.flatMap((facet) => (text?.facets[facet] ?? []).flatMap((value) => facetLabels(facet, value))),
+  ];
+}
+
+/** The labels that an entry must all have to pass the filters. Namespace and project choose parts instead. */
+export function requiredLabels(filters: EntryFilters): string[] {
+  return [
+    ...(filters.kind ? [`kind:${filters.kind}`] : []),
+    ...(filters.tags ?? []).map((tag) => `tag:${folded(tag)}`),
+    ...FACETS.flatMap((facet) => facetLabels(facet, filters[facet] ?? '')),
+  ];
+}

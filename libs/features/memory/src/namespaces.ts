@@ -1,0 +1,38 @@
+import { type Audience, type Caller, covers, MindError } from '#contracts';
+
+export const SHARED = 'shared';
+export const PRIVATE_PREFIX = 'agent-runtime:';
+
+type Viewer = Pick<Caller, 'agent' | 'projects'>;
+
+export function namespacesOf({ agent }: Viewer): string[] {
+  return [SHARED, PRIVATE_PREFIX + agent];
+}
+
+export function audienceOf(namespace: string): Audience {
+  return namespace === SHARED ? 'workspace' : `agent:${namespace.slice(PRIVATE_PREFIX.length)}`;
+}
+
+export function canSee(viewer: Viewer, entry: { namespace: string; project: string | null }): boolean {
+  return (
+    namespacesOf(viewer).includes(entry.namespace) &&
+    (entry.project === null || covers(viewer.projects, entry.project))
+  );
+}
+
+/** The namespace that a call names, if the caller may use it. */
+export function permittedNamespace(viewer: Viewer, namespace: string): string {
+  const own = namespacesOf(viewer);
+  if (own.includes(namespace)) return namespace;
+  const hint = `Use ${own.join(' or ')}.`;
+  throw namespace.startsWith(PRIVATE_PREFIX)
+    ? new MindError('forbidden', "That namespace is another agent's.", { hint })
+    : new MindError('invalid', 'namespace must be shared or agent-runtime:<agent>.', { hint });
+}
+
+/** The same for an entry that is hidden as for one that does not exist. */
+export function noSuchEntry(): MindError {
+  return new MindError('not_found', 'There is no entry with that id.', {
+    hint: 'Call mem_search or mem_list for ids.',
+  });
+}

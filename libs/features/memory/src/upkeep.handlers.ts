@@ -1,0 +1,57 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { type Call, memoryStatus, memReindex, type ResultOf } from '#contracts';
+import { deadline, Handles } from '#platform/bus';
+import { EventLog, Projector, targetOf } from '#platform/event-log';
+import { SemanticIndex } from '#platform/vectors';
+import { entriesProjection } from './entries.projection.js';
+import { noteReindex } from './entry.deciders.js';
+import { EntryTable } from './entry-table.js';
+import { KeywordIndexes } from './keyword-indexes.js';
+
+const CATCH_UP_MS = 1_000;
+
+/** Keeps what is derived from the log current, rebuilds it, and reports on it. */
+@Injectable()
+export class UpkeepHandlers implements OnModuleInit {
+  constructor(
+    private readonly log: EventLog,
+    private readonly projector: Projector,
+    private readonly table: EntryTable,
+    private readonly keywordIndexes: KeywordIndexes,
+    private readonly semanticIndex: SemanticIndex,
+  ) {}
+
+  onModuleInit(): void {
+    this.projector.keepCurrent(entriesProjection, (workspace, head) => {
+      this.semanticIndex.notice(workspace);
+      this.keywordIndexes.refresh(workspace, head);
+    });
+  }
+
+  @Handles(memReindex)
+  async reindex(call: Call<typeof memReindex>): Promise<ResultOf<typeof memReindex>> {
+    const { workspace } = call.caller;
+    const position = await this.projector.rebuild(entriesProjection, workspace);
+    await this.semanticIndex.reset(workspace);
+    return (await this.log.execute(call, noteReindex, { position })).result;
+  }
+
+  @Handles(memoryStatus)
+  async status({ caller, head }: Call<typeof memoryStatus>): Promise<ResultOf<typeof memoryStatus>> {
+    const { workspace } = caller;
+    // Whatever stops it from catching up shows below, as lag or as a failure.
+    const catchingUp = this.projector.reach(entriesProjection, workspace, head);
+    await deadline(catchingUp, CATCH_UP_MS, () => new Error('still behind')).catch(() => undefined);
+    const error = this.projector.failureOf(entriesProjection, workspace);
+    const checkpoint = await this.projector.checkpointOf(entriesProjection, workspace);
+    const lag = Math.max(0, targetOf(head, entriesProjection.topics) - checkpoint.position);
+
+    const { position, ...embeddings } = await this.semanticIndex.status(workspace);
+    const backlog =
+      embeddings.state === 'off' ? 0 : lag + (await this.table.countChangedSince(caller, position));
+    return {
+      service: { state: error && lag > 0 ? 'stuck' : 'up', lag, ...(lag > 0 && { error }) },
+      embeddings: { ...embeddings, backlog },
+    };
+  }
+}

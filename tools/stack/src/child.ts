@@ -1,0 +1,71 @@
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const KEPT_OUTPUT = 1_000_000;
+const running = new Set<Child>();
+
+process.on('exit', () => {
+  for (const child of running) void child.stop();
+});
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+export interface ChildOptions extends SpawnOptions {
+  stopSignal?: NodeJS.Signals;
+  /** Also pass its output on to this process's standard error. */
+  echo?: boolean;
+}
+
+/** A process that this one started, with its recent output. It is stopped when this one exits. */
+export class Child {
+  output = '';
+  /** Its exit code; null if a signal ended it. */
+  readonly exited: Promise<number | null>;
+  private readonly process: ChildProcess;
+
+  constructor(
+    private readonly command: string[],
+    private readonly options: ChildOptions = {},
+  ) {
+    const [program = '', ...args] = command;
+    // In a process group of its own, so that Ctrl-C does not stop a server before the services that use it.
+    this.process = spawn(program, args, { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    running.add(this);
+    const keep = (text: string): void => {
+      this.output = (this.output + text).slice(-KEPT_OUTPUT);
+      if (options.echo) process.stderr.write(text);
+    };
+    this.process.stdout?.setEncoding('utf8').on('data', keep);
+    this.process.stderr?.setEncoding('utf8').on('data', keep);
+    this.process.on('error', (error) => keep(error.message));
+    this.exited = new Promise((resolve) => {
+      this.process.on('close', (code) => {
+        running.delete(this);
+        resolve(code);
+      });
+    });
+  }
+
+  /** Waits for a condition, and fails with the output if the process ends first or takes too long. */
+  async until(condition: () => boolean | Promise<boolean>, ms = 120_000): Promise<this> {
+    for (const end = Date.now() + ms; !(await condition()); await sleep(50)) {
+      if (running.has(this) && Date.now() < end) continue;
+      await this.stop('SIGKILL');
+      throw new Error(`${this.command.join(' ')} did not become ready:\n${this.output.slice(-4_000)}`);
+    }
+    return this;
+  }
+
+  stop(signal = this.options.stopSignal ?? 'SIGTERM'): Promise<number | null> {
+    this.process.kill(signal);
+    return this.exited;
+  }
+}

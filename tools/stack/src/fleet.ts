@@ -1,0 +1,131 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Service, SERVICES } from '#contracts';
+import { Child, freePort } from './child.js';
+import { scratchFolder } from './servers.js';
+
+/** The built `mind`, from this file's place in the source or in `dist`. */
+export const MIND = fileURLToPath(
+  new URL('../../../apps/cli/bin/mind.js', import.meta.url.replace('/dist/tools/', '/tools/')),
+);
+
+export type Settings = Record<string, string | undefined>;
+
+/** This process's environment without the user's own Fleetmind and telemetry settings. */
+export function cleanEnvironment(settings: Settings): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(MIND|OTEL)_/.test(name) || name === 'MIND_MODEL_CACHE',
+  );
+  return { ...Object.fromEntries(inherited), ...settings };
+}
+
+/** One `mind serve` process, which can be stopped and started again at the same address. */
+export class Replica {
+  private child?: Child;
+
+  constructor(
+    readonly service: Service | 'solo',
+    readonly port: number,
+    private readonly settings: Settings,
+    private readonly echo = false,
+  ) {}
+
+  get url(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  get output(): string {
+    return this.child?.output ?? '';
+  }
+
+  launch(changes: Settings = {}): Child {
+    Object.assign(this.settings, changes);
+    const ports = { MIND_PORT: String(this.port), MIND_HEALTH_PORT: String(this.port) };
+    const command = [process.execPath, MIND, 'serve', ...(this.service === 'solo' ? [] : [this.service])];
+    return (this.child = new Child(command, {
+      env: cleanEnvironment({ ...this.settings, ...ports }),
+      echo: this.echo,
+    }));
+  }
+
+  async start(changes: Settings = {}): Promise<void> {
+    await this.launch(changes).until(async () => this.output.includes('"started"') && (await this.isReady()));
+  }
+
+  isReady(): Promise<boolean> {
+    return fetch(`${this.url}/readyz`).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+  }
+
+  async stop(signal?: NodeJS.Signals): Promise<number | null | undefined> {
+    return this.child?.stop(signal);
+  }
+}
+
+/** A whole Fleetmind, on either topology. */
+export class Fleet {
+  operatorKey = '';
+
+  private constructor(
+    readonly home: string,
+    readonly replicas: Replica[],
+  ) {}
+
+  static async solo(settings: Settings = {}): Promise<Fleet> {
+    const home = scratchFolder('home');
+    const fleet = new Fleet(home, [new Replica('solo', await freePort(), { MIND_HOME: home, ...settings })]);
+    await fleet.start();
+    fleet.operatorKey = readFileSync(join(home, 'admin.key'), 'utf8').trim();
+    return fleet;
+  }
+
+  /** The settings must name a database and a NATS server. */
+  static async cluster(
+    settings: Settings,
+    options: { replicas?: number; port?: number; echo?: boolean } = {},
+  ): Promise<Fleet> {
+    const home = scratchFolder('home');
+    const all = { MIND_HOME: home, MIND_ADMIN_KEY: randomBytes(24).toString('hex'), ...settings };
+    const fleet = new Fleet(home, []);
+    for (let copy = 0; copy < (options.replicas ?? 1); copy++) {
+      for (const service of SERVICES) {
+        const chosen = service === 'gateway' && copy === 0 ? options.port : undefined;
+        fleet.replicas.push(new Replica(service, chosen ?? (await freePort()), { ...all }, options.echo));
+      }
+    }
+    fleet.operatorKey = all.MIND_ADMIN_KEY;
+    await fleet.start();
+    return fleet;
+  }
+
+  get url(): string {
+    return this.of('gateway')[0]?.url ?? '';
+  }
+
+  /** The processes that run a service. */
+  of(service: Service): Replica[] {
+    return this.replicas.filter((replica) => replica.service === service || replica.service === 'solo');
+  }
+
+  async start(changes: Settings = {}): Promise<void> {
+    await Promise.all(this.replicas.map((replica) => replica.start(changes))).catch(
+      async (error: unknown) => {
+        await this.stop('SIGKILL');
+        throw error;
+      },
+    );
+  }
+
+  stop(signal?: NodeJS.Signals): Promise<unknown[]> {
+    return Promise.all(this.replicas.map((replica) => replica.stop(signal)));
+  }
+
+  async remove(): Promise<void> {
+    await this.stop();
+    rmSync(this.home, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,3 @@
+export * from './child.js';
+export * from './fleet.js';
+export * from './servers.js';
