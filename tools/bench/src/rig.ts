@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@modelcontextprotocol/client';
+import type { InputOf, OutputOf } from '#client';
+import type { OperationName } from '#contracts';
+import { connectMcp, createDatabase, Fleet, type Settings, startNats, startPostgres } from '#tools/stack';
+
+export interface Rig {
+  fleet: Fleet;
+  /** For a cluster. */
+  servers: Settings;
+}
+
+/** Runs work against a fresh Fleetmind. Embedding and vector settings pass through, to compare models and stores. */
+export async function withFleet<Result>(
+  topology: string,
+  settings: Settings,
+  work: (rig: Rig) => Promise<Result>,
+): Promise<Result> {
+  const chosen = Object.entries(process.env).filter(([name]) => /^MIND_(EMBEDDINGS|QDRANT)/.test(name));
+  const all = { ...Object.fromEntries(chosen), MIND_RATE_LIMIT: '0', ...settings };
+  const [postgres, nats] = topology === 'cluster' ? [await startPostgres(), await startNats()] : [];
+  const servers =
+    postgres && nats
+      ? { MIND_DATABASE_URL: await createDatabase(postgres.url), MIND_NATS_URL: nats.url }
+      : {};
+  const fleet = await (postgres ? Fleet.cluster({ ...all, ...servers }) : Fleet.solo(all));
+  try {
+    return await work({ fleet, servers });
+  } finally {
+    await fleet.remove();
+    await Promise.all([postgres?.stop(), nats?.stop()]);
+  }
+}
+
+export async function call<Name extends OperationName>(
+  client: Client,
+  name: Name,
+  args: InputOf<Name>,
+): Promise<OutputOf<Name>> {
+  const result = await client.callTool({ name, arguments: args });
+  if (result.isError) throw new Error(`${name} failed: ${JSON.stringify(result.content)}`);
+  return result.structuredContent as OutputOf<Name>;
+}
+
+export function connectTo(url: string, key: string): Promise<Client> {
+  return connectMcp(`${url}/mcp`, { authorization: `Bearer ${key}` });
+}
+
+/** The admin key of a new workspace. */
+export async function newWorkspace(fleet: Fleet, name: string): Promise<string> {
+  return (await call(await connectTo(fleet.url, fleet.operatorKey), 'workspace_create', { name })).key;
+}
+
+/** Waits for the backlog to drain, and returns the model's name. A model that is down fails the benchmark. */
+export async function untilEmbedded(client: Client): Promise<string> {
+  for (; ; await sleep(500)) {
+    const { embeddings } = await call(client, 'health', {});
+    if (embeddings?.state === 'ready' && embeddings.backlog === 0) return String(embeddings.model);
+    if (embeddings?.state !== 'ready' && embeddings?.state !== 'loading') {
+      throw new Error(`embeddings are not available: ${JSON.stringify(embeddings)}`);
+    }
+  }
+}
