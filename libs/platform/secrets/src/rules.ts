@@ -14,7 +14,7 @@ const STAND_IN =
 const CODE =
   /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)+!?$|^[\w$.:]+[(<[]|^(?:\.{0,2}|~)\/[\w.-]+(?:\/[\w.-]+)*$|^[a-z+]+:\/\/|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|^(?:env|vault|arn|file|command):/;
 /** Words joined as in an identifier or a path, with at most a short number at the end of each. */
-const WORDS = /^[a-z]{1,20}\d{0,3}(?:[-_/.][a-z]{1,20}\d{0,3})+$/i;
+const WORDS = /^(?:[a-z]{1,20}\d{0,3}|\d{1,4})(?:[-_/.](?:[a-z]{1,20}\d{0,3}|\d{1,4}))+$/i;
 
 function isReal(value: string): boolean {
   return !PLACEHOLDER.test(value) && !STAND_IN.test(value) && new Set(value).size > 3;
@@ -40,7 +40,7 @@ function isAssignedSecret(value: string, { groups }: RegExpExecArray): boolean {
   return (
     bare.length >= 6 &&
     (inEnvironmentFile || /[\d!@#$%^&*]/.test(bare)) &&
-    !/^(?:argon2|pbkdf2|sha-?\d|base64|uint\d)/i.test(bare)
+    !/^(?:argon2|pbkdf2|sha-?\d|base64|uint\d|\d{1,3}-[a-z]+$)/i.test(bare)
   );
 }
 

@@ -1,0 +1,98 @@
+import { describe, expect, it } from 'vitest';
+import { opaque, refusalOf } from '#tools/testing';
+import { draftOf } from './draft.js';
+
+const FIX = `---
+title: Webhooks time out
+kind: fix
+project: api
+tags: [webhooks, retry]
+engine: Node 20
+refs:
+  - api:src/send.ts#deliver
+---
+## Problem
+Deliveries fail.
+
+## Solution
+Back off.
+`;
+
+const factsOf = (content) => {
+  const { kind, project, stated, facets } = draftOf({ content });
+  return { kind, project, stated, facets };
+};
+const problemsOf = (content, more) => refusalOf(() => draftOf({ content, ...more })).details.problems;
+
+describe('an entry with frontmatter', () => {
+  it('gives its facts', () => {
+    expect(factsOf(FIX)).toEqual({
+      kind: 'fix',
+      project: 'api',
+      stated: { title: 'Webhooks time out', tags: ['webhooks', 'retry'], refs: ['api:src/send.ts#deliver'] },
+      facets: { engine: ['Node 20'], genre: [], platform: [] },
+    });
+  });
+
+  it.each([
+    ['CRLF', FIX.replaceAll('\n', '\r\n')],
+    ['bare CR', FIX.replaceAll('\n', '\r')],
+    ['a byte order mark', `\uFEFF${FIX}`],
+    ['blank lines first', `\n\n${FIX}`],
+    ['trailing spaces', FIX.replaceAll('\n', '  \n')],
+    ['other capitals', FIX.replace('kind: fix', 'Kind: Fix').replace('## Problem', '## problem')],
+    ['a colon after a heading', FIX.replace('## Problem', '## Problem:')],
+    ['tags with commas', FIX.replace('[webhooks, retry]', 'webhooks, retry')],
+    ['Windows separators', FIX.replace('src/send.ts', 'src\\send.ts')],
+  ])('gives the same with %s', (_, content) => {
+    expect(factsOf(content)).toEqual(factsOf(FIX));
+  });
+
+  it('keeps values that look like numbers or booleans as typed', () => {
+    expect(factsOf('---\ntitle: 1.10\ntags: [no, 007]\n---\nx').stated).toMatchObject({
+      title: '1.10',
+      tags: ['no', '007'],
+    });
+  });
+
+  it('is refused with every problem at once', () => {
+    const content = FIX.replace('## Solution', '```\n## Solution\n```').replace('api:src', 'api:../src');
+    expect(problemsOf(content, { project: 'web' })).toEqual([
+      'the kind fix needs the section "## Solution"',
+      'the frontmatter names the project api, but the call names web',
+      expect.stringContaining('the ref "api:../src/send.ts#deliver" must be project:path'),
+    ]);
+  });
+
+  it.each([
+    [
+      'broken YAML',
+      FIX.replace('Webhooks time out', 'Webhooks: time out'),
+      /^line 2 is not valid YAML: Nested mappings/,
+    ],
+    ['no closing line', '---\ntitle: x\nbody', /no closing --- line/],
+    ['an unknown kind', FIX.replace('kind: fix', 'kind: bug'), /^kind must be one of note, system/],
+    ['a field twice', FIX.replace('kind: fix', 'kind: fix\nKind: note'), /gives a field twice/],
+    ['an alias', '---\ntitle: &a x\ntags: [*a]\n---\nx', /not valid/],
+    ['a NUL spelled as an escape', '---\ntitle: "a\\0b"\n---\nx', /frontmatter.title holds a NUL/],
+  ])('is refused for %s', (_, content, problem) => {
+    expect(problemsOf(content)[0]).toMatch(problem);
+  });
+
+  it('is refused for a secret spelled with an escape', () => {
+    expect(refusalOf(() => draftOf({ content: `---\ntitle: "\\x67hp_${opaque(36)}"\n---\nx` })).code).toBe(
+      'secret',
+    );
+  });
+});
+
+describe('plain text', () => {
+  it.each([
+    ['Port 5433 in staging.\nMore.', 'Port 5433 in staging.'],
+    ['intro\n# The title\nbody', 'The title'],
+    ['## Problem\n\nIt hangs.', 'It hangs.'],
+    ['---\nA rule, then: prose\n---\nmore', 'A rule, then: prose'],
+  ])('%j is a note with a title from its text', (content, derivedTitle) => {
+    expect(draftOf({ content })).toMatchObject({ kind: 'note', bodyStart: 0, derivedTitle });
+  });
+});

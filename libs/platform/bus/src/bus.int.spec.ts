@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, inject, it, onTestFinished } from 'vitest';
+import { memAdd, MindError } from '#contracts';
+import { startNats } from '#tools/stack';
+import { gate, openDatabase, range } from '#tools/testing';
+import { Bus, NoAnswer } from './bus.js';
+import { subjectOf } from './envelope.js';
+import { InProcessNetwork } from './in-process.transport.js';
+import { natsTransport } from './nats.transport.js';
+import { OperationClient } from './operation-client.js';
+
+const PATIENT = 60_000;
+const network = new InProcessNetwork();
+
+async function join(transport, prepare = () => {}) {
+  const bus = new Bus(transport);
+  prepare(bus);
+  await bus.start();
+  onTestFinished(() => bus.close());
+  return bus;
+}
+
+describe.each([
+  ['NATS', () => natsTransport([inject('natsUrl')])],
+  ['the in-process transport', () => network.transport()],
+])('the bus on %s', (_, transport) => {
+  async function serving(...handlers) {
+    const subject = `test.${randomUUID()}`;
+    const servers = [];
+    for (const handler of handlers)
+      servers.push(await join(transport(), (bus) => bus.serve(subject, 'group', handler)));
+    const caller = await join(transport());
+    return { servers, caller, ask: (payload = {}, ms = PATIENT) => caller.request(subject, payload, ms) };
+  }
+
+  it('carries JSON copies, not objects', async () => {
+    const { ask } = await serving(async (payload) => ({ got: payload, type: typeof payload.at }));
+    expect(await ask({ at: new Date(0), gone: undefined })).toStrictEqual({
+      got: { at: '1970-01-01T00:00:00.000Z' },
+      type: 'string',
+    });
+  });
+
+  it('gives each request to one member of the group, and work to all of them', async () => {
+    const handled = [];
+    const { ask } = await serving(...['a', 'b'].map((name) => async () => handled.push(name)));
+    await Promise.all(range(60).map(() => ask()));
+    expect([handled.length, new Set(handled).size]).toEqual([60, 2]);
+  });
+
+  it('gives a broadcast to every subscriber', async () => {
+    const [subject, heard] = [`test.${randomUUID()}`, []];
+    for (const name of ['a', 'b'])
+      await join(transport(), (bus) => bus.subscribe(subject, ({ n }) => heard.push(name + n)));
+    (await join(transport())).broadcast(subject, { n: 1 });
+    await expect.poll(() => heard.toSorted()).toEqual(['a1', 'b1']);
+  });
+
+  it('passes a refusal on whole, and hides any other error', async () => {
+    const { ask } = await serving(async ({ refuse }) => {
+      throw refuse
+        ? new MindError('conflict', 'Moved on.', { hint: 'Read it.', details: { version: 2 } })
+        : new Error('SELECT private');
+    });
+    await expect(ask({ refuse: true })).rejects.toMatchObject({
+      code: 'conflict',
+      message: 'Moved on.',
+      hint: 'Read it.',
+      details: { version: 2 },
+    });
+    await expect(ask()).rejects.toMatchObject({
+      code: 'unavailable',
+      message: expect.not.stringContaining('SELECT'),
+    });
+  });
+
+  it('tells nobody listening from no answer in time', async () => {
+    const release = gate();
+    const { ask, caller } = await serving(() => release.opened);
+    await expect(caller.request('test.nobody', {}, PATIENT)).rejects.toMatchObject({ nobodyListening: true });
+    await expect(ask({}, 20)).rejects.toSatisfy(
+      (error) => error instanceof NoAnswer && !error.nobodyListening,
+    );
+    release.open();
+  });
+
+  it('carries almost a megabyte each way, and refuses more', async () => {
+    const { ask } = await serving(async ({ text, times = 1 }) => text.repeat(times));
+    expect(await ask({ text: 'é'.repeat(500_000) })).toHaveLength(500_000);
+    await expect(ask({ text: 'é'.repeat(600_000) })).rejects.toMatchObject({
+      code: 'too_large',
+      message: expect.stringContaining('request'),
+    });
+    await expect(ask({ text: 'é', times: 600_000 })).rejects.toMatchObject({
+      code: 'too_large',
+      message: expect.stringContaining('answer'),
+    });
+  });
+
+  it('answers the call in hand when it drains, and takes no other', async () => {
+    const [arrived, release] = [gate(), gate()];
+    const { ask, servers } = await serving(async ({ slow }) => {
+      if (!slow) return 'quick';
+      arrived.open();
+      return release.opened;
+    });
+    const inHand = ask({ slow: true });
+    await arrived.opened;
+    const closed = servers[0].close();
+    await expect.poll(() => ask().catch((error) => error.nobodyListening)).toBe(true);
+    release.open('finished');
+    expect(await inHand).toBe('finished');
+    await closed;
+  });
+
+  it('refuses a call from inside a transaction', async () => {
+    const { database, close } = await openDatabase('Postgres');
+    onTestFinished(close);
+    const { ask } = await serving(async () => 1);
+    await expect(database.transaction(() => ask())).rejects.toThrow(
+      'A bus call is not allowed inside a transaction',
+    );
+  });
+});
+
+it("reconnects after NATS has been away for more than the client library's ten attempts", async () => {
+  const first = await startNats();
+  const transport = natsTransport([first.url]);
+  const bus = await join(transport, (joining) => joining.serve('test.echo', 'group', async () => 'back'));
+  const attempts = (async () => {
+    let count = 0;
+    for await (const { type } of transport.client.unwrap().status())
+      if (type === 'reconnecting' && ++count > 11) return;
+  })();
+  await first.stop();
+  await attempts;
+  const second = await startNats({ port: Number(new URL(first.url).port) });
+  onTestFinished(second.stop);
+  await expect.poll(() => bus.request('test.echo', {}, 1_000)).toBe('back');
+});
+
+it('signs in to NATS with the credentials in its URL', async () => {
+  const nats = await startNats({ settings: 'authorization { user: fleet, password: "p@ss" }' });
+  onTestFinished(nats.stop);
+  const bus = await join(natsTransport([nats.url.replace('//', '//fleet:p%40ss@')]), (joining) =>
+    joining.serve('test.echo', 'group', async () => 'in'),
+  );
+  expect(await bus.request('test.echo', {}, PATIENT)).toBe('in');
+  await expect(new Bus(natsTransport([nats.url])).start()).rejects.toThrow(/authorization/i);
+});
+
+it('sends a call again, with the same command id, when its first attempt gets no answer', async () => {
+  const [seen, release] = [[], gate()];
+  const answerSecond = async ({ call }) =>
+    seen.push(call.command.id) === 1 ? release.opened : { id: 'ent_1' };
+  const bus = await join(new InProcessNetwork().transport(), (joining) =>
+    joining.serve(subjectOf(memAdd), 'memory', answerSecond),
+  );
+  const result = await new OperationClient(bus).call(
+    { ...memAdd, deadlineMs: 4_000 },
+    { args: {}, command: { id: 'c1' } },
+  );
+  release.open();
+  expect({ result, seen }).toEqual({ result: { id: 'ent_1' }, seen: ['c1', 'c1'] });
+});

@@ -1,0 +1,98 @@
+import { describe, expect, it } from 'vitest';
+import { opaque, refusalOf } from '#tools/testing';
+import { findSecret, refuseSecrets } from './scanner.js';
+
+const pem = (label) => `-----BEGIN ${label}-----\n${opaque(64)}`;
+
+describe('the scanner finds', () => {
+  it.each([
+    ['a PKCS#8 header', pem('PRIVATE KEY'), 'a private key'],
+    ['an OpenSSH key', pem('OPENSSH PRIVATE KEY'), 'a private key'],
+    [
+      'a Postgres URL with a password',
+      `postgres://app:${opaque(12)}@db.internal:5432/app`,
+      'a password in a URL',
+    ],
+    ['a Redis URL with only a password', `redis://:${opaque(12)}@cache:6379`, 'a password in a URL'],
+    [
+      'a bearer token of 40 opaque characters',
+      `Authorization: Bearer ${opaque(40)}`,
+      'an authorization token',
+    ],
+    [
+      'a bearer token in hex',
+      `-H "Authorization: Bearer ${'a1b2c3d4e5'.repeat(4)}"`,
+      'an authorization token',
+    ],
+    ['basic credentials', `Authorization: Basic ${opaque(28)}==`, 'an authorization token'],
+    ['an AWS key id', `AKIA${opaque(16).toUpperCase()}`, 'an AWS access key id'],
+    [
+      'an AWS secret',
+      `aws_secret_access_key = ${opaque(20)}/${opaque(19, 'b')}`,
+      'a password or key given as a value',
+    ],
+    ['a GitHub token', `ghp_${opaque(36)}`, 'a GitHub token'],
+    ['an OpenAI key', `sk-proj-${opaque(48)}`, 'an OpenAI key'],
+    ['an Anthropic key', `sk-ant-api03-${opaque(80)}`, 'an Anthropic key'],
+    ['a Slack token', `xoxb-1234567890-${opaque(24)}`, 'a Slack token'],
+    ['a JWT', `eyJ${opaque(20)}.eyJ${opaque(40)}.${opaque(43)}`, 'a JSON web token'],
+    ["one of Fleetmind's own keys", `mind_${'0123456789abcdef'.repeat(3)}ZGVmYXVsdA`, 'a Fleetmind key'],
+    ['a key in JSON', `{"apiKey": "${opaque(32)}"}`, 'a password or key given as a value'],
+    ['a password in an environment file', 'DB_PASSWORD=correcthorse', 'a password or key given as a value'],
+    ['a quoted password', "password: 'correct-horse'", 'a password or key given as a value'],
+    [
+      'a password in a sentence',
+      'The staging password is Tr0ub4dor&3.',
+      'a password or key given as a value',
+    ],
+    ['a secret after 50,000 characters', `${'word '.repeat(10_000)}ghp_${opaque(36)}`, 'a GitHub token'],
+    [
+      'a real value after a placeholder',
+      `token=<yours> token=${opaque(32)}`,
+      'a password or key given as a value',
+    ],
+  ])('%s', (_, text, kind) => {
+    expect(findSecret(text)?.kind).toBe(kind);
+  });
+});
+
+describe('the scanner lets through', () => {
+  it.each([
+    'api_key = process.env.API_KEY',
+    'interface Login { password: string }',
+    'password = os.environ["DB_PASSWORD"]',
+    'const token = await getAccessToken(scope2)',
+    'password: z.string().min(8)',
+    'password: Option<String>',
+    'DB_PASSWORD=${DB_PASSWORD}',
+    'Authorization: Bearer $MIND_KEY',
+    'Authorization: Bearer YOUR_ACCESS_TOKEN_VALUE',
+    'Use bearer authentication/authorization everywhere',
+    'postgres://user:password@localhost/app',
+    'postgres://app:<password>@db/app',
+    'https://example.com:8080/@scope/name',
+    'secret: payments-api-tls-cert-2024',
+    'The password is stored in the vault.',
+    'The password is 12-character minimum',
+    'Password: required.',
+    'password: /run/secrets/db1',
+    'PWD=/home/build/app2',
+    'The token is refreshed every 15 minutes; see commit 3f2a9c1d5e7b8a6f4c2d1e0b9a8f7c6d5e4b3a21.',
+    'task-sk-learn-preprocessing-pipeline-notes',
+    '-----BEGIN PUBLIC KEY-----',
+  ])('%s', (text) => {
+    expect(findSecret(text)).toBeUndefined();
+  });
+});
+
+it('refuses with the field, the line and the kind, and never the value', () => {
+  const value = opaque(36);
+  const refusal = refusalOf(() =>
+    refuseSecrets({ entries: [{ content: 'fine' }, { tags: [`a\nghp_${value}`] }] }),
+  );
+  expect(refusal).toMatchObject({
+    code: 'secret',
+    details: { field: 'entries[1].tags[0]', line: 2, kind: 'a GitHub token' },
+  });
+  expect(JSON.stringify(refusal)).not.toContain(value.slice(0, 6));
+});

@@ -1,0 +1,22 @@
+import { rmSync } from 'node:fs';
+import { inject } from 'vitest';
+import { Database } from '#platform/database';
+import { createDatabase, scratchFolder } from '#tools/stack';
+
+export const DATABASES = ['Postgres', 'PGlite'];
+
+export function newPostgresDatabase() {
+  return createDatabase(inject('postgresUrl'));
+}
+
+/** An empty database of either kind. */
+export async function openDatabase(kind) {
+  const home = scratchFolder('database');
+  const url = kind === 'Postgres' ? await newPostgresDatabase() : undefined;
+  const database = await Database.open({ MIND_DATABASE_URL: url, MIND_HOME: home });
+  const close = async () => {
+    await database.close();
+    rmSync(home, { recursive: true, force: true });
+  };
+  return { database, url, close };
+}

@@ -1,0 +1,7 @@
+import 'reflect-metadata';
+import { Logger } from '@nestjs/common';
+import { logger } from '#platform/telemetry';
+
+// Many tests cause failures on purpose.
+logger.level = 'silent';
+Logger.overrideLogger(false);
