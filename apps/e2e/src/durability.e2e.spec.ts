@@ -1,0 +1,120 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { freePort, Replica } from '#tools/stack';
+import { range, startEmbeddingStub } from '#tools/testing';
+import { newWorkspace, openFeed, ownFleet, TOPOLOGIES } from './harness.js';
+import { MCP_CLIENTS, mcpClient } from './mcp-clients.js';
+
+describe.each(TOPOLOGIES)('on %s', (topology) => {
+  it('every acknowledged write of 20 clients is there exactly once, through three SIGKILLs', async () => {
+    const fleet = await ownFleet(topology);
+    const admin = await newWorkspace(fleet);
+    const clients = await Promise.all(
+      range(20).map((i) => mcpClient(MCP_CLIENTS[i % MCP_CLIENTS.length], admin)),
+    );
+    const acknowledged = new Map();
+    let interrupted = 0;
+
+    async function write(client, content) {
+      // `new` turns off the check for repeats, which would hide a write that happened twice.
+      const args = { name: 'mem_add', arguments: { content, new: true, idempotency_key: content } };
+      for (let attempt = 0; attempt < 600; attempt++, interrupted++, await sleep(200)) {
+        const result = await client
+          .callTool(args, ...(client.getNegotiatedProtocolVersion ? [] : [undefined]), { timeout: 15_000 })
+          .catch(() => undefined);
+        if (result?.structuredContent) return acknowledged.set(content, result.structuredContent.id);
+      }
+      throw new Error(`${content} was never acknowledged`);
+    }
+    const writing = Promise.all(
+      clients.map(async (client, c) => {
+        for (const n of range(100)) await write(client, `client ${c} write ${n}`);
+      }),
+    );
+    for (const [count, victims] of [
+      [400, fleet.of('memory')],
+      [900, fleet.of('gateway')],
+      [1_400, fleet.replicas],
+    ]) {
+      await expect.poll(() => acknowledged.size, { interval: 5 }).toBeGreaterThan(count);
+      await Promise.all(victims.map((victim) => victim.stop('SIGKILL')));
+      await Promise.all(victims.map((victim) => victim.start()));
+    }
+    await writing;
+
+    expect([acknowledged.size, interrupted > 0]).toEqual([2_000, true]);
+    const entries = await admin.all('mem_list', 'entries', { limit: 200 });
+    expect(entries.map(({ title, id }) => [title, id]).sort()).toEqual([...acknowledged].sort());
+    const events = await admin.all('events_list', 'events', { limit: 200 });
+    expect(events.map(({ position }) => position)).toEqual(range(2_002).map((i) => i + 1));
+  });
+
+  it('a rebuild equals the live state, and so does a restart', async () => {
+    const stub = await startEmbeddingStub();
+    onTestFinished(stub.stop);
+    const fleet = await ownFleet(topology, stub.settings);
+    const admin = await newWorkspace(fleet);
+    const entries = range(260).map((i) => ({
+      content: `note ${i} about topic${i % 7}`,
+      tags: [`t${i % 3}`],
+      project: `p${i % 2}`,
+      namespace: i % 5 ? 'shared' : 'agent-runtime:admin',
+    }));
+    const { ids } = await admin.call('mem_batch_add', { entries });
+    await admin.found('loads the keyword index');
+    for (const i of range(30))
+      await admin.call('mem_update', { id: ids[(i * 13) % 100], content: `revised ${i} topic3` });
+    const state = async () => {
+      await admin.untilEmbedded();
+      return Promise.all([
+        admin.all('mem_list', 'entries'),
+        admin.call('mem_stats'),
+        admin.call('key_list'),
+        admin.call('mem_search', { query: 'revised topic3', match: 'words', limit: 200 }),
+        admin.call('mem_search', { query: 'revised topic3' }),
+        ...ids.map((id) => admin.call('mem_read', { id })),
+      ]);
+    };
+    const live = await state();
+
+    stub.requests.length = 0;
+    await admin.call('mem_reindex');
+    expect(await state()).toEqual(live);
+    expect(stub.requests.flatMap(({ body }) => body.input).length).toBeGreaterThanOrEqual(260);
+    await fleet.stop();
+    await fleet.start();
+    expect(await state()).toEqual(live);
+  });
+
+  it('SIGTERM ends feeds, answers the call in hand and exits with 0', async () => {
+    const stub = await startEmbeddingStub();
+    onTestFinished(stub.stop);
+    const fleet = await ownFleet(topology, stub.settings);
+    const admin = await newWorkspace(fleet);
+    const id = await admin.add('car');
+    await admin.untilEmbedded();
+    const feed = await openFeed(admin);
+    let stopping;
+    // The search is in hand for as long as the model keeps it waiting: until the shutdown has ended the feed.
+    stub.model.before = async () => {
+      stopping ??= fleet.stop('SIGTERM');
+      await feed.ended;
+    };
+    expect(await admin.found('car')).toEqual([id]);
+    expect([await feed.ended, await stopping]).toEqual([undefined, fleet.replicas.map(() => 0)]);
+  });
+});
+
+it('refuses a second solo process on the same folder, and the first carries on', async () => {
+  const fleet = await ownFleet('solo');
+  const second = new Replica('solo', await freePort(), {
+    MIND_HOME: fleet.home,
+    MIND_EMBEDDINGS: 'none',
+  }).launch();
+  expect([await second.exited, second.output]).toEqual([
+    1,
+    expect.stringContaining(`Another Fleetmind process is already using ${fleet.home}`),
+  ]);
+  const admin = await newWorkspace(fleet);
+  expect([await admin.add('still here')]).toEqual(await admin.found('still'));
+});

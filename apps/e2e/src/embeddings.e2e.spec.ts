@@ -1,0 +1,188 @@
+import { rmSync } from 'node:fs';
+import { afterAll, afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { scratchFolder } from '#tools/stack';
+import { gate, opaque, range, startEmbeddingStub, startHttpStub } from '#tools/testing';
+import { newWorkspace, ownFleet, sharedFleet, TOPOLOGIES } from './harness.js';
+
+describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
+  let stub, admin;
+  const shared = sharedFleet(
+    topology,
+    async () => (stub = await startEmbeddingStub({ dimension: 768 })).settings,
+  );
+  afterAll(() => stub.stop());
+  beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
+  afterEach(
+    () => void Object.assign(stub.model, { status: 200, before: async () => {}, refuses: () => false }),
+  );
+
+  const embeddings = async () => (await admin.call('health')).embeddings;
+  const nearest = async (query, more) => (await admin.found(query, { match: 'meaning', ...more }))[0];
+  const keywordOnly = (id, reason) => ({
+    mode: 'keyword',
+    results: [{ id }],
+    notice: expect.stringContaining(reason),
+  });
+
+  /** Holds back the embedding of texts with a word in them. */
+  function holdBack(word) {
+    const release = gate();
+    stub.model.before = (texts) => texts.some((text) => text.includes(word)) && release.opened;
+    return release.open;
+  }
+
+  it("learns an unknown model's width from its reply", async () => {
+    const id = await admin.add('car');
+    await admin.add('doctor');
+    await admin.untilEmbedded();
+    expect(await embeddings()).toMatchObject({ model: 'stub', dimension: 768 });
+    expect((await admin.call('mem_search', { query: 'automobile' })).results[0].id).toBe(id);
+  });
+
+  it('embeds each section, and shows the one that matched', async () => {
+    const id = await admin.add(
+      `## One\n${range(400)
+        .map((i) => `w${i}`)
+        .join(' ')}\n## Two\ncat`,
+      { title: 'Notes' },
+    );
+    await admin.untilEmbedded();
+    expect((await admin.call('mem_search', { query: 'feline' })).results).toMatchObject([
+      { id, snippet: '## Two cat' },
+    ]);
+  });
+
+  it('filters before it cuts', async () => {
+    await admin.call('mem_batch_add', { entries: range(150).map((i) => ({ content: `car car car n${i}` })) });
+    const id = await admin.add('car among many other words', { tags: ['rare'] });
+    await admin.untilEmbedded();
+    expect(await admin.found('automobile', { tags: ['rare'] })).toEqual([id]);
+  });
+
+  it('ranks an entry first by keyword while it waits to be embedded, and no longer by its old meaning', async () => {
+    const [id, other] = [await admin.add('car'), await admin.add('doctor visit')];
+    await admin.untilEmbedded();
+    const release = holdBack('pending');
+    await admin.call('mem_update', { id, content: 'pending cat visit' });
+    const { results, notice } = await admin.call('mem_search', { query: 'visit cat' });
+    expect([results.map((hit) => hit.id), notice]).toEqual([
+      [id, other],
+      expect.stringContaining('not embedded yet'),
+    ]);
+    expect([await admin.found('automobile'), (await embeddings()).backlog]).toEqual([
+      expect.not.arrayContaining([id]),
+      1,
+    ]);
+    release();
+    await admin.untilEmbedded();
+    expect(await nearest('feline')).toBe(id);
+  });
+
+  it('searches by keyword while the server is down, says so, and catches up by itself', async () => {
+    stub.model.status = 500;
+    const id = await admin.add('car');
+    await expect
+      .poll(() => admin.call('health'))
+      .toMatchObject({
+        status: 'degraded',
+        embeddings: { state: 'down', backlog: 1, error: expect.stringContaining('HTTP 500') },
+      });
+    expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(keywordOnly(id, 'HTTP 500'));
+    expect((await admin.refusal('mem_search', { query: 'car', match: 'meaning' })).code).toBe('unavailable');
+    stub.model.status = 200;
+    await admin.untilEmbedded();
+    expect([await nearest('automobile'), (await embeddings()).refused]).toEqual([id, 0]);
+  });
+
+  it('is not held up by a text that the model refuses, and counts it', async () => {
+    stub.model.refuses = (text) => text.includes('poison');
+    const { ids } = await admin.call('mem_batch_add', {
+      entries: [{ content: 'poison' }, { content: 'cat' }],
+    });
+    await admin.untilEmbedded();
+    expect([(await embeddings()).refused, await nearest('feline'), await admin.found('poison')]).toEqual([
+      1,
+      ids[1],
+      [ids[0]],
+    ]);
+  });
+
+  it('does not send the model a query that holds a secret', async () => {
+    const [id, secret] = [await admin.add('token trouble'), `ghp_${opaque(36)}`];
+    await admin.untilEmbedded();
+    expect(await admin.call('mem_search', { query: `trouble with ${secret}` })).toMatchObject(
+      keywordOnly(id, 'a GitHub token'),
+    );
+    expect(JSON.stringify(stub.requests)).not.toContain(secret);
+  });
+
+  it('keeps interleaved writes of two workspaces apart behind a slow model', async () => {
+    stub.model.before = () => new Promise((resolve) => setTimeout(resolve, 30));
+    const teams = { red: admin, blue: await newWorkspace(shared.fleet) };
+    await Promise.all(
+      range(50).flatMap((n) => Object.entries(teams).map(([colour, team]) => team.add(`${colour}-${n}`))),
+    );
+    for (const [colour, team] of Object.entries(teams)) {
+      await team.untilEmbedded();
+      for (const match of ['words', 'meaning']) {
+        const { results } = await team.call('mem_search', { query: 'red blue', match, limit: 200 });
+        expect(results.map(({ title }) => title).sort()).toEqual(
+          range(50)
+            .map((n) => `${colour}-${n}`)
+            .sort(),
+        );
+      }
+    }
+  });
+
+  it('rebuilds the vectors when the model behind the name changes width while running', async () => {
+    const [id] = [await admin.add('car'), await admin.add('doctor')];
+    await admin.untilEmbedded();
+    stub.model.dimension = 96;
+    expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(
+      keywordOnly(id, 'width changed from 768 to 96'),
+    );
+    await expect.poll(embeddings).toMatchObject({ state: 'ready', dimension: 96, backlog: 0 });
+    expect(await nearest('automobile')).toBe(id);
+  });
+
+  it('stays up by keyword through restarts with 8 dimensions, then 12, then another 12', async () => {
+    const [id] = [await admin.add('car'), await admin.add('doctor'), await admin.add('cat')];
+    for (const model of [
+      { dimension: 8, salt: '' },
+      { dimension: 12, salt: '' },
+      { dimension: 12, salt: 'other' },
+    ]) {
+      await shared.fleet.stop();
+      Object.assign(stub.model, model);
+      const release = holdBack('doctor');
+      await shared.fleet.start();
+      await expect.poll(embeddings).toMatchObject({ state: 'ready', dimension: model.dimension, backlog: 3 });
+      expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(
+        keywordOnly(id, 'no entry has been embedded yet'),
+      );
+      release();
+      await admin.untilEmbedded();
+      expect(await nearest('automobile')).toBe(id);
+    }
+  });
+});
+
+it('starts without its local model, says why, and keeps trying', async () => {
+  const [hub, cache] = [await startHttpStub(() => ({ status: 503 })), scratchFolder('models')];
+  onTestFinished(() => [hub.stop(), rmSync(cache, { recursive: true })]);
+  const admin = await newWorkspace(
+    await ownFleet('solo', {
+      MIND_EMBEDDINGS: 'local',
+      MIND_EMBEDDINGS_URL: hub.url,
+      MIND_MODEL_CACHE: cache,
+    }),
+  );
+  const id = await admin.add('car');
+  await expect.poll(() => hub.requests.length).toBeGreaterThan(2);
+  expect(await admin.call('mem_search', { query: 'car' })).toMatchObject({
+    mode: 'keyword',
+    results: [{ id }],
+    notice: expect.stringContaining('could not be downloaded: HTTP 503'),
+  });
+});

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { createParser } from 'eventsource-parser';
+import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest';
+import { MindClient } from '#client';
+import { Fleet, startNats } from '#tools/stack';
+import { newPostgresDatabase } from '#tools/testing';
+
+export const TOPOLOGIES = ['solo', 'cluster'];
+
+/** Real processes of the built product. A cluster has a database and a NATS server of its own. */
+export async function startFleet(topology, settings = {}, { replicas = 1, nats: natsSettings = '' } = {}) {
+  const all = { MIND_EMBEDDINGS: 'none', ...settings };
+  if (topology === 'solo') {
+    const fleet = await Fleet.solo(all);
+    return Object.assign(fleet, { dispose: () => fleet.remove() });
+  }
+  const [nats, databaseUrl] = [await startNats({ settings: natsSettings }), await newPostgresDatabase()];
+  const { MIND_QDRANT_URL, MIND_QDRANT_API_KEY } = process.env;
+  const servers = {
+    MIND_DATABASE_URL: databaseUrl,
+    MIND_NATS_URL: nats.url,
+    MIND_REDIS_URL: inject('redisUrl'),
+  };
+  const fleet = await Fleet.cluster(
+    { ...servers, MIND_QDRANT_URL, MIND_QDRANT_API_KEY, ...all },
+    { replicas },
+  );
+  return Object.assign(fleet, { databaseUrl, nats, dispose: () => fleet.remove().then(nats.stop) });
+}
+
+/** A fleet for one test. */
+export async function ownFleet(...args) {
+  const fleet = await startFleet(...args);
+  onTestFinished(fleet.dispose);
+  return fleet;
+}
+
+/** A fleet for a whole suite, as `shared.fleet`. */
+export function sharedFleet(topology, settings = () => ({}), options = {}) {
+  const shared = {};
+  beforeAll(async () => void (shared.fleet = await startFleet(topology, await settings(), options)));
+  afterAll(() => shared.fleet?.dispose());
+  return shared;
+}
+
+/** One key's REST calls. */
+export function user(url, key) {
+  const client = new MindClient({ url, key });
+  const call = (name, args = {}) => client.callUnchecked(name, args);
+  return {
+    url,
+    key,
+    call,
+    via: (replica) => user(replica.url, key),
+    refusal: (name, args) =>
+      call(name, args).then(
+        (result) => expect.unreachable(`${name} was not refused: ${JSON.stringify(result)}`),
+        (error) => JSON.parse(JSON.stringify(error.toFailure().error)),
+      ),
+    add: async (content, more) => (await call('mem_add', { content, ...more })).id,
+    found: async (query, more) => (await call('mem_search', { query, ...more })).results.map(({ id }) => id),
+    newKey: async (args) => {
+      const { key: secret, key_id } = await call('key_create', args);
+      return { ...user(url, secret), keyId: key_id };
+    },
+    post: (path, body, headers) =>
+      fetch(url + path, { method: 'POST', headers: { authorization: `Bearer ${key}`, ...headers }, body }),
+    async all(name, field, args = {}) {
+      const items = [];
+      for (let cursor; cursor !== null;) {
+        const page = await call(name, { ...args, cursor });
+        items.push(...page[field]);
+        cursor = page.next_cursor;
+      }
+      return items;
+    },
+    untilEmbedded: () =>
+      expect
+        .poll(async () => (await call('health')).embeddings)
+        .toMatchObject({ state: 'ready', backlog: 0 }),
+  };
+}
+
+/** The admin of a new, empty workspace. */
+export async function newWorkspace(fleet) {
+  const { key, workspace } = await user(fleet.url, fleet.operatorKey).call('workspace_create', {
+    name: `w-${randomUUID()}`,
+  });
+  return { ...user(fleet.url, key), workspace };
+}
+
+/** Follows the event feed until the test ends. */
+export async function openFeed({ url, key }, query = '', headers = {}) {
+  const leaving = new AbortController();
+  onTestFinished(() => leaving.abort());
+  const response = await fetch(`${url}/v1/events${query}`, {
+    headers: { authorization: `Bearer ${key}`, ...headers },
+    signal: leaving.signal,
+  });
+  const feed = {
+    response,
+    events: [],
+    errors: [],
+    ids: () => feed.events.flatMap(({ data }) => data.id ?? []),
+  };
+  const parser = createParser({
+    onEvent: ({ event, id, data }) =>
+      (event === 'error' ? feed.errors : feed.events).push({ eventId: id, ...JSON.parse(data) }),
+  });
+  feed.ended = (async () => {
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) parser.feed(text);
+  })().catch((error) => error);
+  return feed;
+}

@@ -1,0 +1,29 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { onTestFinished } from 'vitest';
+import { connectMcp } from '#tools/stack';
+
+async function connectV1(url, headers) {
+  const client = new Client({ name: 'e2e', version: '1' });
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  return client;
+}
+
+const CONNECT = {
+  'SDK v1': connectV1,
+  'SDK v2 on 2025-11-25': (url, headers) => connectMcp(url, headers, false),
+  'SDK v2 on 2026-07-28': connectMcp,
+};
+
+export const MCP_CLIENTS = Object.keys(CONNECT);
+
+/** A real SDK client, closed when the test ends. `use` gives a tool's result, or `{error}`. */
+export async function mcpClient(kind, { url, key }, { query = '', headers = {} } = {}) {
+  const client = await CONNECT[kind](`${url}/mcp${query}`, { authorization: `Bearer ${key}`, ...headers });
+  onTestFinished(() => client.close());
+  const use = async (name, args) => {
+    const { isError, content, structuredContent } = await client.callTool({ name, arguments: args });
+    return isError ? JSON.parse(content[0].text) : structuredContent;
+  };
+  return Object.assign(client, { use });
+}

@@ -1,0 +1,137 @@
+import { connect } from '@nats-io/transport-node';
+import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { HINT_SUBJECT } from '#platform/event-log';
+import { queryOnce } from '#tools/stack';
+import { range } from '#tools/testing';
+import { newWorkspace, openFeed, sharedFleet } from './harness.js';
+
+describe('two replicas of each service, with every NATS hint dropped', () => {
+  // The NATS server itself sends hints where no service listens.
+  const shared = sharedFleet('cluster', undefined, {
+    replicas: 2,
+    nats: `mappings { "${HINT_SUBJECT}": "dropped" }`,
+  });
+  let admin, one, two;
+  beforeEach(async () => {
+    admin = await newWorkspace(shared.fleet);
+    [one, two] = shared.fleet.of('gateway').map(admin.via);
+  });
+  const sql = (statement) => queryOnce(shared.fleet.databaseUrl, statement, [admin.workspace]);
+
+  it('a read on one replica sees a write made through another', async () => {
+    const spy = await connect({ servers: shared.fleet.nats.url });
+    onTestFinished(() => spy.close());
+    const [delivered, dropped] = [spy.subscribe(HINT_SUBJECT), spy.subscribe('dropped')];
+    await spy.flush();
+    const feed = await openFeed(two);
+    const ids = [];
+    for (const i of range(40)) {
+      const [writer, reader] = i % 2 ? [one, two] : [two, one];
+      const id = await writer.add(`marker${i}x`);
+      ids.push(id);
+      expect(await reader.found(`marker${i}x`)).toEqual([id]);
+      await reader.call('mem_update', { id, content: 'changed', expected_version: 1 });
+      expect((await writer.call('mem_read', { id })).version).toBe(2);
+    }
+    await expect.poll(() => [...new Set(feed.ids())]).toEqual(ids);
+    expect([delivered.getReceived(), dropped.getReceived() > 0]).toEqual([0, true]);
+  });
+
+  it('a key made or revoked on one replica holds at once on the other', async () => {
+    const ada = await one.newKey({ name: 'ada' });
+    const [, elsewhere] = shared.fleet.of('gateway').map(ada.via);
+    expect((await elsewhere.call('mem_stats')).entries).toBe(0);
+    await one.call('key_revoke', { key_id: ada.keyId });
+    expect((await elsewhere.refusal('mem_stats')).code).toBe('unauthenticated');
+  });
+
+  it('one idempotency key sent to both at once makes one entry', async () => {
+    const ids = await Promise.all(
+      range(20).map((i) => [one, two][i % 2].add('once', { new: true, idempotency_key: 'k' })),
+    );
+    expect([new Set(ids).size, (await one.call('mem_stats')).entries]).toEqual([1, 1]);
+  });
+
+  it('two processes save 25 notes each at once, and all 50 survive a restart', async () => {
+    const ids = await Promise.all(
+      [one, two].flatMap((writer, w) => range(25).map((n) => writer.add(`process ${w} note ${n}`))),
+    );
+    await shared.fleet.stop('SIGKILL');
+    await shared.fleet.start();
+    expect((await two.all('mem_list', 'entries')).map(({ id }) => id).sort()).toEqual(ids.sort());
+  });
+
+  it('a rebuild repairs damaged tables, and the keyword index of every replica', async () => {
+    const id = await one.add('original');
+    await one.call('mem_list');
+    await sql("UPDATE memory_entries SET content = 'damaged', title = 'damaged' WHERE workspace = $1");
+    const everywhere = (query) => Promise.all(range(24).map(() => one.found(query)));
+    expect(await everywhere('damaged')).toEqual(range(24).map(() => [id]));
+    await one.call('mem_reindex');
+    expect([await everywhere('original'), await everywhere('damaged')]).toEqual([
+      range(24).map(() => [id]),
+      range(24).map(() => []),
+    ]);
+  });
+
+  it('a rebuild does not bring back erased text', async () => {
+    const [erased, kept] = [await one.add('forget me'), await one.add('keep me')];
+    await sql(`SELECT erase_event_text($1, '${erased}')`);
+    await one.call('mem_reindex');
+    expect([await two.found('forget keep'), (await two.refusal('mem_read', { id: erased })).code]).toEqual([
+      [kept],
+      'not_found',
+    ]);
+    expect(await two.call('mem_add', { content: 'forget me' })).toMatchObject({ created: true });
+  });
+
+  it('an event that cannot be applied stops only its workspace, and health says why', async () => {
+    await one.add('fine');
+    await sql(`WITH head AS (UPDATE log_heads SET position = 4, topics = topics || '{"memory": 4}' WHERE workspace = $1)
+      INSERT INTO events SELECT workspace, 4, 'future', 1, topic, type, 99, data, text, subjects, key_id, agent, project, audience, at, command_id
+      FROM events WHERE workspace = $1 AND position = 3`);
+    const why = expect.stringContaining(
+      'position 4 cannot be read: version 99 of entry.recorded was written by a newer release',
+    );
+    expect(await two.refusal('mem_list')).toMatchObject({ code: 'unavailable', message: why });
+    expect(await two.call('health')).toMatchObject({
+      status: 'degraded',
+      services: { memory: { state: 'stuck', error: why } },
+    });
+    const other = await newWorkspace(shared.fleet);
+    expect([await other.add('carries on')]).toEqual(await other.found('carries'));
+  });
+
+  it('the database holds no key, and text only in the erasable field and its projection', async () => {
+    const { key } = await one.call('key_create', { name: 'ci', idempotency_key: 'zebra key' });
+    await one.add('zebra', { title: 'zebra', tags: ['zebra'], idempotency_key: 'zebra key' });
+    const [{ outside, inside }] = await sql(`SELECT
+      (SELECT json_agg(to_jsonb(e) - 'text')::text FROM events e WHERE workspace = $1) || (SELECT json_agg(c)::text FROM commands c WHERE workspace = $1) AS outside,
+      (SELECT json_agg(text)::text FROM events WHERE workspace = $1) AS inside`);
+    expect([
+      outside.includes('zebra'),
+      inside.includes('zebra'),
+      (outside + inside).includes(key.slice(5, 53)),
+    ]).toEqual([false, true, false]);
+  });
+
+  it('one memory replica is enough, and with none, calls are unavailable and the gateway says so', async () => {
+    const [first, second] = shared.fleet.of('memory');
+    await first.stop('SIGKILL');
+    const id = await one.add('written with one replica down');
+    await second.stop();
+    expect(await one.refusal('mem_add', { content: 'lost?' })).toMatchObject({
+      code: 'unavailable',
+      message: 'The memory service is not running. Nothing was changed.',
+    });
+    expect(await one.call('health')).toMatchObject({
+      status: 'degraded',
+      services: { gateway: { state: 'up' }, memory: { state: 'down' } },
+    });
+    expect([(await fetch(`${one.url}/readyz`)).status, (await fetch(`${one.url}/healthz`)).status]).toEqual([
+      503, 200,
+    ]);
+    await Promise.all([first.start(), second.start()]);
+    expect((await one.call('mem_list')).entries).toMatchObject([{ id }]);
+  });
+});
