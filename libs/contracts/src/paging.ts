@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.js';
 
-export function pageArguments(defaultLimit: number) {
+export function pageArguments(defaultLimit: number): {
+  limit: z.ZodOptional<z.ZodInt>;
+  cursor: z.ZodOptional<z.ZodString>;
+} {
   return {
     limit: z.int().min(1).max(LIMITS.pageSize).optional().describe(`Default ${defaultLimit}.`),
     cursor: z

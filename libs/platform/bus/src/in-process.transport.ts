@@ -1,9 +1,12 @@
-import { ClientProxy, type ReadPacket, Server, type WritePacket } from '@nestjs/microservices';
+import { ClientProxy, Server, type WritePacket } from '@nestjs/microservices';
 import { BaseRpcContext } from '@nestjs/microservices/ctx-host/base-rpc.context.js';
 import { EmptyResponseException } from '@nestjs/microservices/errors/empty-response.exception.js';
 import { DRAIN_MS, LARGEST_MESSAGE_BYTES, type Transport } from './transport.js';
 
-type Packet = ReadPacket<unknown> & { pattern: string };
+interface Packet {
+  pattern: string;
+  data: unknown;
+}
 
 /** As on a wire: the receiver gets a copy of the JSON, and only up to NATS's size. */
 function transmit<Value>(value: Value): Value {
