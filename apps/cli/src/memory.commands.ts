@@ -17,11 +17,18 @@ export function addMemoryCommands(program: Command): void {
       `${created ? 'Recorded' : 'Already recorded as'} ${id} in ${namespace}`,
   });
 
-  calls(program.command('search').argument('<query...>'), memSearch, {
-    filled: ['query'],
-    fill: ({ args }) => ({ query: args.join(' ') }),
-    show: showResults,
-  });
+  calls(
+    program
+      .command('search')
+      .argument('<query...>', 'put -- before a query that starts with a dash')
+      .showHelpAfterError('To search for a flag: mind search -- --force'),
+    memSearch,
+    {
+      filled: ['query'],
+      fill: ({ args }) => ({ query: args.join(' ') }),
+      show: showResults,
+    },
+  );
 
   calls(program.command('get').argument('<id>').option('--raw', 'print only the content'), memRead, {
     filled: ['id', 'whole', 'offset'],

@@ -41,7 +41,7 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
       const { results, mode } = await bob.use('mem_search', { query });
       expect([mode, results[0]]).toMatchObject([
         'hybrid',
-        { id, author: 'ada', namespace: 'shared', stale: false },
+        { id, author: 'ada', namespace: 'shared', stale: false, matched: 'meaning' },
       ]);
       expect((await bob.use('mem_search', { query, match: 'words' })).results).not.toContainEqual(
         expect.objectContaining({ id }),

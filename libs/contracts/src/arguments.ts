@@ -99,7 +99,9 @@ function describe(issue: z.core.$ZodIssue, root: JsonSchema): string[] {
       return issue.keys.slice(0, MOST_PROBLEMS_NAMED).map((key) => describeUnknown(key, issue.path, root));
     case 'invalid_type':
       return [
-        issue.input === undefined ? `${name} is required` : `${name} must be of type ${issue.expected}`,
+        issue.input === undefined
+          ? `${name} is required`
+          : `${name} must be of type ${issue.expected.replace('record', 'object')}`,
       ];
     case 'invalid_value':
       return [`${name} must be one of ${issue.values.join(', ')}`];

@@ -128,7 +128,14 @@ export const memSearch = defineOperation({
     ...pageArguments(SEARCH_PAGE),
   },
   output: z.object({
-    results: z.array(z.object({ ...summary, snippet: z.string(), score: z.number() })),
+    results: z.array(
+      z.object({
+        ...summary,
+        snippet: z.string(),
+        score: z.number(),
+        matched: z.enum(['words', 'meaning', 'both']),
+      }),
+    ),
     mode: z.enum(['hybrid', 'keyword', 'semantic']).describe('Semantic only when match is meaning.'),
     notice: z.string().optional().describe('Why search by meaning was absent or incomplete.'),
     ...pageResult,

@@ -82,7 +82,10 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
       'forbidden',
       `${operation.name} needs the role ${operation.role}, and this key has ${role}.`,
       {
-        hint: 'Ask an admin for another key.',
+        hint:
+          operation.role === 'operator'
+            ? 'Use the key in admin.key or MIND_ADMIN_KEY.'
+            : 'Ask an admin for another key.',
       },
     );
   }

@@ -15,7 +15,7 @@ export function operationNamed(typed: string): Operation | undefined {
 }
 
 export function unknownOperation(typed: string, code: 'not_found' | 'invalid'): MindError {
-  const nearest = nearestName(typed, [...byName.keys()]);
+  const nearest = nearestName(typed, [...byName.keys()]) ?? nearestName(`mem_${typed}`, [...byName.keys()]);
   return new MindError(code, `There is no operation called ${typed.slice(0, 60).toWellFormed()}.`, {
     hint: `${nearest ? `Did you mean ${nearest}? ` : ''}Call mem_do with the action help for a list.`,
   });

@@ -54,7 +54,7 @@ export function draftOf(input: DraftInput): Draft {
       refs: check.refs(check.list('refs', LIMITS.refs, LIMITS.refLength)),
     },
     given: { title: input.title || undefined, tags: input.tags, refs: check.refs(input.refs) },
-    derivedTitle: titleFrom(body, headings),
+    derivedTitle: titleFrom(body, headings, fields.get('description') ?? fields.get('name')),
     facets: { engine: check.facet('engine'), genre: check.facet('genre'), platform: check.facet('platform') },
   };
   if (!draft.derivedTitle && !draft.stated.title && !draft.given.title)
@@ -64,9 +64,10 @@ export function draftOf(input: DraftInput): Draft {
   return draft;
 }
 
-function titleFrom(body: string, headings: Heading[]): string {
+function titleFrom(body: string, headings: Heading[], described: unknown): string {
   const top = headings.find(({ level, text }) => level === 1 && text !== '');
   if (top) return clip(top.text, LIMITS.titleLength);
+  if (typeof described === 'string' && described.trim()) return clip(described, LIMITS.titleLength);
   const lines = body.split('\n').filter((line) => line.trim() !== '');
   const prose = lines.find((line) => /[\p{L}\p{N}]/u.test(line) && !/^\s*(?:#{1,6}\s|```|~~~)/.test(line));
   return clip(prose ?? lines[0] ?? '', DERIVED_TITLE_LENGTH);
@@ -110,7 +111,10 @@ class FieldChecks {
   kind(headings: Heading[]): Kind {
     const stated = this.text('kind', LIMITS.nameLength)?.toLowerCase() ?? 'note';
     const kind = KINDS.find((known) => known === stated);
-    if (!kind) this.problems.push(`kind must be one of ${KINDS.join(', ')}`);
+    if (!kind)
+      this.problems.push(
+        `kind must be one of ${KINDS.join(', ')} (if the opening --- block is not frontmatter, put it in a code fence)`,
+      );
     const present = new Set(headings.map(({ text }) => sectionName(text)));
     for (const section of REQUIRED_SECTIONS[kind ?? 'note']) {
       if (!present.has(sectionName(section)))

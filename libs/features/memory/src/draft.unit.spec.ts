@@ -86,6 +86,16 @@ describe('an entry with frontmatter', () => {
   });
 });
 
+it("titles another tool's memory file by its description", () => {
+  const content =
+    '---\nname: export-quirk\ndescription: Exports drop the last layer\ntype: project\n---\nDetails.';
+  expect(draftOf({ content })).toMatchObject({
+    kind: 'note',
+    derivedTitle: 'Exports drop the last layer',
+    bodyStart: content.indexOf('Details'),
+  });
+});
+
 describe('plain text', () => {
   it.each([
     ['Port 5433 in staging.\nMore.', 'Port 5433 in staging.'],

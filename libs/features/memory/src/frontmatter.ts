@@ -28,7 +28,7 @@ export function readFrontmatter(content: string): Frontmatter {
     throw refusal('invalid', ['the frontmatter has no closing --- line'], HINT);
   }
   const header = rest.slice(0, closing.index);
-  if (!KNOWN_FIELD.test(header)) return none;
+  if (!KNOWN_FIELD.test(header) && !isOthersHeader(header)) return none;
   if (header.length > LONGEST_HEADER) {
     throw refusal('too_large', [`the frontmatter is over the limit of ${LONGEST_HEADER} characters`]);
   }
@@ -42,6 +42,13 @@ export function readFrontmatter(content: string): Frontmatter {
   refuseUnstorable({ frontmatter: mapping });
   refuseSecrets({ frontmatter: mapping });
   return { fields, bodyStart: opening.length + closing.index + closing[0].length };
+}
+
+/** Another tool's header, such as Claude Code's. One that does not parse is not ours to refuse, and stays text. */
+function isOthersHeader(header: string): boolean {
+  return (
+    /^[\w-]+:\s/.test(header) && header.length <= LONGEST_HEADER && parseDocument(header).errors.length === 0
+  );
 }
 
 function parseYaml(header: string, linesBefore: number): Record<string, unknown> {

@@ -78,7 +78,10 @@ export class SearchHandler {
       const row = rows.get(doc.id);
       if (!row) return [];
       const snippet = snippetOf(sectionsOfEntry(row), terms, meaning?.bestSections.get(doc.id));
-      return [{ ...summaryOf(row), snippet, score: Number(score.toFixed(4)) }];
+      const near = meaning?.bestSections.has(doc.id);
+      const shares = words?.hits.some((hit) => hit.doc === doc);
+      const matched = near && shares ? ('both' as const) : near ? ('meaning' as const) : ('words' as const);
+      return [{ ...summaryOf(row), snippet, score: Number(score.toFixed(4)), matched }];
     });
     const { items, ...page } = cutPage(results, {
       limit: args.limit,

@@ -11,7 +11,7 @@ export function findSecret(text: string): Finding | undefined {
   for (const { kind, pattern, confirm } of RULES) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      if (confirm && !confirm(match.groups?.value ?? '', match)) continue;
+      if (confirm && !confirm(match.groups?.value ?? '', match.groups ?? {})) continue;
       return { kind, line: text.slice(0, match.index).split('\n').length };
     }
   }

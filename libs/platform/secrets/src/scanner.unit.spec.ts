@@ -56,6 +56,39 @@ describe('the scanner finds', () => {
   });
 });
 
+describe('the scanner finds a secret pasted as', () => {
+  const [password, key] = [`${opaque(8)}7b`, `${opaque(30)}7b`];
+  it.each([
+    `DB_PASS=${password}`,
+    `SMTP_PASS: "${password}"`,
+    `SECRET_KEY_BASE=${key}`,
+    `GITHUB_TOKEN_PROD=${key}`,
+    `AZURE_OPENAI_KEY=${key}`,
+    `APP_KEY=base64:${key}=`,
+    'JWT_SECRET=supersecretvalue',
+    `curl -sS -u admin:${password} https://ci.test/api`,
+    `mysql -u root -p${password} prod`,
+    `docker login --password ${password}`,
+    `deploy --token ${key}`,
+    `redis-cli -a ${password}`,
+    `postgres://app:p@${password}@db/x`,
+    `postgres://app:a/${password}@db/x`,
+    `password: "$${password}!"`,
+    `password: "a(${password}"`,
+    `const apiKey: string = "${key}"`,
+    `os.environ["API_KEY"] = "${key}"`,
+    `define('DB_PASSWORD', '${password}')`,
+    `CREATE USER app WITH PASSWORD '${password}'`,
+    JSON.stringify(JSON.stringify({ password })),
+    `<password>${password}</password>`,
+    `- name: DB_PASSWORD\n  value: ${password}`,
+    `https://${key}@git.test/acme/api`,
+    `The password for staging is ${password}`,
+  ])('%s', (text) => {
+    expect(findSecret(text)).toBeDefined();
+  });
+});
+
 describe('the scanner lets through', () => {
   it.each([
     'api_key = process.env.API_KEY',
@@ -80,6 +113,19 @@ describe('the scanner lets through', () => {
     'The token is refreshed every 15 minutes; see commit 3f2a9c1d5e7b8a6f4c2d1e0b9a8f7c6d5e4b3a21.',
     'task-sk-learn-preprocessing-pipeline-notes',
     '-----BEGIN PUBLIC KEY-----',
+    '[![ci](https://ci.test/badge.svg?token=AB12CD34EF)](https://ci.test/acme/api)',
+    'password: "Invalid credentials"',
+    'The password is AES-256 encrypted',
+    'The password is `bcrypt`-hashed',
+    'Reset password: JIRA-1234',
+    'secret: projects/123456789012/secrets/db/versions/3',
+    'postgres://USER:DB_PASSWORD@host/db',
+    'password: &String',
+    `pageToken=${opaque(32)}`,
+    `PUBLIC_KEY=${opaque(32)}`,
+    'PASSWORD_MIN_LENGTH=twelve',
+    'docker login -p $REGISTRY_PASSWORD',
+    'ssh-keygen writes BEGIN OPENSSH PRIVATE KEY files',
   ])('%s', (text) => {
     expect(findSecret(text)).toBeUndefined();
   });

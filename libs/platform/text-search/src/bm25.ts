@@ -14,6 +14,8 @@ export interface KeywordHit<Doc> {
   score: number;
   /** The document holds every term of the query. */
   complete: boolean;
+  /** The document's, in words. */
+  length: number;
 }
 
 export interface KeywordHits<Doc> {
@@ -95,8 +97,8 @@ export class Bm25Index<Doc extends { id: string }> {
     }
     const hits: KeywordHit<Doc>[] = [];
     scores.forEach((score, slot) => {
-      const doc = score > 0 ? this.slots[slot]?.doc : undefined;
-      if (doc && accept(doc)) hits.push({ doc, score, complete: matches[slot] === weights.length });
+      const held = score > 0 ? this.slots[slot] : undefined;
+      if (held && accept(held.doc)) hits.push({ ...held, score, complete: matches[slot] === weights.length });
     });
     return hits;
   }

@@ -7,6 +7,9 @@ const MEANING_SHARE = 0.35;
 /** A keyword hit earns full marks only with this much of a full match, so a stray shared word cannot outrank meaning. */
 const CONVINCING_MATCH = 0.5;
 
+/** In a text of more words than this, a query's words are ever more likely to meet by chance, far apart. */
+const FOCUSED_LENGTH = 250;
+
 export interface Ranked<Doc> {
   doc: Doc;
   /** From 0 to 1, relative to the other results of the same search. */
@@ -33,9 +36,10 @@ export function fuse<Doc>(
   if (keyword) {
     const least = CONVINCING_MATCH * keyword.fullMatchScore;
     const top = keyword.hits.reduce((best, { score }) => Math.max(best, score), least);
-    for (const { doc, score } of keyword.hits) {
+    for (const { doc, score, length } of keyword.hits) {
+      const focus = Math.min(1, Math.sqrt(FOCUSED_LENGTH / length));
       // A new entry has no vector yet, and must not lose to older ones for that.
-      scores.set(doc, (score / top) * (semantic?.isEmbedded(doc) ? 1 - meaningShare : 1));
+      scores.set(doc, (score / top) * (semantic?.isEmbedded(doc) ? (1 - meaningShare) * focus : 1));
     }
   }
   if (semantic) {

@@ -3,7 +3,7 @@ import { fuse } from './fusion.js';
 
 const words = (fullMatchScore, scores) => ({
   fullMatchScore,
-  hits: Object.entries(scores).map(([doc, score]) => ({ doc, score })),
+  hits: Object.entries(scores).map(([doc, score]) => ({ doc, score, length: doc === 'manual' ? 5_000 : 20 })),
 });
 const meaning = (similarities, unembedded = []) => ({
   hits: Object.entries(similarities).map(([doc, similarity]) => ({ doc, similarity })),
@@ -19,6 +19,13 @@ it('does not let one stray word of a long query outrank the best match by meanin
   expect(order(fuse(words(20, { stray: 2 }), meaning({ paraphrase: 0.5, stray: 0.1 })))).toEqual([
     'paraphrase',
     'stray',
+  ]);
+});
+
+it("does not let a query's words, scattered over a long text, outrank a note that means it", () => {
+  expect(order(fuse(words(10, { manual: 10 }), meaning({ note: 0.5, manual: 0.2 })))).toEqual([
+    'note',
+    'manual',
   ]);
 });
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { sentencesOf } from './markdown.js';
 import { documentTerms } from './terms.js';
 
@@ -5,7 +6,7 @@ const SNIPPET_LENGTH = 320;
 
 /** At most `length` characters on one line, never ending in half a character. */
 export function clip(text: string, length: number): string {
-  const line = text.replace(/\s+/g, ' ').trim();
+  const line = stripVTControlCharacters(text).replace(/\s+/g, ' ').trim();
   return line.length <= length
     ? line
     : `${line

@@ -60,6 +60,13 @@ function join(parts: string[]): string {
   );
 }
 
+/** What people type for short: a commit's first seven digits, `urllib` for `urllib3`, `2345` for `TS2345`. */
+function piecesOf(part: string): string[] {
+  if (/^(?=.*\d)(?=.*[a-f])[\da-f]{8,64}$/.test(part)) return [part.slice(0, 7)];
+  const [, name = '', number = ''] = /^([a-z]{1,40})(\d{1,12})$/.exec(part) ?? [];
+  return [name, number].filter((piece) => piece.length >= 3).map(normal);
+}
+
 function emitCompound(compound: string, emit: Emit): void {
   const marked = /^(?:--|[$@.])[^_.:/\\@-]+|[^_.:/\\@-]{1,20}(?:\+\+|#)$/.exec(compound);
   if (marked) emit(lower(marked[0]).slice(0, LONGEST_TERM), 'echo');
@@ -71,9 +78,14 @@ function emitCompound(compound: string, emit: Emit): void {
   const parts = identifiers.flat();
   parts.forEach((part, i) => {
     emit(normal(part), STOP_WORDS.has(part) ? 'stop' : 'word');
+    for (const piece of piecesOf(part)) emit(piece, 'echo');
     if (i > 0) emit(join(parts.slice(i - 1, i + 1)), 'echo');
   });
-  for (const identifier of identifiers) if (identifier.length > 2) emit(join(identifier), 'echo');
+  for (const identifier of identifiers) {
+    if (identifier.length > 2) emit(join(identifier), 'echo');
+    // OAuth2 is split as O, Auth2.
+    if (identifier.length === 2) for (const piece of piecesOf(identifier.join(''))) emit(piece, 'echo');
+  }
 }
 
 function scan(text: string, emit: Emit): void {
