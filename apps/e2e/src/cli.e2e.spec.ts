@@ -105,6 +105,10 @@ describe('mind serve', () => {
     expect(solo.output).not.toContain('Bearer');
     expect((await user(url, fleet.operatorKey).refusal('health')).message).toBe('This key is revoked.');
     expect((await user(url, 'a-new-operator-key').call('mem_stats')).entries).toBe(1);
+
+    await fleet.stop();
+    await fleet.start({ MIND_ADMIN_KEY: undefined });
+    expect((await user(url, fleet.operatorKey).refusal('health')).message).toBe('This key is revoked.');
   });
 
   it.each([

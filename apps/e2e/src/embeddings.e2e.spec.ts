@@ -107,6 +107,14 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
     ]);
   });
 
+  it('does not give up on a text that fails a few times', async () => {
+    let failures = 3;
+    stub.model.refuses = (text) => text.includes('cat') && failures-- > 0;
+    const id = await admin.add('cat');
+    await admin.untilEmbedded();
+    expect([(await embeddings()).refused, await nearest('feline')]).toEqual([0, id]);
+  });
+
   it('does not send the model a query that holds a secret', async () => {
     const [id, secret] = [await admin.add('token trouble'), `ghp_${opaque(36)}`];
     await admin.untilEmbedded();

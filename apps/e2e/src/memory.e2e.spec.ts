@@ -90,6 +90,9 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
         }),
       ).toEqual(first);
       expect((await admin.refusal('mem_add', { ...args, content: 'twice' })).code).toBe('conflict');
+      expect(
+        (await admin.post('/v1/mem_add', JSON.stringify(args), { 'x-mind-project': 'web' })).status,
+      ).toBe(409);
       expect((await admin.call('mem_add', { ...args, agent_id: 'bob' })).id).not.toBe(first.id);
       expect((await admin.call('mem_stats')).entries).toBe(2);
     });

@@ -24,9 +24,14 @@ export function* stringsIn(value: unknown, path: Path = []): Generator<[string, 
   else if (isRecord(value)) for (const key in value) yield* stringsIn(value[key], [...path, key]);
 }
 
-/** Why Postgres could not store this text, if it could not. */
-export function unstorable(text: string): string | undefined {
+/** Unicode's own bound for real text. Normalising a longer run takes quadratic time. */
+const TOO_MANY_MARKS = /[\uFF9E\uFF9F\p{M}]{31}/u;
+
+/** Why this text could not be stored and indexed, if it could not. */
+function unstorable(text: string): string | undefined {
   if (text.includes('\0')) return `holds a NUL character at offset ${text.indexOf('\0')}`;
+  const marks = text.search(TOO_MANY_MARKS);
+  if (marks >= 0) return `holds more than 30 combining marks in a row at offset ${marks}`;
   if (text.isWellFormed()) return undefined;
   return `holds a lone surrogate (half of an emoji, say) at offset ${text.search(/\p{Surrogate}/u)}`;
 }

@@ -93,6 +93,16 @@ describe('reading arguments', () => {
     ]);
   });
 
+  it('refuses a run of combining marks before anything normalises it', () => {
+    const marks = `a${'\u0301'.repeat(500_000)}${'\u0316'.repeat(500_000)}`;
+    expect(
+      refusalOf(() => readArguments(memAdd.input, { content: 'x', agent_id: marks, namespace: marks })).code,
+    ).toBe('too_large');
+    expect(refusalOf(() => refuseUnstorable({ content: marks })).message).toBe(
+      'content holds more than 30 combining marks in a row at offset 1.',
+    );
+  });
+
   it('answers any JSON for any operation with arguments or a refusal, never another error', () => {
     const names = [
       ...new Set(OPERATIONS.flatMap(({ input }) => Object.keys(input.shape))),

@@ -6,7 +6,8 @@ const NAME = /^[\p{L}\p{N}_@.][\p{L}\p{M}\p{N} _.:@/+-]*$/u;
 const NAME_RULE = 'may hold only letters, digits, spaces and _ . : @ / + -';
 const MOST_STARS = 3;
 
-const shortText = z.string().trim().normalize().min(1).max(LIMITS.nameLength);
+// Cut off before it is normalised, which takes quadratic time on a run of combining marks.
+const shortText = z.string().trim().max(LIMITS.nameLength, { abort: true }).normalize().min(1);
 
 // Refinements, not patterns: clients pass schemas on to model APIs whose regex dialects lack \p.
 /** The name of a workspace, key, agent or project. */

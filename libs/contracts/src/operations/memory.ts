@@ -25,8 +25,8 @@ const tags = z.array(label).max(LIMITS.tags);
 const namespace = z
   .string()
   .trim()
+  .max(2 * LIMITS.nameLength, { abort: true })
   .normalize()
-  .max(2 * LIMITS.nameLength)
   .describe('shared, or your private agent-runtime:<agent>.');
 
 const entryText = {

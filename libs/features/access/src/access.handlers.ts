@@ -56,7 +56,9 @@ export class AccessHandlers {
       expires_at: args.expires_in ? new Date(Date.now() + args.expires_in * 1000).toISOString() : null,
     };
     const hash = hashOf(derivedSecret(credential, nonce, caller.workspace));
-    const { result } = await this.log.execute(call, createKey, { by: caller, grant, hash, nonce });
+    const creator = (await this.keyrings.at(caller.workspace, call.head)).keys.get(caller.keyId);
+    const by = { ...caller, expires_at: creator?.expires_at };
+    const { result } = await this.log.execute(call, createKey, { by, grant, hash, nonce });
     const key = derivedSecret(credential, result.nonce, caller.workspace);
     return { key_id: result.key_id, key, expires_at: result.expires_at };
   }

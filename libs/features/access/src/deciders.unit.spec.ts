@@ -44,6 +44,13 @@ describe('creating a key', () => {
   });
 });
 
+it("ends an admin key no later than its creator's, and leaves an agent's key alone", () => {
+  const expiry = (role) =>
+    given(createKey).when({ by: { ...everything, expires_at: now }, grant: grant('k', { role }) }).result
+      .expires_at;
+  expect([expiry('admin'), expiry('agent')]).toEqual([now, null]);
+});
+
 describe('revoking a key', () => {
   const [worker, admin] = [grant('worker'), grant('admin', { role: 'admin' })];
   const revoke = (keyId, history, by = everything) => given(revokeKey, ...history).when({ by, keyId, now });
@@ -93,6 +100,11 @@ describe('installing the operator key', () => {
     expect(install([], { keyId: 'k1', hash: 'h1' }).events).toEqual(first));
 
   it('does nothing for the same key', () => expect(install(first, { hash: 'h1' }).events).toEqual([]));
+
+  it('never brings back a key that was replaced', () => {
+    const rotated = [...first, ...install(first, { mayReplace: true }).events];
+    expect(install(rotated, { hash: 'h1', mayReplace: true }).refused).toBe('conflict');
+  });
 
   it('replaces another key only when allowed to', () => {
     expect(install(first, { mayReplace: true }).events).toEqual([

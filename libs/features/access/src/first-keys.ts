@@ -40,6 +40,8 @@ export class FirstKeys {
     await this.log.execute(origin(randomUUID()), installOperator, command).catch((error: unknown) => {
       throw error instanceof MindError ? new StartupError(error.message) : error;
     });
+    // A key that has just been replaced must not be offered again at the next start.
+    if (given && !sharedDatabase && home.read('admin.key') !== given) home.remove('admin.key');
   }
 
   /** A key for the first client. The command's id is fixed, so only the first start ever gets one. */

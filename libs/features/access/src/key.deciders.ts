@@ -25,7 +25,7 @@ function beyond(manager: Reach, key: Grant): string[] {
 }
 
 export interface CreateKey {
-  by: Reach;
+  by: Reach & { expires_at?: string | null };
   grant: Grant;
   hash: string;
   nonce: string;
@@ -42,7 +42,11 @@ export const createKey: Decider<Keys, CreateKey, IssuedKey> = {
   reads: ({ grant }) => ({ streams: [streamOf(grant)] }),
   initial: () => new Map(),
   evolve: evolveKeys,
-  decide(_, { by, grant, hash, nonce }) {
+  decide(_, { by, grant: wanted, hash, nonce }) {
+    // An admin key must not be able to extend itself by making another.
+    const outlives =
+      wanted.role === 'admin' && by.expires_at && !(wanted.expires_at && wanted.expires_at < by.expires_at);
+    const grant = outlives ? { ...wanted, expires_at: by.expires_at ?? null } : wanted;
     const excess = beyond(by, grant);
     if (excess.length > 0) {
       return new MindError('forbidden', `The new key would reach further than yours: ${excess.join(', ')}.`, {

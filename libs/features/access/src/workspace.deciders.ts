@@ -48,6 +48,12 @@ export const installOperator: Decider<Keys, FirstKey & { mayReplace: boolean }, 
   decide(keys, { workspace, keyId, hash, mayReplace }) {
     const current = [...keys.values()].find((key) => key.role === 'operator' && !key.revoked);
     if (current?.hash === hash) return { events: [], result: { key_id: current.key_id } };
+    if ([...keys.values()].some((key) => key.hash === hash)) {
+      return new MindError(
+        'conflict',
+        'That operator key was replaced, and cannot be used again. Give the current one, or a new one, in MIND_ADMIN_KEY.',
+      );
+    }
     if (current && !mayReplace) {
       return new MindError(
         'conflict',

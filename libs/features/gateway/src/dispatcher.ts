@@ -101,7 +101,7 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
     args,
     homeProject,
     head: session.head,
-    command: identify(caller, operation, args, idempotency_key),
+    command: identify(caller, operation, { ...args, project: args.project ?? homeProject }, idempotency_key),
   };
 }
 

@@ -73,6 +73,13 @@ describe('an entry with frontmatter', () => {
     ['no closing line', '---\ntitle: x\nbody', /no closing --- line/],
     ['an unknown kind', FIX.replace('kind: fix', 'kind: bug'), /^kind must be one of note, system/],
     ['a field twice', FIX.replace('kind: fix', 'kind: fix\nKind: note'), /gives a field twice/],
+    ['deeply nested brackets', `---\ntitle: ${'['.repeat(15_000)}\n---\nx`, /over the limit/],
+    ['deeply nested lists', `---\ntags:\n${'- '.repeat(7_000)}\n---\nx`, /over the limit/],
+    [
+      'nesting just inside the limit',
+      `---\ntitle: ${'['.repeat(290)}${']'.repeat(290)}\n---\nx`,
+      /^title must be a single value/,
+    ],
     ['an alias', '---\ntitle: &a x\ntags: [*a]\n---\nx', /not valid/],
     ['a NUL spelled as an escape', '---\ntitle: "a\\0b"\n---\nx', /frontmatter.title holds a NUL/],
   ])('is refused for %s', (_, content, problem) => {

@@ -1,6 +1,6 @@
 import type { Kind, RecordedEvent } from '#contracts';
 import { sqlMigration } from '#platform/database';
-import type { Projection } from '#platform/event-log';
+import type { Projection, Shelf } from '#platform/event-log';
 import { type EntryEvent, isEntryEvent } from './entry.js';
 import { labelsOf } from './labels.js';
 
@@ -8,6 +8,7 @@ export const createEntries = sqlMigration(
   'MemoryEntries1798156800005',
   `CREATE TABLE memory_entries (
      workspace text COLLATE "C" NOT NULL,
+     generation integer NOT NULL,
      id text COLLATE "C" NOT NULL,
      position bigint NOT NULL,
      created_position bigint NOT NULL,
@@ -27,10 +28,10 @@ export const createEntries = sqlMigration(
      tags text[] NOT NULL,
      refs text[] NOT NULL,
      labels text[] NOT NULL,
-     PRIMARY KEY (workspace, id)
+     PRIMARY KEY (workspace, generation, id)
    );
-   CREATE INDEX memory_entries_by_change ON memory_entries (workspace, position);
-   CREATE INDEX memory_entries_by_creation ON memory_entries (workspace, created_position)`,
+   CREATE INDEX memory_entries_by_change ON memory_entries (workspace, generation, position);
+   CREATE INDEX memory_entries_by_creation ON memory_entries (workspace, generation, created_position)`,
 );
 
 export interface EntryRow {
@@ -79,7 +80,7 @@ const REVISABLE =
 
 const UPSERT = `
   INSERT INTO memory_entries SELECT * FROM json_populate_recordset(NULL::memory_entries, $1)
-  ON CONFLICT (workspace, id) DO UPDATE
+  ON CONFLICT (workspace, generation, id) DO UPDATE
   SET ${REVISABLE.split(' ')
     .map((column) => `${column} = excluded.${column}`)
     .join(', ')}`;
@@ -88,17 +89,23 @@ export const entriesProjection: Projection = {
   name: 'entries',
   topics: ['memory'],
 
-  async apply(transaction, workspace, events) {
+  async apply(transaction, shelf, events) {
     // One statement may touch a row once, so a batch keeps each entry's last event.
-    const rows = new Map<string, EntryRow & { workspace: string }>();
+    const rows = new Map<string, EntryRow & Shelf>();
     for (const row of events.filter(isEntryEvent).map(rowOf)) {
       const { created_position, created_at } = rows.get(row.id) ?? row;
-      rows.set(row.id, { ...row, workspace, created_position, created_at });
+      rows.set(row.id, { ...row, ...shelf, created_position, created_at });
     }
     await transaction.query(UPSERT, [JSON.stringify([...rows.values()])]);
   },
 
-  async clear(transaction, workspace) {
-    await transaction.query('DELETE FROM memory_entries WHERE workspace = $1', [workspace]);
+  async discardBefore(sql, { workspace, generation }) {
+    const discarded = await sql.query(
+      `DELETE FROM memory_entries WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM memory_entries WHERE workspace = $1 AND generation < $2 LIMIT 1000
+       )) RETURNING 1`,
+      [workspace, generation],
+    );
+    return discarded.length > 0;
   },
 };

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Call, type Caller, type EntryFilters, likePatterns } from '#contracts';
 import { Database } from '#platform/database';
-import { Projector } from '#platform/event-log';
+import { liveRowsOf, Projector } from '#platform/event-log';
 import { createEntries, entriesProjection, type EntryRow } from './entries.projection.js';
 import { requiredLabels } from './labels.js';
 import { namespacesOf, permittedNamespace, PRIVATE_PREFIX, SHARED } from './namespaces.js';
@@ -10,6 +10,8 @@ export type EntrySummary = Omit<EntryRow, 'content' | 'refs' | 'labels' | 'body_
 
 const SUMMARY =
   'id, position, created_position, version, namespace, project, kind, author, updated_by, created_at, updated_at, title, tags';
+
+const LIVE = liveRowsOf(entriesProjection);
 
 export interface GroupCount {
   grouping: 'kind' | 'namespace' | 'project' | 'author';
@@ -20,7 +22,7 @@ export interface GroupCount {
 /** The entries that one caller may see and has asked for. Every read for a caller goes through here. */
 export class EntryView {
   private static readonly VISIBLE = `
-    workspace = $1 AND namespace = ANY ($2) AND (project IS NULL OR project LIKE ANY ($3))
+    ${LIVE} AND namespace = ANY ($2) AND (project IS NULL OR project LIKE ANY ($3))
     AND ($4::text IS NULL OR project = $4) AND labels @> $5 AND NOT erased`;
 
   private readonly scope: unknown[];
@@ -103,7 +105,7 @@ export class EntryTable implements OnModuleInit {
   /** For the indexes that follow this table. It knows no caller, so its rows must never be returned to one. */
   changedSince(workspace: string, position: number, limit: number): Promise<EntryRow[]> {
     return this.database.query(
-      'SELECT * FROM memory_entries WHERE workspace = $1 AND position > $2 ORDER BY position LIMIT $3',
+      `SELECT * FROM memory_entries WHERE ${LIVE} AND position > $2 ORDER BY position LIMIT $3`,
       [workspace, position, limit],
     );
   }
@@ -112,7 +114,7 @@ export class EntryTable implements OnModuleInit {
   async countChangedSince({ workspace, agents, projects }: Caller, position: number): Promise<number> {
     const namespaces = [SHARED, ...agents.map((glob) => PRIVATE_PREFIX + glob)];
     const [row] = await this.database.query<{ count: number }>(
-      `SELECT count(*) FROM memory_entries WHERE workspace = $1 AND position > $2
+      `SELECT count(*) FROM memory_entries WHERE ${LIVE} AND position > $2
        AND namespace LIKE ANY ($3) AND (project IS NULL OR project LIKE ANY ($4))`,
       [workspace, position, likePatterns(namespaces), likePatterns(projects)],
     );

@@ -59,7 +59,7 @@ export interface Recorded {
 export const recordEntries: Decider<Entries, { by: Writer; entries: NewEntry[] }, Recorded[]> = {
   reads: ({ entries }) => ({
     streams: entries.map(({ id }) => entryStream(id)),
-    digests: entries.map(({ text }) => text.digest),
+    digests: entries.flatMap(({ text, evenIfRepeated }) => (evenIfRepeated ? [] : [text.digest])),
   }),
   initial: () => new Map(),
   evolve: evolveEntries,
@@ -80,6 +80,13 @@ export const recordEntries: Decider<Entries, { by: Writer; entries: NewEntry[] }
     return { events, result };
   },
 };
+
+/** Stricter than the digest, which overlooks white space and where a title came from. */
+function isSameText(a: EntryText, b: EntryText): boolean {
+  const essence = ({ content, given }: EntryText): string =>
+    JSON.stringify([content, given.title, given.tags, given.refs]);
+  return essence(a) === essence(b);
+}
 
 export interface ReviseEntry {
   by: Writer;
@@ -116,7 +123,8 @@ export const reviseEntry: Decider<Entries, ReviseEntry, { id: string; version: n
     if (refusal) return refusal;
 
     const text = composeText(draft, { namespace, project }, current.text.given);
-    if (text.digest === current.text.digest) return { events: [], result: { id, version } };
+    if (project === current.project && isSameText(text, current.text))
+      return { events: [], result: { id, version } };
     const data = { ...current.data, version: version + 1, kind: draft.kind };
     return {
       events: [entryEvent('entry.revised', data, project, text)],

@@ -100,6 +100,13 @@ describe('revising', () => {
     expect(revise(first, { content: 'x' })).toEqual({ events: [], result: { id: 'a', version: 1 } });
   });
 
+  it('keeps a change of white space alone, and a title that is given where it was derived', () => {
+    expect(revise(first, { content: '  x' }).events[0].text.content).toBe('  x');
+    expect(
+      revise(recorded('a', { content: 'x' }), { content: 'x', title: 'x' }).events[0].text.given.title,
+    ).toBe('x');
+  });
+
   it('is a conflict for another version than expected', () => {
     expect(revise(first, { content: 'y' }, { expectedVersion: 2 })).toMatchObject({
       refused: 'conflict',

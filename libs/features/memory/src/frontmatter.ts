@@ -7,6 +7,9 @@ const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
 /** Sets a header apart from prose that merely starts with a horizontal rule. */
 const KNOWN_FIELD = /^[ \t]*(?:title|kind|project|tags|refs)[ \t]*:/im;
 const LONGEST_HEADER = 20_000;
+/** This bounds nesting too: the parser recurses, and running out of stack inside it can abort the process. */
+const MOST_VALUES = 300;
+const STARTS_VALUE = /[[{,]|[-?:]\s/;
 const HINT =
   'Correct the frontmatter and call again. Quote a value that holds a colon or starts with punctuation.';
 
@@ -29,8 +32,10 @@ export function readFrontmatter(content: string): Frontmatter {
   }
   const header = rest.slice(0, closing.index);
   if (!KNOWN_FIELD.test(header) && !isOthersHeader(header)) return none;
-  if (header.length > LONGEST_HEADER) {
-    throw refusal('too_large', [`the frontmatter is over the limit of ${LONGEST_HEADER} characters`]);
+  if (isOversized(header)) {
+    throw refusal('too_large', [
+      `the frontmatter is over the limit of ${LONGEST_HEADER} characters or ${MOST_VALUES} values`,
+    ]);
   }
 
   const mapping = parseYaml(header, opening.split('\n').length - 1);
@@ -44,11 +49,13 @@ export function readFrontmatter(content: string): Frontmatter {
   return { fields, bodyStart: opening.length + closing.index + closing[0].length };
 }
 
+function isOversized(header: string): boolean {
+  return header.length > LONGEST_HEADER || header.split(STARTS_VALUE).length > MOST_VALUES;
+}
+
 /** Another tool's header, such as Claude Code's. One that does not parse is not ours to refuse, and stays text. */
 function isOthersHeader(header: string): boolean {
-  return (
-    /^[\w-]+:\s/.test(header) && header.length <= LONGEST_HEADER && parseDocument(header).errors.length === 0
-  );
+  return /^[\w-]+:\s/.test(header) && !isOversized(header) && parseDocument(header).errors.length === 0;
 }
 
 function parseYaml(header: string, linesBefore: number): Record<string, unknown> {

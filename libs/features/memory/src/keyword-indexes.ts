@@ -1,14 +1,12 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Head } from '#contracts';
 import { Follower, Projector, targetOf } from '#platform/event-log';
+import { mapPaced } from '#platform/runtime';
 import { entriesProjection } from './entries.projection.js';
 import { EntryTable } from './entry-table.js';
 import { KeywordIndex } from './keyword-index.js';
 
 const BATCH_ROWS = 200;
-/** Indexing pauses this often, so that other calls are answered while a large workspace loads. */
-const SLICE_MS = 10;
 
 interface Loaded {
   follower: Follower;
@@ -55,14 +53,8 @@ export class KeywordIndexes {
   private async fill(index: KeywordIndex, workspace: string, after: number): Promise<number> {
     for (let position = after; ;) {
       const rows = await this.table.changedSince(workspace, position, BATCH_ROWS);
-      let sliceEnd = performance.now() + SLICE_MS;
-      for (const row of rows) {
-        index.put(row);
-        position = row.position;
-        if (performance.now() < sliceEnd) continue;
-        await nextTurn();
-        sliceEnd = performance.now() + SLICE_MS;
-      }
+      await mapPaced(rows, (row) => index.put(row));
+      position = rows.at(-1)?.position ?? position;
       if (rows.length < BATCH_ROWS) return position;
     }
   }

@@ -20,7 +20,7 @@ function openSemanticIndex(
     changedSince: async (workspace, position, limit) =>
       (await table.changedSince(workspace, position, limit)).map((row) => ({
         ...row,
-        sections: passagesOf(row),
+        sections: () => passagesOf(row),
       })),
   });
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, cutPage, memSearch, MindError, type ResultOf, SEARCH_PAGE } from '#contracts';
 import { Handles } from '#platform/bus';
+import { mapPaced } from '#platform/runtime';
 import {
   Bm25Index,
   fuse,
@@ -74,7 +75,7 @@ export class SearchHandler {
     const offset = Number(args.cursor ?? 0);
     const wanted = ranked.slice(offset, offset + (args.limit ?? SEARCH_PAGE) + 1);
     const rows = new Map((await view.byIds(wanted.map(({ doc }) => doc.id))).map((row) => [row.id, row]));
-    const results = wanted.flatMap(({ doc, score }) => {
+    const results = await mapPaced(wanted, ({ doc, score }) => {
       const row = rows.get(doc.id);
       if (!row) return [];
       const snippet = snippetOf(sectionsOfEntry(row), terms, meaning?.bestSections.get(doc.id));
@@ -83,7 +84,7 @@ export class SearchHandler {
       const matched = near && shares ? ('both' as const) : near ? ('meaning' as const) : ('words' as const);
       return [{ ...summaryOf(row), snippet, score: Number(score.toFixed(4)), matched }];
     });
-    const { items, ...page } = cutPage(results, {
+    const { items, ...page } = cutPage(results.flat(), {
       limit: args.limit,
       defaultLimit: SEARCH_PAGE,
       cursorAfter: (_, count) => offset + count,

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { type ArgsOf, type Call, memAdd, memBatchAdd, memUpdate, MindError, type ResultOf } from '#contracts';
 import { Handles } from '#platform/bus';
 import { EventLog } from '#platform/event-log';
+import { mapPaced } from '#platform/runtime';
 import { draftOf } from './draft.js';
 import { type NewEntry, recordEntries, reviseEntry } from './entry.deciders.js';
 import { composeText } from './entry.js';
@@ -44,7 +45,7 @@ export class WriteHandlers {
   @Handles(memBatchAdd)
   async addMany(call: Call<typeof memBatchAdd>): Promise<ResultOf<typeof memBatchAdd>> {
     const defaults = { caller: call.caller, homeProject: call.args.project ?? call.homeProject };
-    const entries = call.args.entries.map((input, index) => {
+    const entries = await mapPaced(call.args.entries, (input, index) => {
       try {
         return newEntry(defaults, { ...input, namespace: input.namespace || call.args.namespace });
       } catch (error) {

@@ -149,17 +149,23 @@ it('signs in to NATS with the credentials in its URL', async () => {
   await expect(new Bus(natsTransport([nats.url])).start()).rejects.toThrow(/authorization/i);
 });
 
-it('sends a call again, with the same command id, when its first attempt gets no answer', async () => {
-  const [seen, release] = [[], gate()];
-  const answerSecond = async ({ call }) =>
-    seen.push(call.command.id) === 1 ? release.opened : { id: 'ent_1' };
-  const bus = await join(new InProcessNetwork().transport(), (joining) =>
-    joining.serve(subjectOf(memAdd), 'memory', answerSecond),
-  );
-  const result = await new OperationClient(bus).call(
-    { ...memAdd, deadlineMs: 4_000 },
-    { args: {}, command: { id: 'c1' } },
-  );
-  release.open();
-  expect({ result, seen }).toEqual({ result: { id: 'ent_1' }, seen: ['c1', 'c1'] });
-});
+it.each([0, 1])(
+  'sends a slow call again with the same command id, and takes the answer to sending %i',
+  async (answered) => {
+    const [seen, replies] = [[], [gate(), gate()]];
+    const handle = ({ call }) => {
+      const sending = seen.push(call.command.id) - 1;
+      if (sending === 1) replies[answered].open({ answered });
+      return replies[sending].opened;
+    };
+    const bus = await join(new InProcessNetwork().transport(), (joining) =>
+      joining.serve(subjectOf(memAdd), 'memory', handle),
+    );
+    const result = await new OperationClient(bus).call(
+      { ...memAdd, deadlineMs: 6_000 },
+      { args: {}, command: { id: 'c1' } },
+    );
+    for (const reply of replies) reply.open({});
+    expect({ result, seen }).toEqual({ result: { answered }, seen: ['c1', 'c1'] });
+  },
+);

@@ -13,6 +13,8 @@ const WAIT_FOR_LISTENER_MS = 3_000;
 const PING_MS = 1_000;
 const ENVELOPE_BYTES = 2_048;
 
+type Contents = Pick<Envelope, 'call' | 'parcel'>;
+
 /** Calls an operation of another service. */
 @Injectable()
 export class OperationClient {
@@ -35,24 +37,43 @@ export class OperationClient {
     return this.bus.request<boolean>(pingSubjectOf(service), {}, PING_MS).catch(() => false);
   }
 
-  /** Sending again is safe: every attempt carries the same command id, and the log applies it once. */
-  private async deliver<Op extends Operation>(
+  /**
+   * A replica that dies mid-call says nothing, so at half the deadline the call is sent again, and the first answer
+   * to either counts. That is safe: both carry the same command id, and the log applies it once.
+   */
+  private deliver<Op extends Operation>(operation: Op, contents: Contents): Promise<ResultOf<Op>> {
+    const end = performance.now() + operation.deadlineMs;
+    return new Promise((resolve, reject: (error: Error) => void) => {
+      // That the second could not be served says nothing about the first.
+      const again = (): void =>
+        void this.send(operation, contents, end).then(
+          resolve,
+          (error: MindError) => error.code !== 'unavailable' && reject(error),
+        );
+      const timer = setTimeout(again, operation.deadlineMs / 2);
+      void this.send(operation, contents, end)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
+  /** Tries again while the bus is down or nobody listens. */
+  private async send<Op extends Operation>(
     operation: Op,
-    contents: Pick<Envelope, 'call' | 'parcel'>,
+    contents: Contents,
+    end: number,
   ): Promise<ResultOf<Op>> {
-    const started = performance.now();
+    // Before the second sending, or "nothing was changed" could be untrue.
+    const giveUpOnListener = performance.now() + Math.min(WAIT_FOR_LISTENER_MS, operation.deadlineMs / 3);
     let mayHaveArrived = false;
-    for (let elapsed = 0; elapsed < operation.deadlineMs; elapsed = performance.now() - started) {
-      const remainingMs = operation.deadlineMs - elapsed;
-      const envelope: Envelope = { ...contents, remainingMs, trace: currentTrace() };
+    for (let now = performance.now(); now < end; now = performance.now()) {
+      const envelope: Envelope = { ...contents, remainingMs: end - now, trace: currentTrace() };
       try {
-        // Half the time at most, so that another replica can take over from one that died mid-call.
-        const patience = Math.min(remainingMs, operation.deadlineMs / 2);
-        return await this.bus.request<ResultOf<Op>>(subjectOf(operation), envelope, patience);
+        return await this.bus.request<ResultOf<Op>>(subjectOf(operation), envelope, envelope.remainingMs);
       } catch (error) {
         if (!(error instanceof NoAnswer)) throw error;
         mayHaveArrived ||= !error.nobodyListening;
-        if (!mayHaveArrived && elapsed > WAIT_FOR_LISTENER_MS) throw notRunning(operation.service);
+        if (!mayHaveArrived && now > giveUpOnListener) throw notRunning(operation.service);
       }
       await sleep(RETRY_PAUSE_MS);
     }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 type HomeFile = 'admin.key' | 'url';
@@ -16,6 +16,10 @@ export class Home {
   read(name: HomeFile): string | undefined {
     const path = join(this.folder, name);
     return existsSync(path) ? readFileSync(path, 'utf8').trim() || undefined : undefined;
+  }
+
+  remove(name: HomeFile): void {
+    rmSync(join(this.folder, name), { force: true });
   }
 
   write(name: HomeFile, line: string): void {

@@ -16,6 +16,8 @@ const SERVER_POOL = {
   max: 10,
   connectionTimeoutMillis: 5_000,
   keepAlive: true,
+  // The system's default of two hours would leave a write waiting that long on a server that has vanished.
+  keepAliveInitialDelayMillis: 10_000,
   // A replica that freezes while it holds a workspace's head row must not stop the others for ever.
   idle_in_transaction_session_timeout: 30_000,
 };

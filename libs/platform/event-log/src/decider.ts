@@ -6,7 +6,7 @@ export type Decision<Result> = { events: DomainEvent[]; result: Result } | MindE
 export interface Reads {
   /** Every stream that the decision depends on or appends to. */
   streams: string[];
-  /** Also the streams whose text, since they were last restated, has one of these digests. */
+  /** Also, for each of these, the oldest stream whose current text has that digest. */
   digests?: string[];
 }
 

@@ -7,7 +7,7 @@ import { DATABASES, entryRecorded, gate, openDatabase, origin, range } from '#to
 import { EventLog } from './event-log.js';
 import { LogReader, readBatch } from './log-reader.js';
 import { LogWatcher } from './log-watcher.js';
-import { Projector } from './projector.js';
+import { liveRowsOf, Projector } from './projector.js';
 
 /** Appends the next version of an entry, unless the command says otherwise. */
 const bump = {
@@ -30,7 +30,9 @@ describe.each(DATABASES)('on %s', (kind) => {
   beforeAll(async () => {
     ({ database, close } = await openDatabase(kind));
     ({ log, reader, projector } = await replicaOn(database));
-    await database.query('CREATE TABLE seen (workspace text, position bigint, erased boolean)');
+    await database.query(
+      'CREATE TABLE seen (workspace text, generation int, position bigint, erased boolean)',
+    );
   });
   afterAll(() => close());
 
@@ -181,17 +183,30 @@ describe.each(DATABASES)('on %s', (kind) => {
     const projection = (onBatch = () => {}) => ({
       name: 'seen',
       topics: ['memory'],
-      async apply(sql, workspace, events) {
+      async apply(sql, { workspace, generation }, events) {
         for (const { position, text } of events)
-          await sql.query('INSERT INTO seen VALUES ($1, $2, $3)', [workspace, position, !text]);
+          await sql.query('INSERT INTO seen VALUES ($1, $2, $3, $4)', [
+            workspace,
+            generation,
+            position,
+            !text,
+          ]);
         onBatch(events);
       },
-      clear: (sql, workspace) => sql.query('DELETE FROM seen WHERE workspace = $1', [workspace]),
+      discardBefore: async (sql, { workspace, generation }) =>
+        (
+          await sql.query('DELETE FROM seen WHERE workspace = $1 AND generation < $2 RETURNING 1', [
+            workspace,
+            generation,
+          ])
+        ).length > 0,
     });
     const seen = async (workspace) =>
-      (await database.query('SELECT position FROM seen WHERE workspace = $1 ORDER BY 1', [workspace])).map(
-        ({ position }) => position,
-      );
+      (
+        await database.query(`SELECT position FROM seen WHERE ${liveRowsOf(projection())} ORDER BY 1`, [
+          workspace,
+        ])
+      ).map(({ position }) => position);
     async function workspaceWith(count) {
       const workspace = randomUUID();
       await Promise.all(range(count).map((i) => log.execute(origin(workspace), bump, { id: `e${i}` })));
@@ -247,7 +262,31 @@ describe.each(DATABASES)('on %s', (kind) => {
       expect(
         await database.query('SELECT position FROM seen WHERE workspace = $1 AND erased', [workspace]),
       ).toEqual([{ position: 2 }]);
-      expect(await projector.checkpointOf(projection(), workspace)).toEqual({ position: 3, generation: 1 });
+      expect(await database.query('SELECT count(*) FROM seen WHERE workspace = $1', [workspace])).toEqual([
+        { count: 3 },
+      ]);
+    });
+
+    it('stays whole and current for readers through two rebuilds at once, while writes go on', async () => {
+      const [workspace, head] = await workspaceWith(450);
+      await projector.reach(projection(), workspace, head);
+      let rebuilding = true;
+      const rebuilds = Promise.all(range(2).map(() => projector.rebuild(projection(), workspace))).finally(
+        () => (rebuilding = false),
+      );
+      let count = 450;
+      while (rebuilding) {
+        await projector.reach(
+          projection(),
+          workspace,
+          (await log.execute(origin(workspace), bump, { id: 'more' })).head,
+        );
+        expect(await seen(workspace)).toEqual(range(++count).map((i) => i + 1));
+      }
+      await rebuilds;
+      expect(await database.query('SELECT count(*) FROM seen WHERE workspace = $1', [workspace])).toEqual([
+        { count },
+      ]);
     });
 
     it('is kept current in the background with no hint at all', async () => {

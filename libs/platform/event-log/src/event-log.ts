@@ -70,8 +70,8 @@ export class EventLog implements OnModuleInit {
     if (!queue) void this.commitAll(workspace, [waiting]);
     else if (queue.length < MOST_WAITING) queue.push(waiting);
     else
-      throw new MindError('unavailable', 'Too many writes are waiting. Nothing was changed.', {
-        hint: 'Try again.',
+      throw new MindError('unavailable', 'Too many writes are waiting.', {
+        hint: 'Try again, with the same idempotency_key.',
       });
   }
 

@@ -11,8 +11,12 @@ const LOAD = `
     SELECT unnest($2::text[]) AS name
     UNION
     SELECT holder.stream FROM unnest($3::text[]) AS digest, LATERAL (
-      SELECT stream FROM events WHERE workspace = $1 AND (text ->> 'digest') COLLATE "C" = digest
-      ORDER BY (text ->> 'digest') COLLATE "C" OFFSET 0
+      SELECT stream FROM events AS held WHERE workspace = $1 AND (text ->> 'digest') COLLATE "C" = digest
+      AND NOT EXISTS (
+        SELECT FROM events WHERE workspace = $1 AND stream = held.stream AND stream_version > held.stream_version
+        AND type = ANY ($4) OFFSET 0
+      )
+      ORDER BY (text ->> 'digest') COLLATE "C", position LIMIT 1
     ) AS holder
   )
   SELECT event.* FROM wanted, LATERAL (

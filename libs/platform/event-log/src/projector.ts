@@ -6,19 +6,30 @@ import { Follower } from './follower.js';
 import { readBatch, targetOf } from './log-reader.js';
 import { LogWatcher } from './log-watcher.js';
 
+/** One copy of a workspace's rows. A rebuild fills a new generation beside the live one, and then switches. */
+export interface Shelf {
+  workspace: string;
+  generation: number;
+}
+
 /** Tables that are derived from the log. */
 export interface Projection {
   name: string;
   topics: readonly Topic[];
   /** Must cope with events whose text has been erased. */
-  apply(transaction: Sql, workspace: string, events: RecordedEvent[]): Promise<void>;
-  clear(transaction: Sql, workspace: string): Promise<void>;
+  apply(transaction: Sql, shelf: Shelf, events: RecordedEvent[]): Promise<void>;
+  /** Deletes a bounded number of rows of earlier generations. False when there were none left. */
+  discardBefore(sql: Sql, shelf: Shelf): Promise<boolean>;
 }
 
 export interface Checkpoint {
   position: number;
-  /** Rises with each rebuild, so that what is derived from the tables knows to start again. */
   generation: number;
+}
+
+/** An SQL condition for the live rows of the workspace in `$1`. Being part of the reader's statement, it cannot race a switch. */
+export function liveRowsOf({ name }: Projection): string {
+  return `workspace = $1 AND generation = (SELECT generation FROM checkpoints WHERE workspace = $1 AND projection = '${name}')`;
 }
 
 /** Background work towards the latest head that is known. */
@@ -29,11 +40,6 @@ interface Chase {
 /** Between background batches under steady writes. Readers do not wait for it: they pull. */
 const GATHER_MS = 100;
 const RETRY_MS = 2_000;
-
-const LOCK_CHECKPOINT = `
-  INSERT INTO checkpoints AS checkpoint (workspace, projection) VALUES ($1, $2)
-  ON CONFLICT (workspace, projection) DO UPDATE SET generation = checkpoint.generation + $3
-  RETURNING position`;
 
 /** Keeps projections current. Any replica may apply the next batch: the checkpoint's row lock picks one. */
 @Injectable()
@@ -78,17 +84,28 @@ export class Projector implements OnModuleDestroy {
     return checkpoint ?? { position: 0, generation: 0 };
   }
 
-  /** Replays the log in one transaction, so that no reader on any replica sees the tables half full. */
-  rebuild(projection: Projection, workspace: string): Promise<number> {
-    return this.database.transaction(async (transaction) => {
-      await transaction.query(LOCK_CHECKPOINT, [workspace, projection.name, 1]);
-      await projection.clear(transaction, workspace);
-      for (let position = 0; ; await new Promise(setImmediate)) {
-        const reached = await applyBatch(transaction, projection, workspace, position);
-        if (reached === position) return position;
-        position = reached;
-      }
+  /** Replays the log while readers go on with the old rows. Returns the position at which they were switched. */
+  async rebuild(projection: Projection, workspace: string): Promise<number> {
+    const [drawn] = await this.database.query<{ generation: number }>(
+      "SELECT nextval('projection_generations') AS generation",
+    );
+    const shelf = { workspace, generation: drawn?.generation ?? 0 };
+    const { position: goal } = await this.checkpointOf(projection, workspace);
+    const nearly = await replay(goal, 0, (after) =>
+      this.database.transaction((sql) => applyBatch(sql, projection, shelf, after)),
+    );
+    const live = await this.database.transaction(async (sql) => {
+      const current = await lockCheckpoint(sql, projection, workspace);
+      // A rebuild that began later has finished first.
+      if (current.generation > shelf.generation) return current;
+      // Readers have been promised the live position, so the new rows must take in what was written meanwhile.
+      const position = await replay(current.position, nearly, (after) =>
+        applyBatch(sql, projection, shelf, after),
+      );
+      return saveCheckpoint(sql, projection, shelf, position);
     });
+    while (await projection.discardBefore(this.database, { workspace, generation: live.generation }));
+    return live.position;
   }
 
   private followerOf(projection: Projection, workspace: string): Follower {
@@ -102,15 +119,15 @@ export class Projector implements OnModuleDestroy {
     return follower;
   }
 
+  /** A batch and its checkpoint commit together. */
   private advance(projection: Projection, workspace: string, target: number): Promise<number> {
-    return this.database.transaction(async (transaction) => {
-      const [checkpoint] = await transaction.query<Checkpoint>(LOCK_CHECKPOINT, [
-        workspace,
-        projection.name,
-        0,
-      ]);
-      const position = checkpoint?.position ?? 0;
-      return position >= target ? position : applyBatch(transaction, projection, workspace, position);
+    return this.database.transaction(async (sql) => {
+      const { position, generation } = await lockCheckpoint(sql, projection, workspace);
+      if (position >= target) return position;
+      const shelf = { workspace, generation };
+      return (
+        await saveCheckpoint(sql, projection, shelf, await applyBatch(sql, projection, shelf, position))
+      ).position;
     });
   }
 
@@ -139,20 +156,41 @@ export class Projector implements OnModuleDestroy {
   }
 }
 
-/** A batch and its checkpoint commit together. */
-async function applyBatch(
-  transaction: Sql,
-  projection: Projection,
-  workspace: string,
-  after: number,
-): Promise<number> {
-  const events = await readBatch(transaction, workspace, projection.topics, after);
-  if (events.length > 0) await projection.apply(transaction, workspace, events);
-  const position = events.at(-1)?.position ?? after;
-  await transaction.query('UPDATE checkpoints SET position = $3 WHERE workspace = $1 AND projection = $2', [
-    workspace,
-    projection.name,
-    position,
-  ]);
-  return position;
+async function applyBatch(sql: Sql, projection: Projection, shelf: Shelf, after: number): Promise<number> {
+  const events = await readBatch(sql, shelf.workspace, projection.topics, after);
+  if (events.length > 0) await projection.apply(sql, shelf, events);
+  return events.at(-1)?.position ?? after;
+}
+
+async function lockCheckpoint(sql: Sql, { name }: Projection, workspace: string): Promise<Checkpoint> {
+  const [checkpoint] = await sql.query<Checkpoint>(
+    `INSERT INTO checkpoints AS checkpoint (workspace, projection) VALUES ($1, $2)
+     ON CONFLICT (workspace, projection) DO UPDATE SET position = checkpoint.position
+     RETURNING position, generation`,
+    [workspace, name],
+  );
+  if (!checkpoint) throw new Error('the checkpoint row was not returned');
+  return checkpoint;
+}
+
+async function saveCheckpoint(
+  sql: Sql,
+  { name }: Projection,
+  { workspace, generation }: Shelf,
+  position: number,
+): Promise<Checkpoint> {
+  await sql.query(
+    'UPDATE checkpoints SET position = $3, generation = $4 WHERE workspace = $1 AND projection = $2',
+    [workspace, name, position, generation],
+  );
+  return { position, generation };
+}
+
+/** Takes steps from a position until the goal, or the end of the log, is reached. */
+async function replay(goal: number, from: number, step: (after: number) => Promise<number>): Promise<number> {
+  for (let position = from; ;) {
+    const reached = await step(position);
+    if (reached >= goal || reached === position) return reached;
+    position = reached;
+  }
 }

@@ -32,7 +32,7 @@ export const createEventLog = sqlMigration(
     UNIQUE (workspace, stream, stream_version)
   );
   CREATE INDEX events_by_topic ON events (workspace, topic, position);
-  CREATE INDEX events_by_digest ON events (workspace, ((text ->> 'digest') COLLATE "C"));
+  CREATE INDEX events_by_digest ON events (workspace, ((text ->> 'digest') COLLATE "C"), position);
 
   CREATE TABLE commands (
     id text COLLATE "C" PRIMARY KEY,
@@ -48,6 +48,7 @@ export const createEventLog = sqlMigration(
     generation integer NOT NULL DEFAULT 0,
     PRIMARY KEY (workspace, projection)
   ) WITH (fillfactor = 20);
+  CREATE SEQUENCE projection_generations AS integer;
 
   CREATE FUNCTION refuse_rewriting_events() RETURNS trigger LANGUAGE plpgsql AS $$
   BEGIN

@@ -1,2 +1,3 @@
+export * from './paced.js';
 export * from './readiness.js';
 export * from './run-services.js';

@@ -52,8 +52,8 @@ const KEY =
   '(?:api|access|secret|private|account|signing|encryption|master)[ _-]?key|secret|(?<!(?:page|next|idempotency|continuation|sync)[ _-]?)token|credentials?';
 const QUOTE = String.raw`\\?["'\x60]`;
 const SPACE = String.raw`[ \t]{0,40}`;
-/** Up to the next space or quote. `after` shows whether a quoted value ended there, or is a sentence. */
-const VALUE = String.raw`(?<quote>${QUOTE})?(?<value>[^\s"'\x60\\]{6,256})(?=(?<after>[^]?))`;
+/** Up to the next space, quote or field. `after` shows whether a quoted value ended there, or is a sentence. */
+const VALUE = String.raw`(?<quote>${QUOTE})?(?<value>(?:(?![;&,][\w ]{1,30}=)[^\s"'\x60\\]){6,256})(?=(?<after>[^]?))`;
 
 /** A value that follows its label. */
 function isLabelled(value: string, { label = '', sign, quote, after }: Groups): boolean {

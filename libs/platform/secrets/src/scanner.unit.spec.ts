@@ -60,6 +60,8 @@ describe('the scanner finds a secret pasted as', () => {
   const [password, key] = [`${opaque(8)}7b`, `${opaque(30)}7b`];
   it.each([
     `DB_PASS=${password}`,
+    `Password=${password};Server=db.example.com`,
+    `token=\${TOKEN}&password=${password}`,
     `SMTP_PASS: "${password}"`,
     `SECRET_KEY_BASE=${key}`,
     `GITHUB_TOKEN_PROD=${key}`,

@@ -3,7 +3,12 @@ import MarkdownIt from 'markdown-it';
 /** About 250 tokens of English, the length that small embedding models were trained on. */
 const SECTION_LENGTH = 1_000;
 
-const parser = new MarkdownIt('commonmark').disable('lheading');
+/** A text with more headings than this is split by length alone, which bounds its number of vectors. */
+const MOST_HEADINGS = 100;
+
+// Only the rules that decide what is a heading. Those for quotes and references take quadratic time on some texts.
+const parser = new MarkdownIt('commonmark');
+parser.block.ruler.enableOnly(['code', 'fence', 'list', 'heading', 'paragraph']);
 parser.core.ruler.enableOnly(['block']);
 
 export interface Heading {
@@ -27,6 +32,7 @@ export function headingsOf(markdown: string): Heading[] {
 export function sectionsOf(markdown: string): string[] {
   const lines = markdown.split('\n');
   const starts = [0, ...headingsOf(markdown).flatMap(({ level, line }) => (level <= 2 ? [line] : []))];
+  if (starts.length > MOST_HEADINGS) return splitEvenly(markdown.trim());
   const sections = starts.map((start, i) =>
     lines
       .slice(start, starts[i + 1])

@@ -26,6 +26,10 @@ it('cuts any long text into bounded, well-formed parts and loses nothing', () =>
   fc.assert(property, { seed: 3, numRuns: 100 });
 });
 
+it('makes a bounded number of sections of a text that is all headings', () => {
+  expect(sectionsOf('# a\nb\n'.repeat(16_000))).toHaveLength(96);
+});
+
 it('never clips through a character', () => {
   expect(clip('ab😀😀😀', 4)).toBe('ab…');
 });

@@ -1,8 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type EmbeddingModel, type Purpose, TextRefused } from '#platform/models';
 import type { Ledger } from './ledger.js';
 import type { Space } from './vector-store.js';
 
 const PROBE_TEXT = 'The deploy script retries failed uploads three times before it gives up.';
+
+/** A server that fails now and then answers as one that refuses a text does. Only several refusals settle it. */
+const TRIES = 5;
+const PAUSE_MS = 100;
 
 /** A model together with the space that its vectors belong to. */
 export class Embedder {
@@ -33,16 +38,17 @@ export class Embedder {
     return vectors;
   }
 
-  private async batch(texts: string[], lastTry = false): Promise<(number[] | null)[]> {
+  private async batch(texts: string[], tries = 1): Promise<(number[] | null)[]> {
     try {
       return await this.embed(texts, 'passage');
     } catch (error) {
       if (!(error instanceof TextRefused)) throw error;
       // A server that refuses this too is broken, and the texts must wait for it instead of being given up.
       await this.embed([PROBE_TEXT], 'passage');
-      if (lastTry) return [null];
+      if (tries === TRIES) return [null];
+      await sleep(PAUSE_MS * tries);
       const vectors: (number[] | null)[] = [];
-      for (const text of texts) vectors.push(...(await this.batch([text], true)));
+      for (const text of texts) vectors.push(...(await this.batch([text], tries + 1)));
       return vectors;
     }
   }

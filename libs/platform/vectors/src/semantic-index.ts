@@ -7,6 +7,8 @@ import type { Ledger, Progress } from './ledger.js';
 import type { LabelFilter, VectorHit, VectorStore } from './vector-store.js';
 
 const DOCUMENTS_PER_BATCH = 32;
+/** A batch ends with the document that reaches this many sections. */
+const SECTIONS_PER_BATCH = 128;
 const QUERY_MS = 3_000;
 const QUERY_LENGTH = 2_000;
 const LEASE_RETRY_MS = 500;
@@ -19,7 +21,8 @@ export interface CorpusDocument {
   /** The log position of its latest change. */
   position: number;
   labels: string[];
-  sections: string[];
+  /** Asked for only when its turn comes, since splitting a long text is work. */
+  sections(): string[];
 }
 
 export interface Corpus {
@@ -42,6 +45,18 @@ export interface SemanticParts {
   model: EmbeddingModel;
   store: VectorStore;
   ledger: Ledger;
+}
+
+function takeBatch(
+  documents: CorpusDocument[],
+): (Omit<CorpusDocument, 'sections'> & { sections: string[] })[] {
+  let count = 0;
+  return documents.flatMap((document) => {
+    if (count >= SECTIONS_PER_BATCH) return [];
+    const sections = document.sections();
+    count += sections.length;
+    return [{ ...document, sections }];
+  });
 }
 
 /** Embeds a corpus in the background and searches it. No failure of the model or the store reaches a caller. */
@@ -173,7 +188,7 @@ export class SemanticIndex {
   ): Promise<boolean> {
     let done: Progress = { position: from, refused: 0 };
     try {
-      const changed = await this.corpus.changedSince(workspace, from, DOCUMENTS_PER_BATCH);
+      const changed = takeBatch(await this.corpus.changedSince(workspace, from, DOCUMENTS_PER_BATCH));
       const last = changed.at(-1);
       if (!last) return false;
       const vectors = await embedder.passages(changed.flatMap(({ sections }) => sections));
