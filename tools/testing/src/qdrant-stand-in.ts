@@ -3,11 +3,12 @@ import { startHttpStub } from './http-stub.js';
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 function passes(payload, condition) {
-  const { key, match, range, must = [], should = [] } = condition;
+  const { key, match, range, must = [], must_not = [], should = [] } = condition;
   if (range) return payload[key] < range.lt;
   if (match) return [payload[key]].flat().some((value) => (match.any ?? [match.value]).includes(value));
   return (
     must.every((part) => passes(payload, part)) &&
+    !must_not.some((part) => passes(payload, part)) &&
     (should.length === 0 || should.some((part) => passes(payload, part)))
   );
 }
@@ -16,16 +17,15 @@ function cosine(a, b) {
   return a.reduce((sum, value, i) => sum + value * b[i], 0) / Math.hypot(...a) / Math.hypot(...b);
 }
 
-function queryGroups(points, { query, filter, group_by, group_size, limit, with_payload = [] }) {
-  const groups = new Map();
+function nearest(points, { query, filter, limit, with_payload = [] }) {
   const hits = points
     .filter(({ payload }) => passes(payload, filter))
-    .map((point) => ({ ...point, score: cosine(query, point.vector) }));
-  for (const { id, score, payload } of hits.sort((a, b) => b.score - a.score)) {
-    const hit = { id, score, payload: Object.fromEntries(with_payload.map((key) => [key, payload[key]])) };
-    groups.set(payload[group_by], [...(groups.get(payload[group_by]) ?? []), hit].slice(0, group_size));
-  }
-  return { groups: [...groups].slice(0, limit).map(([id, grouped]) => ({ id, hits: grouped })) };
+    .map(({ id, vector, payload }) => ({
+      id,
+      score: cosine(query, vector),
+      payload: Object.fromEntries(with_payload.map((key) => [key, payload[key]])),
+    }));
+  return { points: hits.sort((a, b) => b.score - a.score).slice(0, limit) };
 }
 
 /**
@@ -62,8 +62,8 @@ export function startQdrantStandIn({ writeStatus = 'completed' } = {}) {
       case 'POST points/delete':
         for (const { id, payload } of points.values()) if (passes(payload, body.filter)) points.delete(id);
         return written();
-      case 'POST points/query/groups':
-        return ok(queryGroups([...points.values()], body));
+      case 'POST points/query':
+        return ok(nearest([...points.values()], body));
       default:
         return { status: 404 };
     }

@@ -12,6 +12,8 @@ import {
 const TIMEOUT_MS = 30_000;
 /** Keeps a request of the widest vectors well under the server's 32 MB. */
 const POINTS_PER_REQUEST = 128;
+/** Enough that one request usually fills a search, although a document may have several sections. */
+const SECTIONS_PER_HIT = 2;
 
 const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
   workspace: { type: 'keyword', is_tenant: true },
@@ -94,22 +96,32 @@ export class QdrantStore implements VectorStore {
     workspace: string,
     { vector, filter, limit }: VectorQuery,
   ): Promise<VectorHit[]> {
-    const { groups } = await this.client.queryGroups(collectionOf(space), {
-      query: vector,
-      filter: { must: [inWorkspace(workspace), ...filter.map((any) => ({ key: 'labels', match: { any } }))] },
-      group_by: 'document',
-      group_size: 1,
-      limit,
-      with_payload: ['version', 'section'],
-    });
-    return groups.flatMap(({ id, hits }) =>
-      hits.map(({ score, payload }) => ({
-        id: String(id),
-        version: Number(payload?.version),
-        section: Number(payload?.section),
-        similarity: score,
-      })),
-    );
+    const must = [inWorkspace(workspace), ...filter.map((any) => ({ key: 'labels', match: { any } }))];
+    const best = new Map<string, VectorHit>();
+    // Not Qdrant's grouped query: its `except` filters trip an assertion in 1.18's cardinality estimate.
+    for (let more = true; more && best.size < limit;) {
+      const { points } = await this.client.query(collectionOf(space), {
+        query: vector,
+        filter: {
+          must,
+          must_not: best.size > 0 ? [{ key: 'document', match: { any: [...best.keys()] } }] : [],
+        },
+        limit: SECTIONS_PER_HIT * limit,
+        with_payload: ['document', 'version', 'section'],
+      });
+      for (const { score: similarity, payload } of points) {
+        const id = String(payload?.document);
+        if (!best.has(id))
+          best.set(id, {
+            id,
+            version: Number(payload?.version),
+            section: Number(payload?.section),
+            similarity,
+          });
+      }
+      more = points.length === SECTIONS_PER_HIT * limit;
+    }
+    return [...best.values()].slice(0, limit);
   }
 
   async drop(space: Space): Promise<void> {
