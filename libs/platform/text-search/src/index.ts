@@ -1,4 +1,5 @@
 export * from './bm25.js';
+export * from './code-words.js';
 export * from './fusion.js';
 export * from './markdown.js';
 export * from './snippet.js';

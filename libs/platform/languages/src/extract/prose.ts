@@ -1,0 +1,44 @@
+import type { Syntax } from './syntax.js';
+
+const SIGNATURE_LENGTH = 160;
+const DOC_LENGTH = 240;
+
+/** Copied, because V8 would keep the whole source alive for the sake of a slice of it. */
+function clipped(text: string, length: number): string {
+  const line = text
+    .slice(0, 8 * length)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return (line.length > length ? `${line.slice(0, length - 1)}…` : line).toWellFormed();
+}
+
+/** A declaration up to its body, on one line. */
+export function signatureOf(node: Syntax, body: Syntax | undefined): string {
+  const end = body ? (body.comments[0] ?? body).start - node.start : undefined;
+  return clipped(node.text.slice(0, end), SIGNATURE_LENGTH)
+    .replace(/([([]) |,? ([)\]])/g, '$1$2')
+    .replace(/ ?(?:=>|[:;={])$/, '');
+}
+
+/** The first paragraphs of a comment or a docstring, without its marks. */
+export function docOf(comment: string): string {
+  const lines = comment
+    .slice(0, 8 * DOC_LENGTH)
+    .split('\n')
+    .map((line) => line.trim().replace(/\*\/$|^(?:\/\*+|\*+(?!\/)|\/\/+!?|#+)/g, ''));
+  const tagged = lines.findIndex((line) => /^\s*(?:@\w|:param|>>>|Args:|Parameters$)/.test(line));
+  return clipped(lines.slice(0, tagged < 0 ? undefined : tagged).join(' '), DOC_LENGTH);
+}
+
+/** The comments that end on the line before a node, or on its own, and do not trail other code. */
+export function commentsAbove(node: Syntax, source: string): Syntax[] {
+  let [next, first] = [node.start, node.comments.length];
+  for (const comment of node.comments.toReversed()) {
+    const lineStart = source.lastIndexOf('\n', comment.start) + 1;
+    const trails = source.slice(lineStart, comment.start).trim() !== '';
+    // Some grammars count a comment's line break as part of it.
+    if (trails || /\n\s*\n/.test(source.slice(comment.end - 1, next))) break;
+    [next, first] = [comment.start, first - 1];
+  }
+  return node.comments.slice(first);
+}

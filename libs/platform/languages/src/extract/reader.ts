@@ -1,0 +1,212 @@
+import { type Expr, type Scope, union } from '../expr.js';
+import {
+  type Definition,
+  type Extension,
+  FILE,
+  type Kind,
+  type Relation,
+  type Shape,
+  type Use,
+} from '../facts.js';
+import type { Rule } from '../language.js';
+import { commentsAbove, docOf, signatureOf } from './prose.js';
+import type { Syntax } from './syntax.js';
+
+export interface Declaration {
+  kind: Kind;
+  /** Without what encloses it. A Go or Rust method gives `Type.name`. */
+  name: string;
+  node: Syntax;
+  /** Where the signature ends. */
+  body?: Syntax;
+  /** With the `export` or the decorators around it. Its comments are the doc comment. */
+  whole?: Syntax;
+  /** Decorators or attributes that stand before it as its siblings. They count as part of it. */
+  lead?: Syntax[];
+  /** A docstring, in place of those comments. */
+  doc?: string;
+}
+
+export interface Draft extends Definition {
+  index: number;
+  /** Names it. */
+  expr: Expr;
+  nodes: Syntax[];
+  /** Offsets in the source, doc comment included. */
+  ranges: [start: number, end: number][];
+}
+
+export function newShape(generics: string[] = []): Shape {
+  return { members: new Map(), bases: [], generics };
+}
+
+export function addMember(members: Map<string, Expr>, name: string, value: Expr): void {
+  const earlier = members.get(name) ?? null;
+  members.set(name, union([...(earlier?.[0] === 'union' ? (earlier.slice(2) as Expr[]) : [earlier]), value]));
+}
+
+/** Gathers what a language's rules find in one file, and keeps track of the scope and the definition that they are in. */
+export class Reader {
+  readonly definitions: Draft[] = [];
+  readonly uses: Use[] = [];
+  readonly exports = new Map<string, Expr>();
+  readonly reexports: Expr[] = [];
+  readonly extensions: Extension[] = [];
+  notes: unknown = null;
+  doc = '';
+
+  readonly fileScope: Scope = { bindings: new Map(), open: [] };
+  scope = this.fileScope;
+  /** The scope of the function that is being read, or the file's. */
+  functionScope = this.fileScope;
+  /** The innermost definition. */
+  owner?: Draft;
+  /** Of the function that is being read: its declared or expected result, and what it is seen to return. */
+  returns: { expected: Expr; seen: Expr[] } = { expected: null, seen: [] };
+
+  private readonly byId = new Map<string, Draft>();
+  private readonly lineStarts = [0];
+  private readonly rules: Map<string, Rule>;
+
+  constructor(
+    private readonly source: string,
+    rules: Record<string, Rule>,
+  ) {
+    this.rules = new Map(Object.entries(rules));
+    for (let at = source.indexOf('\n'); at >= 0; at = source.indexOf('\n', at + 1))
+      this.lineStarts.push(at + 1);
+  }
+
+  read(node: Syntax | undefined, expected: Expr = null): Expr {
+    if (!node) return null;
+    const rule = this.rules.get(node.type);
+    if (rule) return rule(node, this, expected) ?? null;
+    this.readChildren(node);
+    return null;
+  }
+
+  readChildren(node: Syntax | undefined): void {
+    for (const child of node?.children ?? []) this.read(child);
+  }
+
+  /** Declarations of one kind and name, such as overloads, make one definition. */
+  define({ kind, name: ownName, node, body, whole = node, lead = [], doc }: Declaration): Draft {
+    const name = this.owner ? `${this.owner.name}.${ownName}` : ownName;
+    const index = this.definitions.length;
+    const draft = this.byId.get(`${kind} ${name}`) ?? {
+      ...{ kind, name, parent: this.owner?.index ?? FILE, signature: signatureOf(node, body) },
+      ...{ spans: [], doc: '', fingerprint: '', value: null, nodes: [], ranges: [] },
+      index,
+      expr: ['definition', index],
+    };
+    if (draft.index === index) this.byId.set(`${kind} ${name}`, (this.definitions[index] = draft));
+
+    const first = lead[0] ?? whole;
+    const comments = commentsAbove(first, this.source);
+    draft.doc ||= docOf(doc ?? comments.map(({ text }) => text).join('\n'));
+    const [start, last] = [(comments[0] ?? first).start, this.lineOf(Math.max(whole.start, whole.end - 1))];
+    const previous = draft.spans.at(-1);
+    const adjoins =
+      previous && this.source.slice(draft.ranges.at(-1)?.[1], start).replace(/[\s;]/g, '') === '';
+    if (adjoins) previous[1] = last;
+    else draft.spans.push([this.lineOf(first.start), last]);
+    draft.ranges.push([start, whole.end]);
+    draft.nodes.push(...lead, whole);
+    return draft;
+  }
+
+  /** Runs work in a scope of its own. */
+  block<Result>(work: () => Result): Result {
+    return this.within({ parent: this.scope, bindings: new Map(), open: [] }, work);
+  }
+
+  within<Result>(scope: Scope | undefined, work: () => Result): Result {
+    const outer = this.scope;
+    this.scope = scope ?? this.fileScope;
+    const result = work();
+    this.scope = outer;
+    return result;
+  }
+
+  /** Runs work in a scope of its own, and counts its uses and definitions as those of a definition. */
+  inside<Result>(owner: Draft | undefined, work: () => Result): Result {
+    const outer = this.owner;
+    this.owner = owner ?? outer;
+    const result = this.block(work);
+    this.owner = outer;
+    return result;
+  }
+
+  /** Reads a function's body in the current scope, and gives what its `return` rules have seen. */
+  body(expected: Expr, work: () => void): Expr {
+    const outer = [this.returns, this.functionScope] as const;
+    [this.returns, this.functionScope] = [{ expected, seen: [] }, this.scope];
+    work();
+    const { seen } = this.returns;
+    [this.returns, this.functionScope] = outer;
+    return union(seen);
+  }
+
+  /** A local variable. Without a declared type, it stands for anything that it is given. */
+  bind(name: string, value: Expr, { typed = false, scope = this.scope } = {}): void {
+    const binding = scope.bindings.get(name);
+    if (!binding || (typed && !binding.shared))
+      scope.bindings.set(name, { values: [value], typed, shared: false });
+    else if (!binding.typed && !binding.shared) binding.values.push(value);
+  }
+
+  /** Gives another value to a variable of this scope or an outer one. */
+  assign(name: string, value: Expr): void {
+    let scope: Scope | undefined = this.scope;
+    while (scope && !scope.bindings.has(name)) scope = scope.parent;
+    if (scope) this.bind(name, value, { scope });
+  }
+
+  /** A definition or an import: each mention of this name is a use of it. */
+  declare(name: string, value: Expr, scope = this.scope): void {
+    const binding = scope.bindings.get(name);
+    if (binding?.shared) binding.values.push(value);
+    else scope.bindings.set(name, { values: [value], typed: false, shared: true });
+  }
+
+  export(name: string, value: Expr): void {
+    addMember(this.exports, name, value);
+  }
+
+  /** It is looked up when the whole file is read, so it may be bound further down. */
+  name(name: string): Expr {
+    return ['name', name, this.scope];
+  }
+
+  /** Records that the current definition uses something, and returns it. `at` is the name as written. */
+  use(relation: Relation, target: Expr, at: Syntax, name = at.text): Expr {
+    this.uses.push({
+      source: this.owner?.index ?? FILE,
+      relation,
+      target,
+      name,
+      line: this.lineOf(at.start),
+    });
+    return target;
+  }
+
+  /** Reads a node as a callee or a base: the last thing that it names is used in that way. */
+  readAs(relation: Relation, node: Syntax | undefined): Expr {
+    const from = this.uses.length;
+    const expr = this.read(node);
+    const named = expr?.[0] === 'instance' ? expr[2] : expr;
+    const use = this.uses.slice(from).findLast(({ target }) => target === named);
+    if (use) use.relation = relation;
+    return expr;
+  }
+
+  private lineOf(offset: number): number {
+    let [low, high] = [0, this.lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+}

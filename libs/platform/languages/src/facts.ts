@@ -1,0 +1,83 @@
+import type { Expr } from './expr.js';
+
+/** Raise it with any change to what is read from a file: stored parses of other versions are made again. */
+export const PARSER_VERSION = 1;
+
+export const TYPE_KINDS = ['class', 'interface', 'struct', 'enum', 'trait'] as const;
+export type Kind = (typeof TYPE_KINDS)[number] | 'fn' | 'type' | 'mod' | 'var';
+
+export const RELATIONS = ['calls', 'references', 'imports', 'extends', 'implements'] as const;
+export type Relation = (typeof RELATIONS)[number];
+
+/** Stands for the file where the index of a definition is expected. */
+export const FILE = -1;
+
+export type Lines = [first: number, last: number];
+
+/** Something with members. */
+export interface Shape {
+  members: Map<string, Expr>;
+  /** Instances of what it inherits from. */
+  bases: Expr[];
+  /** The names of its type parameters. */
+  generics: string[];
+}
+
+export interface Definition {
+  kind: Kind;
+  /** With what encloses it, as in `Pool.get`. With the kind, it is unique in its file. */
+  name: string;
+  parent: number;
+  /** Several where overloads, or an accessor's halves, lie apart. */
+  spans: Lines[];
+  signature: string;
+  /** The start of its doc comment. */
+  doc: string;
+  /** Of its tokens and their nesting, so that layout and comments do not count. */
+  fingerprint: string;
+  /** What a function, a variable or an alias stands for. */
+  value: Expr;
+  shape?: Shape;
+  /** A test in a file that is not itself one. */
+  test?: true;
+}
+
+/** Members that are added to a type from outside its declaration: a Go method, a Rust `impl`. */
+export interface Extension extends Shape {
+  /** The type's own name. */
+  name: string;
+  type: Expr;
+}
+
+/** All that other files can see of a file. */
+export interface Outline {
+  definitions: Definition[];
+  exports: Map<string, Expr>;
+  /** Modules whose every export is one of this file too. */
+  reexports: Expr[];
+  extensions: Extension[];
+  /** What a language needs for finding modules, such as a package clause or a manifest's content. */
+  notes: unknown;
+  doc: string;
+  fingerprint: string;
+  /** Equal for two contents that other files cannot tell apart, so that editing a body relinks no other file. */
+  interfaceHash: string;
+}
+
+export interface Use {
+  /** The definition that it is in. */
+  source: number;
+  relation: Relation;
+  target: Expr;
+  /** As written. */
+  name: string;
+  line: number;
+}
+
+export function lastName(qualified: string): string {
+  return qualified.slice(qualified.lastIndexOf('.') + 1);
+}
+
+export function isType({ kind }: Pick<Definition, 'kind'>): boolean {
+  return (TYPE_KINDS as readonly Kind[]).includes(kind);
+}

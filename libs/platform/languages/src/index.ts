@@ -1,0 +1,8 @@
+export { extract } from './extract/extract.js';
+export * from './facts.js';
+export type { Files, Language, SourceFile } from './language.js';
+export * from './languages.js';
+export * from './link/link-file.js';
+export * from './node-ids.js';
+export * from './paths.js';
+export { Parse } from './stored.js';

@@ -1,0 +1,205 @@
+import { CALL, type Expr, type ItemAccess } from '../expr.js';
+import { isType } from '../facts.js';
+import type { Files, SourceFile } from '../language.js';
+import { eachOf } from './collections.js';
+import { Members } from './members.js';
+import {
+  type Context,
+  type Deferred,
+  distinct,
+  FROM_LIBRARY,
+  isOurs,
+  type Named,
+  type Value,
+  withGenerics,
+} from './values.js';
+
+const DEEPEST = 120;
+/** Bounds on the work that tangled or recursive types can cause. What lies beyond them is unresolved. */
+const STEPS = { perUse: 20_000, perFile: 5_000_000 };
+
+/**
+ * Works out what expressions stand for. Each file gets an evaluator of its own: cycles are cut where they are met,
+ * so a shared memory would make one file's edges depend on which others were linked before it.
+ */
+export class Evaluator {
+  readonly members: Members;
+  /** By file as well, since two paths may hold one content. */
+  private readonly known = new Map<SourceFile, Map<Expr, Value[]>>();
+  private readonly contexts = new Map<SourceFile, Context>();
+  private depth = 0;
+  private steps = 0;
+  private lastStep = 0;
+
+  constructor(private readonly files: Files) {
+    this.members = new Members(this, files);
+  }
+
+  contextOf(file: SourceFile): Context {
+    const context = this.contexts.get(file) ?? { file };
+    this.contexts.set(file, context);
+    return context;
+  }
+
+  /** Starts on another use, with a budget of its own. */
+  begin(): this {
+    this.lastStep = Math.min(this.steps + STEPS.perUse, STEPS.perFile);
+    return this;
+  }
+
+  /** Stops at definitions: a variable's name gives the variable. */
+  evaluate(expr: Expr, context: Context): Value[] {
+    if (expr === null) return [];
+    const memory = context.generics ? undefined : this.knownIn(context);
+    const known = memory?.get(expr);
+    if (known) return known;
+    memory?.set(expr, []);
+    const values = distinct(this.step(() => this.compute(expr, context)));
+    memory?.set(expr, values);
+    return values;
+  }
+
+  /** Goes on through variables and functions to what they hold. */
+  valuesOf(expr: Expr, context: Context): Value[] {
+    return this.contentsOf(this.evaluate(expr, context));
+  }
+
+  named(context: Context, index: number): Named[] {
+    const definition = context.file.outline.definitions[index];
+    return definition ? [{ is: 'definition', context, index, definition }] : [];
+  }
+
+  /** Runs one step of a recursion, unless the budget is spent. */
+  step(work: () => Value[]): Value[] {
+    if (this.depth >= DEEPEST || this.steps >= this.lastStep) return [];
+    this.steps++;
+    this.depth++;
+    const values = work();
+    this.depth--;
+    return values;
+  }
+
+  private knownIn({ file }: Context): Map<Expr, Value[]> {
+    const known = this.known.get(file) ?? new Map<Expr, Value[]>();
+    this.known.set(file, known);
+    return known;
+  }
+
+  private compute(expr: NonNullable<Expr>, context: Context): Value[] {
+    switch (expr[0]) {
+      case 'library':
+        return FROM_LIBRARY;
+      case 'definition':
+        return this.named(context, expr[1]);
+      case 'module': {
+        const { language, path } = context.file;
+        const module = this.files.remember(`${path}\n${expr[1]}`, () =>
+          language.locate?.(expr[1], context.file, this.files),
+        );
+        return module ? [{ is: 'module', module, language }] : FROM_LIBRARY;
+      }
+      case 'wildcard':
+        return this.valuesOf(expr[2], context).map((value) =>
+          value.is === 'module' ? { ...value, wildcard: true } : value,
+        );
+      case 'member':
+        return this.valuesOf(expr[2], context).flatMap((owner) => this.members.of(owner, expr[1]) ?? []);
+      case 'call':
+        return this.valuesOf(expr[2], context).flatMap((callee) => this.resultOf(callee));
+      case 'instance': {
+        const typeArguments = (expr.slice(3) as Expr[]).map((argument) => ({ expr: argument, context }));
+        return this.instancesOf(this.evaluate(expr[2], context), typeArguments);
+      }
+      case 'super':
+        return this.valuesOf(expr[2], context).map((value) =>
+          value.is === 'instance' ? { ...value, inheritedOnly: true } : value,
+        );
+      case 'generic': {
+        const given = context.generics?.get(expr[1]);
+        const values = given ? this.evaluate(given.expr, given.context) : [];
+        return values.length > 0 ? values : this.evaluate(expr[2], context);
+      }
+      case 'function':
+        return [{ is: 'function', returns: expr[2], parameters: expr.slice(3) as Expr[], context }];
+      case 'parameter':
+        return this.valuesOf(expr[2], context)
+          .flatMap((callee) => this.signaturesOf(callee))
+          .flatMap((callee) =>
+            callee.is === 'function' ? this.evaluate(callee.parameters[expr[1]] ?? null, callee.context) : [],
+          );
+      case 'object': {
+        const [, , ...fields] = expr;
+        return [{ is: 'object', fields, context }];
+      }
+      case 'collection':
+        return [{ is: 'collection', kind: expr[1], item: { expr: expr[2], context } }];
+      case 'item':
+        return this.valuesOf(expr[2], context).flatMap((value) => this.itemOf(value, expr[1]));
+      case 'union':
+        return (expr.slice(2) as Expr[]).flatMap((alternative) => this.evaluate(alternative, context));
+      case 'first':
+        return this.firstOf(expr.slice(2) as Expr[], context);
+      default:
+        return [];
+    }
+  }
+
+  private contentsOf(values: Value[]): Value[] {
+    return values.flatMap((value) =>
+      value.is === 'definition' && (value.definition.kind === 'fn' || value.definition.kind === 'var')
+        ? this.step(() => this.valuesOf(value.definition.value, value.context))
+        : value,
+    );
+  }
+
+  private firstOf(candidates: Expr[], context: Context): Value[] {
+    let values: Value[] = [];
+    for (const candidate of candidates) {
+      values = this.evaluate(candidate, context);
+      if (values.some(isOurs)) break;
+    }
+    return values;
+  }
+
+  /** A name may be both a type and a variable, and then the type is meant. */
+  private instancesOf(types: Value[], typeArguments: Deferred[]): Value[] {
+    const hasType = types.some((type) => type.is === 'definition' && type.definition.kind !== 'var');
+    return types.flatMap((type): Value[] => {
+      // A type parameter stands for a value already.
+      if (type.is !== 'definition') return type.is === 'module' ? [] : [type];
+      const { kind, value, shape } = type.definition;
+      if (isType(type.definition)) return [{ is: 'instance', type, typeArguments }];
+      if (kind === 'type') {
+        const context = withGenerics(type.context.file, shape?.generics ?? [], typeArguments);
+        return this.evaluate(value, context ?? type.context);
+      }
+      return kind === 'var' && !hasType
+        ? this.step(() => this.instancesOf(this.evaluate(value, type.context), typeArguments))
+        : [];
+    });
+  }
+
+  /** The functions that calling a value runs. */
+  private signaturesOf(callee: Value): Value[] {
+    if (callee.is === 'function') return [callee];
+    if (callee.is === 'definition') return this.contentsOf(this.members.constructorOf(callee));
+    const name = (callee.is === 'instance' && callee.type.context.file.language.callName) || CALL;
+    return this.contentsOf(this.members.of(callee, name) ?? []);
+  }
+
+  private resultOf(callee: Value): Value[] {
+    if (callee.is === 'definition') return this.instancesOf([callee], []);
+    return this.signaturesOf(callee).flatMap((signature) => {
+      if (signature.is === 'function') return this.evaluate(signature.returns, signature.context);
+      return signature.is === 'library' ? signature : [];
+    });
+  }
+
+  private itemOf(value: Value, access: ItemAccess): Value[] {
+    if (access === 'await' && !(value.is === 'collection' && value.kind === 'promise')) return [value];
+    // What a library's collection holds may well be the project's.
+    if (value.is !== 'collection') return [];
+    const { expr, context } = access === 'each' ? eachOf(value) : value.item;
+    return this.evaluate(expr, context);
+  }
+}

@@ -1,0 +1,167 @@
+import type { Expr } from '../expr.js';
+import { FILE, lastName, type Relation, type Use } from '../facts.js';
+import type { Files, SourceFile } from '../language.js';
+import { Evaluator } from './evaluator.js';
+import { extensionKey } from './members.js';
+import type { Context, Instance, Named, Value } from './values.js';
+
+export const CONFIDENCE = {
+  /** By the language's rules for scopes and imports alone. */
+  named: 1,
+  /** Through a declared type, a constructor or `this`. */
+  typed: 0.9,
+  /** Through what a call returns, a collection holds or a callback is given. */
+  inferred: 0.8,
+  /** One of several things that it may be. */
+  ambiguous: 0.6,
+} as const;
+
+export interface Link {
+  source: number;
+  relation: Relation;
+  /** The path of the target's file, and its index there. */
+  path: string;
+  target: number;
+  confidence: number;
+  line: number;
+}
+
+export type Unresolved = Pick<Use, 'source' | 'name' | 'line'>;
+
+export interface FileLinks {
+  links: Link[];
+  unresolved: Unresolved[];
+}
+
+/** All that `Files.providing` can find a file by. */
+export function keysOf({ path, language, outline }: SourceFile): string[] {
+  const extended = outline.extensions.map(({ name }) => extensionKey(language, name));
+  return [...new Set([...(language.keys?.(path, outline) ?? []), ...extended])];
+}
+
+/** Resolves one file's uses. The result depends on nothing but the file and what `files` answers. */
+export function linkFile(file: SourceFile, uses: Use[], files: Files): FileLinks {
+  const linker = new FileLinker(file, files);
+  for (const use of uses) linker.resolve(use);
+  linker.linkOverrides();
+  return { links: [...linker.links.values()], unresolved: linker.unresolved };
+}
+
+class FileLinker {
+  readonly links = new Map<string, Link>();
+  readonly unresolved: Unresolved[] = [];
+  private readonly evaluator: Evaluator;
+  private readonly context: Context;
+
+  constructor(
+    private readonly file: SourceFile,
+    files: Files,
+  ) {
+    this.evaluator = new Evaluator(files);
+    this.context = this.evaluator.contextOf(file);
+  }
+
+  resolve({ source, relation, target, name, line }: Use): void {
+    const values = this.evaluator.begin().evaluate(target, this.context);
+    if (values.length === 0 && relation !== 'references' && !this.isField(target))
+      this.unresolved.push({ source, name, line });
+    if (relation === 'imports') {
+      for (const { path } of values.flatMap((value) => (value.is === 'module' ? value.module.files : [])))
+        this.add({ source, relation, path, target: FILE, confidence: CONFIDENCE.named, line });
+    }
+    const found = targetsAmong(values, relation);
+    if (found.length === 0) return;
+
+    const isAmbiguous =
+      new Set(found.map(({ context, definition }) => `${context.file.path} ${definition.name}`)).size > 1;
+    const certainty = this.certaintyOf(target);
+    for (const named of found) {
+      // Reading a field is no use of whatever was once put in it.
+      if (relation === 'references' && certainty < 1 && lastName(named.definition.name) !== name) continue;
+      const link = { source, relation, confidence: isAmbiguous ? CONFIDENCE.ambiguous : certainty, line };
+      this.addTo(named, link);
+      if (relation === 'calls')
+        for (const made of targetsAmong(this.evaluator.members.constructorOf(named), relation))
+          this.addTo(made, link);
+    }
+  }
+
+  /** Links each method to those that it overrides or implements. */
+  linkOverrides(): void {
+    const { definitions, extensions } = this.file.outline;
+    const owners = [
+      ...definitions.flatMap((definition, index) =>
+        definition.shape?.bases.length
+          ? [{ shape: definition.shape, type: ['definition', index] as Expr }]
+          : [],
+      ),
+      ...extensions.map((shape) => ({ shape, type: shape.type })),
+    ];
+    for (const { shape, type } of owners) {
+      for (const named of targetsAmong(this.evaluator.begin().evaluate(type, this.context), 'extends')) {
+        const heir: Instance = { is: 'instance', type: named, typeArguments: [] };
+        const bases = this.evaluator.members.basesOf(heir).filter((base) => base.is === 'instance');
+        const constructor = this.file.language.constructorName?.(lastName(named.definition.name));
+        for (const [name, method] of shape.members) {
+          if (method?.[0] === 'definition' && name !== constructor) this.linkOverride(method[1], name, bases);
+        }
+      }
+    }
+  }
+
+  private linkOverride(source: number, name: string, bases: Instance[]): void {
+    const line = this.file.outline.definitions[source]?.spans[0]?.[0] ?? 0;
+    for (const base of bases) {
+      for (const overridden of targetsAmong(this.evaluator.begin().members.of(base, name) ?? [], 'extends')) {
+        if (
+          overridden.definition.kind !== 'fn' ||
+          lastName(overridden.definition.name) !== name.replace('()', '')
+        )
+          continue;
+        const owner = overridden.context.file.outline.definitions[overridden.definition.parent];
+        const relation = owner?.kind === 'interface' || owner?.kind === 'trait' ? 'implements' : 'extends';
+        this.addTo(overridden, { source, relation, confidence: CONFIDENCE.named, line });
+      }
+    }
+  }
+
+  /** A member that its owner is known to have, though nothing is known of its value. */
+  private isField(target: Expr): boolean {
+    if (target?.[0] !== 'member') return false;
+    const owners = this.evaluator.valuesOf(target[2], this.context);
+    return owners.some((owner) => this.evaluator.members.of(owner, target[1]) !== undefined);
+  }
+
+  private certaintyOf(target: Expr): number {
+    const owners = target?.[0] === 'member' ? this.evaluator.valuesOf(target[2], this.context) : undefined;
+    if (owners?.every(({ is }) => is === 'module')) return CONFIDENCE.named;
+    if (isInferred(target)) return CONFIDENCE.inferred;
+    return owners?.some(({ is }) => is === 'instance') ? CONFIDENCE.typed : CONFIDENCE.named;
+  }
+
+  private addTo({ context, index }: Named, link: Omit<Link, 'path' | 'target'>): void {
+    this.add({ ...link, path: context.file.path, target: index });
+  }
+
+  private add(link: Link): void {
+    if (link.path === this.file.path && link.target === link.source) return;
+    const key = `${link.source} ${link.relation} ${link.target} ${link.path}`;
+    if (link.confidence > (this.links.get(key)?.confidence ?? 0)) this.links.set(key, link);
+  }
+}
+
+function isInferred(expr: Expr, depth = 3): boolean {
+  if (expr === null || depth === 0) return false;
+  if (expr[0] === 'item' || expr[0] === 'call' || expr[0] === 'parameter') return true;
+  const passesOn = expr[0] === 'member' || expr[0] === 'first' || expr[0] === 'union';
+  return passesOn && (expr.slice(2) as Expr[]).some((operand) => isInferred(operand, depth - 1));
+}
+
+/** Where one name is both a type and a value, a call means the value. */
+function targetsAmong(values: Value[], relation: Relation): Named[] {
+  const named = values.filter((value) => value.is === 'definition');
+  const callable = named.filter(
+    ({ definition }) => definition.kind !== 'interface' && definition.kind !== 'type',
+  );
+  return relation === 'calls' && callable.length > 0 ? callable : named;
+}

@@ -1,0 +1,81 @@
+import { type Collection, type Expr, type Field, MOST_ALTERNATIVES } from '../expr.js';
+import type { Definition } from '../facts.js';
+import type { Language, Module, SourceFile } from '../language.js';
+
+/** Where an expression is evaluated: its file, and what the type parameters around it stand for. */
+export interface Context {
+  file: SourceFile;
+  generics?: Map<string, Deferred>;
+}
+
+/** An expression that is evaluated only if it is needed. */
+export interface Deferred {
+  expr: Expr;
+  context: Context;
+}
+
+/** A definition itself: the class and not an instance, the variable and not its value. */
+export interface Named {
+  is: 'definition';
+  context: Context;
+  index: number;
+  definition: Definition;
+}
+
+export interface Instance {
+  is: 'instance';
+  type: Named;
+  typeArguments: Deferred[];
+  /** Reached through `super`. */
+  inheritedOnly?: true;
+}
+
+export interface Container {
+  is: 'collection';
+  kind: Collection;
+  item: Deferred;
+}
+
+/** An expression evaluates to all that it may be. None means that it is unknown. */
+export type Value =
+  | { is: 'library' }
+  | { is: 'module'; module: Module; language: Language; wildcard?: true }
+  | Named
+  | Instance
+  | Container
+  | { is: 'function'; returns: Expr; parameters: Expr[]; context: Context }
+  | { is: 'object'; fields: Field[]; context: Context };
+
+export const FROM_LIBRARY: Value[] = [{ is: 'library' }];
+
+export function isOurs(value: Value): boolean {
+  return value.is !== 'library';
+}
+
+export function sameDefinition(a: Named, b: Named): boolean {
+  return a.index === b.index && a.context.file.path === b.context.file.path;
+}
+
+export function same(a: Value, b: Value): boolean {
+  if (a.is === 'definition' && b.is === 'definition') return sameDefinition(a, b);
+  if (a.is === 'instance' && b.is === 'instance') return sameDefinition(a.type, b.type);
+  return a === b;
+}
+
+export function distinct(values: Value[]): Value[] {
+  if (values.length < 2) return values;
+  const kept: Value[] = [];
+  for (const value of values) {
+    if (kept.length < MOST_ALTERNATIVES && !kept.some((other) => same(value, other))) kept.push(value);
+  }
+  return kept;
+}
+
+export function withGenerics(
+  file: SourceFile,
+  names: string[],
+  typeArguments: Deferred[],
+): Context | undefined {
+  const pairs = names.flatMap((name, i) => (typeArguments[i] ? [[name, typeArguments[i]] as const] : []));
+  return pairs.length > 0 ? { file, generics: new Map(pairs) } : undefined;
+}

@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+
+/** The folder of a path in a view. The root is the empty string. */
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+export function fileNameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function joined(...parts: string[]): string {
+  return posix.join('.', ...parts).replace(/^\.\/?$|\/$/, '');
+}
+
+/** The folders that hold a path, nearest first. */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder === '' ? [''] : [folder, ...foldersAbove(folder)];
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '' || path.startsWith(`${folder}/`);
+}
+
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|specs?|e2e|[\w.]+\.Tests?)\//;
+const TEST_FILE =
+  /(?:^|\/)(?:test_[^/]*|tests\.py|conftest\.py|[^/]*(?:[._-](?:test|spec)|[a-z\d]Tests?)\.\w+)$/;
+
+export function isTestPath(path: string): boolean {
+  return TEST_FILE.test(path) || TEST_FOLDER.test(path);
+}
+
+/** Named as a test, or in a folder of tests and not one of their helpers or inputs. */
+export function isRunnableTest(path: string): boolean {
+  if (/(?:^|\/)conftest\.py$/.test(path)) return false;
+  const isHelper =
+    /\.(?:py|go|java)$|(?:^|\/)(?:_*fixtures?_*|helpers?|_*mocks?_*|support|testdata)[/.]/.test(path);
+  return TEST_FILE.test(path) || (TEST_FOLDER.test(path) && !isHelper);
+}
+
+/** Folders that hold samples and copies, which may bear the names of real libraries. */
+export function isSample(path: string): boolean {
+  return /(?:^|\/)(?:tests?|__tests__|_*fixtures?_*|_*mocks?_*|testdata|examples?|_?vendor|third_party|node_modules)\//.test(
+    path,
+  );
+}

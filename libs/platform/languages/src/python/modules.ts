@@ -1,0 +1,102 @@
+import { type Expr, member } from '../expr.js';
+import type { Files, Module, Rule, SourceFile } from '../language.js';
+import { fileNameOf, folderOf, isSample, isWithin, joined } from '../paths.js';
+import type { PythonNotes } from './assignments.js';
+import { publish } from './definitions.js';
+
+export const IMPORT_RULES: Record<string, Rule> = {
+  import_statement: (node, reader) => {
+    for (const imported of node.all('name')) {
+      const [dotted, alias] = [imported.get('name') ?? imported, imported.get('alias')];
+      const module = reader.use('imports', ['module', dotted.text], dotted);
+      const top = dotted.children[0]?.text ?? '';
+      publish(alias?.text ?? top, alias ? module : ['module', top], reader);
+    }
+  },
+  import_from_statement: (node, reader) => {
+    const from = node.get('module_name') ?? node;
+    const module: Expr = reader.use('imports', ['module', from.text.replace(/\s/g, '')], from);
+    for (const imported of node.all('name')) {
+      const name = imported.get('name') ?? imported;
+      publish(
+        (imported.get('alias') ?? name).text,
+        reader.use('imports', member(module, name.text), name),
+        reader,
+      );
+    }
+    if (!node.find('wildcard_import')) return;
+    reader.reexports.push(module);
+    reader.fileScope.open.unshift(['wildcard', '', module]);
+  },
+  future_import_statement: () => null,
+};
+
+function folderKey(folder: string): string {
+  return `python folder ${folder}`;
+}
+
+function nameKey(name: string): string {
+  return `python name ${name}`;
+}
+
+/** A file is found by its folder, and by the name of the module or the package that it makes. */
+export function keys(path: string): string[] {
+  const stem = fileNameOf(path).replace(/\.pyi?$/, '');
+  return [folderKey(folderOf(path)), nameKey(stem === '__init__' ? fileNameOf(folderOf(path)) : stem)];
+}
+
+/** A module is named by its path without an extension. A folder without `__init__.py` is a namespace package. */
+function moduleAt(path: string, files: Files): Module | undefined {
+  for (const candidate of [
+    joined(path, '__init__.py'),
+    `${path}.py`,
+    joined(path, '__init__.pyi'),
+    `${path}.pyi`,
+  ]) {
+    const file = files.at(candidate);
+    if (file) return { name: path, files: [file] };
+  }
+  return files.providing(folderKey(path)).length > 0 ? { name: path, files: [] } : undefined;
+}
+
+/** The folders from which `import top` could be served, likeliest first. The real search path is not in the code. */
+function rootsFor(top: string, from: SourceFile, files: Files): string[] {
+  const isPackage = (folder: string): boolean => files.at(joined(folder, '__init__.py')) !== undefined;
+  const found = files.providing(nameKey(top)).flatMap(({ path }) => {
+    const makesPackage = fileNameOf(path).startsWith('__init__.');
+    const root = folderOf(makesPackage ? folderOf(path) : path);
+    if (root !== '' && isPackage(root)) return [];
+    // From elsewhere, a lone script or a sample that happens to bear a library's name is not what is meant.
+    const isImportable = fileNameOf(root) === 'src' || (makesPackage && !isSample(`${root}/`));
+    return isWithin(from.path, root) || isImportable ? [root] : [];
+  });
+  const nearness = (root: string): number => (isWithin(from.path, root) ? root.length : -root.length);
+  const roots = [...new Set([...found.sort((a, b) => nearness(b) - nearness(a)), '', 'src'])];
+  // Inside a package that is the whole view, `import json` still means the standard library.
+  return roots.filter((root) => root !== '' || !isPackage(''));
+}
+
+export function locate(specifier: string, from: SourceFile, files: Files): Module | undefined {
+  const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
+  const [top = '', ...rest] = specifier.slice(dots).split('.');
+  if (dots > 0) {
+    const path = joined(folderOf(from.path), '../'.repeat(dots - 1), top, ...rest);
+    return moduleAt(path, files) ?? { name: path, files: [] };
+  }
+  const isWholeView = top === files.project.replaceAll('-', '_') && files.at('__init__.py') !== undefined;
+  for (const folder of isWholeView ? [''] : rootsFor(top, from, files).map((root) => joined(root, top))) {
+    const module = moduleAt(joined(folder, ...rest), files);
+    // An installed package wins over a mere folder of its name.
+    if (module && (module.files.length > 0 || !isSample(`${folder}/`))) return module;
+  }
+  return undefined;
+}
+
+export function submodule(parent: Module, name: string, files: Files): Module | undefined {
+  return moduleAt(joined(parent.name, name), files);
+}
+
+export function inWildcard(name: string, from: Module): boolean {
+  const notes = from.files[0]?.outline.notes as PythonNotes | null | undefined;
+  return notes ? notes.all.includes(name) : !name.startsWith('_');
+}

@@ -1,0 +1,89 @@
+import { type Expr, instance } from '../expr.js';
+import { addMember, type Draft, newShape, type Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Shape } from '../facts.js';
+import { defineSignature, FUNCTION_VALUES, functionOf, keyOf } from './functions.js';
+import { bindGenerics, instanceOf, signatureOf, typeNamed } from './types.js';
+
+const METHODS = new Set(['method_definition', 'method_signature', 'abstract_method_signature']);
+const FIELDS = new Set(['public_field_definition', 'field_definition']);
+
+/** Reads a class or an interface into its definition. */
+export function readClass(node: Syntax, draft: Draft, reader: Reader): Expr {
+  reader.inside(draft, () => {
+    const generics = bindGenerics(node, reader, true);
+    const shape = (draft.shape ??= newShape(generics));
+    const self = instance(
+      draft.expr,
+      generics.map((name) => reader.name(name)),
+    );
+    reader.bind('this', self, { typed: true });
+    const decorated = node.parent?.type === 'export_statement' ? [node.parent, node] : [node];
+    for (const decorator of decorated.flatMap((holder) => holder.findAll('decorator')))
+      reader.read(decorator);
+    shape.bases.push(...readHeritage(node, reader));
+
+    let decorators: Syntax[] = [];
+    for (const part of node.get('body')?.children ?? []) {
+      if (part.type === 'decorator') decorators.push(part);
+      else readMember(part, decorators, shape, self, reader);
+      if (part.type !== 'decorator') decorators = [];
+    }
+  });
+  return draft.expr;
+}
+
+function readHeritage(node: Syntax, reader: Reader): Expr[] {
+  const clauses = (node.find('class_heritage') ?? node).children;
+  return clauses.flatMap((clause) => {
+    if (clause.type === 'implements_clause' || clause.type === 'extends_type_clause') {
+      const relation = clause.type === 'implements_clause' ? 'implements' : 'extends';
+      return clause.children.map((type) => typeNamed(type, reader, relation));
+    }
+    if (clause.parent?.type !== 'class_heritage') return [];
+    const base = clause.type === 'extends_clause' ? clause.get('value') : clause;
+    return [
+      instanceOf(reader.readAs('extends', base), base?.text ?? '', clause.get('type_arguments'), reader),
+    ];
+  });
+}
+
+function readMember(
+  node: Syntax,
+  decorators: Syntax[],
+  { members }: Shape,
+  self: Expr,
+  reader: Reader,
+): void {
+  const key = node.get('name') ?? node.get('property');
+  const name = keyOf(key) ?? key?.text.replaceAll('.', '_') ?? '';
+  const value = node.get('value');
+  const method = METHODS.has(node.type) ? node : FUNCTION_VALUES.has(value?.type ?? '') ? value : undefined;
+  if (key?.type === 'computed_property_name') reader.read(key);
+  if (method) {
+    const draft = reader.define({ kind: 'fn', name, node, body: method.get('body'), lead: decorators });
+    reader.inside(draft, () =>
+      [...decorators, ...node.findAll('decorator')].forEach((each) => reader.read(each)),
+    );
+    const expected = method === node ? null : reader.read(node.get('type'));
+    const onProperty = (property: string, type: Expr): void => addMember(members, property, type);
+    defineSignature(draft, method, functionOf(method, reader, { draft, expected, self, onProperty }));
+    members.set(name, draft.expr);
+  } else if (FIELDS.has(node.type)) {
+    for (const decorator of node.findAll('decorator')) reader.read(decorator);
+    const declared = reader.read(node.get('type'));
+    const given = reader.read(value, declared);
+    addMember(members, name, declared ?? given);
+  } else if (node.type.endsWith('_signature')) {
+    const [, field, type] = signatureOf(node, reader);
+    addMember(members, field, type);
+  } else {
+    reader.read(node);
+  }
+}
+
+/** `this.name = value` declares a field of the enclosing class, as plain JavaScript does it. */
+export function assignField(name: string, value: Expr, reader: Reader): void {
+  const members = reader.definitions[reader.owner?.parent ?? -1]?.shape?.members;
+  if (members && !members.get(name)) members.set(name, value);
+}

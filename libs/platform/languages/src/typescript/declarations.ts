@@ -1,0 +1,197 @@
+import { type Expr, type Field, union } from '../expr.js';
+import { addMember, type Draft, newShape, type Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Kind } from '../facts.js';
+import type { Rule } from '../language.js';
+import { readClass } from './classes.js';
+import { defineSignature, destructure, FUNCTION_VALUES, functionOf, keyOf } from './functions.js';
+import { bindGenerics } from './types.js';
+
+const MOST_FIELDS = 300;
+const AROUND_DECLARATIONS = new Set(['export_statement', 'ambient_declaration', 'expression_statement']);
+
+/** A declaration with the `export` or `declare` before it. */
+function wholeOf(node: Syntax): Syntax {
+  return node.parent && AROUND_DECLARATIONS.has(node.parent.type) ? wholeOf(node.parent) : node;
+}
+
+function isTopLevel(whole: Syntax): boolean {
+  return whole.parent?.type === 'file' || /module$/.test(whole.parent?.parent?.type ?? '');
+}
+
+/** Exports go to the enclosing namespace, or else to the file. */
+export function exportAs(name: string, value: Expr, reader: Reader): void {
+  addMember(
+    reader.owner?.kind === 'mod' && reader.owner.shape ? reader.owner.shape.members : reader.exports,
+    name,
+    value,
+  );
+}
+
+function publish(name: string, value: Expr, whole: Syntax, reader: Reader): void {
+  reader.declare(name, value);
+  if (whole.type === 'export_statement') exportAs(whole.find('default') ? 'default' : name, value, reader);
+}
+
+function declared(kind: Kind, read: (node: Syntax, draft: Draft, reader: Reader) => unknown): Rule {
+  return (node, reader) => {
+    const [name, whole] = [keyOf(node.get('name')) ?? 'default', wholeOf(node)];
+    const draft = reader.define({ kind, name, node, body: node.get('body'), whole });
+    publish(name, draft.expr, whole, reader);
+    read(node, draft, reader);
+  };
+}
+
+function unwrapped(node: Syntax | undefined): Syntax | undefined {
+  const isWrapper = /^(?:parenthesized|as|satisfies)_expression$/.test(node?.type ?? '');
+  return isWrapper ? unwrapped(node?.children[0]) : node;
+}
+
+interface Named {
+  name: string;
+  /** Where its signature starts. */
+  node: Syntax;
+  whole?: Syntax;
+  type?: Syntax;
+  value: Syntax | undefined;
+}
+
+/** A named value at the top of a file: a function, a class, or a variable whose object literal may hold methods. */
+export function defineValue(
+  { name, node, whole, type, value }: Named,
+  reader: Reader,
+  self: Expr = null,
+): Expr {
+  const bare = unwrapped(value);
+  const kind = bare?.type === 'class' ? 'class' : FUNCTION_VALUES.has(bare?.type ?? '') ? 'fn' : 'var';
+  const draft = reader.define({
+    kind,
+    name,
+    node,
+    whole,
+    body: bare?.get('body') ?? (bare?.type === 'object' ? bare : undefined),
+  });
+  if (bare && kind === 'class') return readClass(bare, draft, reader);
+  reader.inside(draft, () => {
+    const stated = reader.read(type ?? (bare === value ? undefined : value?.children[1]));
+    if (bare && kind === 'fn')
+      draft.value = union([stated, functionOf(bare, reader, { expected: stated, self })]);
+    else if (bare?.type === 'object')
+      draft.value = ['first', '', objectOf(bare, reader, stated, draft.expr), stated];
+    else {
+      const given = reader.read(value, stated);
+      draft.value = stated ?? given;
+    }
+  });
+  return draft.expr;
+}
+
+/** With an owner, the literal's functions are definitions. */
+export function objectOf(node: Syntax, reader: Reader, expected: Expr, owner?: Expr): Expr {
+  const fields = node.children.flatMap((part): Field[] => {
+    const name = keyOf(
+      part.get('key') ?? part.get('name') ?? (part.type === 'spread_element' ? undefined : part),
+    );
+    const wanted: Expr = expected && name !== undefined ? ['member', name, expected] : null;
+    const value = part.get('value');
+    const defines = owner !== undefined && name !== undefined;
+    let field: Expr;
+    if (part.type === 'method_definition') {
+      const draft = defines
+        ? reader.define({ kind: 'fn', name, node: part, body: part.get('body') })
+        : undefined;
+      const signature = functionOf(part, reader, { draft, expected: wanted, self: owner });
+      if (draft) defineSignature(draft, part, signature);
+      field = draft?.expr ?? signature;
+    } else if (defines && value && holdsFunction(value)) {
+      field = defineValue({ name, node: part, value }, reader, owner);
+    } else {
+      if (name === undefined) reader.read(part.get('key'));
+      field = reader.read(value ?? part, wanted);
+    }
+    return name === undefined ? [] : [['field', name, field]];
+  });
+  return ['object', '', ...fields.slice(0, MOST_FIELDS)];
+}
+
+function holdsFunction(node: Syntax): boolean {
+  if (node.type === 'method_definition' || FUNCTION_VALUES.has(node.type)) return true;
+  return (node.type === 'object' || node.type === 'pair') && node.children.some(holdsFunction);
+}
+
+function isRequire(node: Syntax | undefined): boolean {
+  return node?.type === 'member_expression'
+    ? isRequire(node.get('object'))
+    : node?.get('function')?.text === 'require';
+}
+
+function readDeclarator(declarator: Syntax, statement: Syntax, reader: Reader): void {
+  const [pattern, type, value] = [declarator.get('name'), declarator.get('type'), declarator.get('value')];
+  const whole = wholeOf(statement);
+  const defines = isTopLevel(whole) && !isRequire(value);
+  if (defines && pattern?.type === 'identifier') {
+    const alone = statement.children.length === 1;
+    const named = {
+      name: pattern.text,
+      node: alone ? statement : declarator,
+      whole: alone ? whole : declarator,
+    };
+    return publish(pattern.text, defineValue({ ...named, type, value }, reader), whole, reader);
+  }
+  const stated = reader.read(type);
+  const given = reader.read(value, stated);
+  const scope = statement.type === 'variable_declaration' ? reader.functionScope : reader.scope;
+  destructure(pattern, stated ?? given, reader, (name, part) => {
+    if (isRequire(value)) return reader.declare(name.text, reader.use('imports', part, name), scope);
+    if (!defines) return reader.bind(name.text, part, { typed: stated !== null, scope });
+    const draft = reader.define({ kind: 'var', name: name.text, node: statement, whole: declarator });
+    draft.value = part;
+    publish(name.text, draft.expr, whole, reader);
+  });
+}
+
+const variables: Rule = (node, reader) => {
+  for (const declarator of node.findAll('variable_declarator')) readDeclarator(declarator, node, reader);
+};
+
+const functions = declared('fn', (node, draft, reader) =>
+  defineSignature(draft, node, functionOf(node, reader, { draft })),
+);
+
+const namespace = declared('mod', (node, draft, reader) => {
+  draft.shape ??= newShape();
+  reader.inside(draft, () => reader.readChildren(node.get('body')));
+});
+
+export const DECLARATION_RULES: Record<string, Rule> = {
+  lexical_declaration: variables,
+  variable_declaration: variables,
+  function_declaration: functions,
+  generator_function_declaration: functions,
+  function_signature: functions,
+  class_declaration: declared('class', readClass),
+  abstract_class_declaration: declared('class', readClass),
+  interface_declaration: declared('interface', readClass),
+  internal_module: namespace,
+  module: namespace,
+  class: (node, reader) =>
+    readClass(
+      node,
+      reader.define({
+        kind: 'class',
+        name: node.get('name')?.text ?? 'anonymous',
+        node,
+        body: node.get('body'),
+      }),
+      reader,
+    ),
+  enum_declaration: declared('enum', (node, draft, reader) =>
+    reader.inside(draft, () => reader.read(node.get('body'))),
+  ),
+  type_alias_declaration: declared('type', (node, draft, reader) =>
+    reader.inside(draft, () => {
+      draft.shape = newShape(bindGenerics(node, reader, true));
+      draft.value = reader.read(node.get('value'));
+    }),
+  ),
+};

@@ -1,0 +1,114 @@
+import { collection, type Expr, item, member, parameter, positional, union } from '../expr.js';
+import type { Draft, Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import { bindGenerics } from './types.js';
+
+export const FUNCTION_VALUES = new Set(['arrow_function', 'function_expression', 'generator_function']);
+
+/** A property's name, unless it is computed. */
+export function keyOf(node: Syntax | undefined): string | undefined {
+  if (!node || node.type === 'computed_property_name') return undefined;
+  return node.type === 'string' ? node.text.slice(1, -1) : node.text;
+}
+
+/** Hands each name of a pattern its part of a value. */
+export function destructure(
+  pattern: Syntax | undefined,
+  value: Expr,
+  reader: Reader,
+  take: (name: Syntax, value: Expr) => void,
+): void {
+  switch (pattern?.type) {
+    case 'identifier':
+    case 'this':
+    case 'shorthand_property_identifier_pattern':
+      return take(pattern, value);
+    case 'rest_pattern':
+      return destructure(pattern.children[0], value, reader, take);
+    case 'assignment_pattern':
+    case 'object_assignment_pattern':
+      return destructure(
+        pattern.get('left'),
+        union([value, reader.read(pattern.get('right'))]),
+        reader,
+        take,
+      );
+    case 'array_pattern':
+      return pattern.children.forEach((part, i) => {
+        // Holes are not in the tree, so those before the first name are counted in the text.
+        const holes = /^\[[\s,]*/.exec(pattern.text)?.[0].replace(/[^,]/g, '').length ?? 0;
+        destructure(part, part.type === 'rest_pattern' ? value : positional(value, holes + i), reader, take);
+      });
+    case 'object_pattern':
+      return pattern.children.forEach((part) => {
+        const key = keyOf(part.get('key') ?? part.get('left') ?? part);
+        const field = part.type === 'rest_pattern' ? value : key === undefined ? null : member(value, key);
+        destructure(part.get('value') ?? part, field, reader, take);
+      });
+    default:
+      reader.read(pattern);
+  }
+}
+
+export interface FunctionSetting {
+  /** The definition that it is, if it is one. */
+  draft?: Draft;
+  /** The type of its place, which gives untyped parameters theirs. */
+  expected?: Expr;
+  /** What `this` is, for a method. */
+  self?: Expr;
+  /** Told of each parameter that is also a property. */
+  onProperty?: (name: string, value: Expr) => void;
+}
+
+/** Reads anything that has parameters: a function, a method, an arrow, a signature or a function type. */
+export function functionOf(node: Syntax, reader: Reader, setting: FunctionSetting = {}): Expr {
+  const { draft, expected = null, self = null } = setting;
+  return reader.inside(draft, () => {
+    const body = node.get('body');
+    if (body && node.type !== 'arrow_function') reader.bind('this', self, { typed: true });
+    if (FUNCTION_VALUES.has(node.type) && node.get('name')) reader.bind(node.get('name')?.text ?? '', null);
+    bindGenerics(node, reader, false);
+    const parameters = readParameters(node, reader, setting);
+
+    const declared = reader.read(node.get('return_type') ?? node.get('type'));
+    const wanted = declared ?? (expected && ['call', '', expected]);
+    const seen = reader.body(wanted, () => {
+      if (body?.type === 'statement_block') reader.readChildren(body);
+      else reader.returns.seen.push(reader.read(body, wanted));
+    });
+    const inferred = node.find('async') ? collection('promise', item('await', seen)) : seen;
+    return ['function', '', declared ?? inferred, ...parameters];
+  });
+}
+
+function readParameters(
+  node: Syntax,
+  reader: Reader,
+  { expected = null, onProperty }: FunctionSetting,
+): Expr[] {
+  const types: Expr[] = [];
+  for (const given of node.get('parameters')?.children ?? node.all('parameter')) {
+    const pattern = given.get('pattern') ?? given;
+    for (const decorator of given.findAll('decorator')) reader.read(decorator);
+    const declared = reader.read(given.get('type'));
+    const fallback = reader.read(given.get('value'), declared);
+    const isRest = pattern.type === 'rest_pattern';
+    const value =
+      declared ?? (isRest ? collection('list') : union([parameter(expected, types.length), fallback]));
+    destructure(pattern, value, reader, ({ text }, part) =>
+      reader.bind(text, part, { typed: declared !== null }),
+    );
+    if (given.find('accessibility_modifier') ?? given.find('readonly')) onProperty?.(pattern.text, value);
+    if (pattern.type !== 'this') types.push(isRest ? item('index', declared) : declared);
+  }
+  return types;
+}
+
+/** Adds a signature to a function's definition. Where there are overloads, callers see those and not the body's. */
+export function defineSignature(draft: Draft, node: Syntax, signature: Expr): void {
+  const isGetter = node.find('get') !== undefined && signature?.[0] === 'function';
+  if (isGetter) draft.value = signature[2];
+  else if (draft.value === null && !node.find('set')) draft.value = signature;
+  else if (!node.get('body')) draft.value = union([draft.value, signature]);
+}

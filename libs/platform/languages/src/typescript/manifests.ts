@@ -1,0 +1,97 @@
+import { parse as parseJsonc } from 'jsonc-parser';
+import { z } from 'zod';
+import type { Files, Language, SourceFile } from '../language.js';
+import { folderOf, foldersAbove, joined } from '../paths.js';
+
+/** A manifest that is being edited may be wrong in places. Those count as left out. */
+function lenient<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
+  return schema.optional().catch(undefined);
+}
+
+const text = lenient(z.string());
+
+const packageNotes = z
+  .object({
+    name: text,
+    source: text,
+    types: text,
+    module: text,
+    main: text,
+    exports: lenient(z.json()),
+    imports: lenient(z.json()),
+  })
+  .catch({});
+
+const configNotes = z
+  .object({
+    extends: lenient(z.union([z.string(), z.array(z.string())])),
+    references: lenient(z.array(z.object({ path: z.string() }))),
+    compilerOptions: lenient(
+      z.object({ baseUrl: text, paths: lenient(z.record(z.string(), z.array(z.string()))) }),
+    ),
+  })
+  .catch({});
+
+export type PackageNotes = z.infer<typeof packageNotes>;
+type ConfigNotes = z.infer<typeof configNotes>;
+
+export function packageKey(name: string): string {
+  return `npm ${name}`;
+}
+
+export const packageJson: Language = {
+  name: 'package.json',
+  files: /^package\.json$/,
+  readNotes: (source) => packageNotes.parse(parseJsonc(source)),
+  keys: (_, { notes }) => [(notes as PackageNotes).name].filter((name) => name !== undefined).map(packageKey),
+};
+
+export const tsconfig: Language = {
+  name: 'tsconfig',
+  files: /^[jt]sconfig.*\.json$/,
+  readNotes: (source) => configNotes.parse(parseJsonc(source)),
+};
+
+/** With every folder relative to the view's root. */
+export interface Aliases {
+  baseUrl?: string;
+  paths?: { folder: string; patterns: Record<string, string[]> };
+}
+
+function configAt(files: Files, from: SourceFile, target: string): SourceFile | undefined {
+  const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(target) ?? [];
+  const holder = target.startsWith('.') ? from : files.providing(packageKey(name))[0];
+  const path = holder && joined(folderOf(holder.path), holder === from ? target : `.${rest}`);
+  if (path === undefined) return undefined;
+  return [path, `${path}.json`, joined(path, 'tsconfig.json')]
+    .map((candidate) => files.at(candidate))
+    .find((file) => file?.language === tsconfig);
+}
+
+function aliasesOf(config: SourceFile | undefined, files: Files, visited: Set<string>): Aliases {
+  if (!config || visited.has(config.path)) return {};
+  visited.add(config.path);
+  const { extends: bases = [], compilerOptions: { baseUrl, paths } = {} } = config.outline
+    .notes as ConfigNotes;
+  const folder = folderOf(config.path);
+  return [
+    ...[bases].flat().map((base) => aliasesOf(configAt(files, config, base), files, visited)),
+    baseUrl === undefined ? {} : { baseUrl: joined(folder, baseUrl) },
+    paths ? { paths: { folder, patterns: paths } } : {},
+  ].reduce((all: Aliases, next) => ({ ...all, ...next }), {});
+}
+
+/** Those of the nearest configuration above a file, then those of the ones that it refers to. */
+export function aliasesFor(path: string, files: Files): Aliases[] {
+  for (const folder of foldersAbove(path)) {
+    const config = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json']
+      .map((name) => files.at(joined(folder, name)))
+      .find(Boolean);
+    if (!config) continue;
+    const referred = ((config.outline.notes as ConfigNotes).references ?? [])
+      .map((reference) => configAt(files, config, `./${reference.path}`))
+      .filter((other) => other && folderOf(other.path) === folder);
+    return [config, ...referred].map((each) => aliasesOf(each, files, new Set()));
+  }
+  return [];
+}

@@ -1,0 +1,108 @@
+import { isBuiltin } from 'node:module';
+import { type Package, resolve } from 'resolve.exports';
+import type { Files, Module, SourceFile } from '../language.js';
+import { folderOf, foldersAbove, isSample, isWithin, joined } from '../paths.js';
+import { type Aliases, aliasesFor, packageKey, type PackageNotes } from './manifests.js';
+
+const EXTENSIONS = ['.ts', '.tsx', '.d.ts', '.js', '.jsx', '.mts', '.cts', '.mjs', '.cjs'];
+const CONDITIONS = [['source', 'development', 'types'], []];
+
+/** TypeScript has its sources imported by the names that they will have once compiled. */
+function fileFor(path: string, files: Files): SourceFile | undefined {
+  const compiled = /^(.*?)(?:\.d)?\.([cm]?)[jt]sx?$/.exec(path);
+  const candidates = [
+    ...(compiled ? [`${compiled[1]}.${compiled[2]}ts`, `${compiled[1]}.tsx`] : []),
+    path,
+    ...EXTENSIONS.map((extension) => (compiled?.[1] ?? path) + extension),
+    ...EXTENSIONS.map((extension) => joined(path, `index${extension}`)),
+  ];
+  for (const candidate of candidates) {
+    const file = files.at(candidate);
+    if (file) return file;
+  }
+  return undefined;
+}
+
+function firstFile(paths: string[], files: Files): SourceFile | undefined {
+  return paths.reduce<SourceFile | undefined>((found, path) => found ?? fileFor(path, files), undefined);
+}
+
+/** The longest matching pattern of `paths` wins, and `baseUrl` comes after them. */
+function aliased(specifier: string, { baseUrl, paths }: Aliases): string[] {
+  const [best] = Object.entries(paths?.patterns ?? {})
+    .map(([pattern, targets]) => ({ parts: pattern.split('*'), targets }))
+    .filter(({ parts: [before = '', after] }) =>
+      after === undefined ? specifier === before : specifier.startsWith(before) && specifier.endsWith(after),
+    )
+    .sort((a, b) => (b.parts[0]?.length ?? 0) - (a.parts[0]?.length ?? 0));
+  const middle = specifier.slice(best?.parts[0]?.length, specifier.length - (best?.parts[1]?.length ?? 0));
+  return [
+    ...(best?.targets ?? []).map((target) =>
+      joined(
+        baseUrl ?? paths?.folder ?? '',
+        target.replace('*', () => middle),
+      ),
+    ),
+    ...(baseUrl === undefined ? [] : [joined(baseUrl, specifier)]),
+  ];
+}
+
+function mapped(notes: PackageNotes, entry: string): string[] {
+  return CONDITIONS.flatMap((conditions) => {
+    try {
+      return resolve({ ...notes, name: notes.name ?? '' } as Package, entry, { conditions }) ?? [];
+    } catch {
+      // It throws where the package does not list the entry.
+      return [];
+    }
+  });
+}
+
+/** A manifest names build output, which is not checked in, so the sources behind it are tried first. */
+function inPackage(manifest: SourceFile, entry: string, files: Files): SourceFile | undefined {
+  const notes = manifest.outline.notes as PackageNotes;
+  const legacy = entry === '.' ? [notes.source, notes.types, notes.module, notes.main, 'index'] : [entry];
+  const targets = [...mapped(notes, entry), ...legacy]
+    .filter((target) => target !== undefined)
+    .map((target) => joined(target));
+  const sources = targets.flatMap((target) => {
+    const bare = target.replace(/^(?:dist|build|lib|out)\/(?:(?:esm?|cjs|types)\/)?/, '');
+    return [`src/${bare}`, target, bare];
+  });
+  return firstFile(
+    sources.map((source) => joined(folderOf(manifest.path), source)),
+    files,
+  );
+}
+
+function inWorkspace(specifier: string, from: SourceFile, files: Files): SourceFile | undefined {
+  if (specifier.startsWith('#')) {
+    const own = foldersAbove(from.path)
+      .map((folder) => files.at(joined(folder, 'package.json')))
+      .find(Boolean);
+    return own && inPackage(own, specifier, files);
+  }
+  const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
+  const manifest = files
+    .providing(packageKey(name))
+    .find(({ path }) => !isSample(path) || isWithin(from.path, folderOf(path)));
+  return manifest && inPackage(manifest, `.${rest}`, files);
+}
+
+export function locate(written: string, from: SourceFile, files: Files): Module | undefined {
+  const specifier = written.replace(/\?.*$/s, '');
+  if (/^\.\.?(?:\/|$)/.test(specifier)) {
+    const path = joined(folderOf(from.path), specifier);
+    const manifest = files.at(joined(path, 'package.json'));
+    const file = fileFor(path, files) ?? (manifest && inPackage(manifest, '.', files));
+    return { name: file?.path ?? path, files: file ? [file] : [] };
+  }
+  if (isBuiltin(specifier)) return undefined;
+  const aliases = files.remember(`aliases ${folderOf(from.path)}`, () => aliasesFor(from.path, files));
+  const file =
+    firstFile(
+      aliases.flatMap((each) => aliased(specifier, each)),
+      files,
+    ) ?? inWorkspace(specifier, from, files);
+  return file && { name: file.path, files: [file] };
+}

@@ -1,0 +1,132 @@
+import {
+  CALL,
+  call,
+  type Collection,
+  collection,
+  type Expr,
+  type Field,
+  instance,
+  item,
+  LIBRARY,
+  member,
+  tuple,
+  union,
+} from '../expr.js';
+import type { Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Rule } from '../language.js';
+import { functionOf, keyOf } from './functions.js';
+
+type Builtin = (typeArguments: Expr[]) => Expr;
+
+function holding(kind: Collection, position: number): Builtin {
+  return (typeArguments) => collection(kind, typeArguments[position]);
+}
+
+const BUILTINS = new Map<string, Builtin>(
+  (
+    [
+      [
+        'Array ReadonlyArray Set ReadonlySet Iterable AsyncIterable IterableIterator Generator AsyncGenerator ArrayLike',
+        holding('list', 0),
+      ],
+      ['Map ReadonlyMap WeakMap Record', holding('map', 1)],
+      ['Promise PromiseLike', holding('promise', 0)],
+      ['Partial Required Readonly NonNullable Pick Omit Exclude Extract', ([type = null]) => type],
+      ['Awaited', ([type = null]) => item('await', type)],
+      ['ReturnType InstanceType', ([type = null]) => call(type)],
+    ] as [string, Builtin][]
+  ).flatMap(([names, builtin]) => names.split(' ').map((name) => [name, builtin] as const)),
+);
+
+/** An instance of a type that has been read, given the node that holds its type arguments. */
+export function instanceOf(
+  type: Expr,
+  name: string,
+  typeArguments: Syntax | undefined,
+  reader: Reader,
+): Expr {
+  const given = typeArguments?.children.map((argument) => reader.read(argument)) ?? [];
+  const builtin = BUILTINS.get(name);
+  return builtin ? ['first', '', instance(type, given), builtin(given)] : instance(type, given);
+}
+
+/** A type's name, as the type itself. */
+export function typeNamed(
+  node: Syntax | undefined,
+  reader: Reader,
+  relation: 'references' | 'extends' | 'implements',
+): Expr {
+  if (!node) return null;
+  if (node.type === 'generic_type') {
+    const name = node.get('name');
+    return instanceOf(nameOf(name, reader, relation), name?.text ?? '', node.get('type_arguments'), reader);
+  }
+  return instance(nameOf(node, reader, relation));
+}
+
+function nameOf(
+  node: Syntax | undefined,
+  reader: Reader,
+  relation: 'references' | 'extends' | 'implements',
+): Expr {
+  const last = node?.get('name');
+  if (node && last) return reader.use(relation, member(reader.read(node.get('module')), last.text), last);
+  return node ? reader.use(relation, reader.name(node.text), node) : null;
+}
+
+/** Binds a declaration's type parameters in the current scope, and gives their names. */
+export function bindGenerics(declaration: Syntax, reader: Reader, ofType: boolean): string[] {
+  return (declaration.get('type_parameters')?.children ?? []).map((parameter) => {
+    const name = parameter.get('name')?.text ?? '';
+    const bound = reader.read(parameter.get('constraint'));
+    reader.read(parameter.get('value'));
+    reader.bind(name, ofType ? ['generic', name, bound] : bound, { typed: true });
+    return name;
+  });
+}
+
+/** A member of an interface or an object type. */
+export function signatureOf(node: Syntax, reader: Reader): Field {
+  const name = keyOf(node.get('name')) ?? CALL;
+  if (node.type === 'property_signature') return ['field', name, reader.read(node.get('type'))];
+  if (node.type === 'index_signature') return ['field', '[]', reader.read(node.get('type'))];
+  return ['field', name, functionOf(node, reader)];
+}
+
+const inner: Rule = (node, reader) => reader.read(node.children.at(-1));
+const anyOf: Rule = (node, reader) => union(node.children.map((child) => reader.read(child)));
+const named: Rule = (node, reader) => typeNamed(node, reader, 'references');
+const callable: Rule = (node, reader) => functionOf(node, reader);
+
+export const TYPE_RULES: Record<string, Rule> = {
+  type_identifier: named,
+  nested_type_identifier: named,
+  generic_type: named,
+  type_annotation: inner,
+  parenthesized_type: inner,
+  readonly_type: inner,
+  optional_type: inner,
+  constraint: inner,
+  type_query: inner,
+  union_type: anyOf,
+  intersection_type: anyOf,
+  function_type: callable,
+  constructor_type: callable,
+  predefined_type: ({ text }) => (/^(?:string|number|boolean|bigint|symbol)$/.test(text) ? LIBRARY : null),
+  this_type: (_, reader) => reader.name('this'),
+  array_type: (node, reader) => collection('list', reader.read(node.children[0])),
+  tuple_type: (node, reader) => tuple(node.children.map((child) => reader.read(child.get('type') ?? child))),
+  type_predicate: (node, reader) => void reader.read(node.get('type')),
+  object_type: (node, reader) => {
+    const fields = node.children.map((child) => signatureOf(child, reader));
+    return fields.length === 1 && fields[0]?.[1] === '[]'
+      ? collection('map', fields[0][2])
+      : ['object', '', ...fields];
+  },
+  lookup_type: ({ children: [owner, key] }, reader) => {
+    const [type, name] = [reader.read(owner), keyOf(key?.find('string'))];
+    return name === undefined ? item('index', type) : member(type, name);
+  },
+  conditional_type: (node, reader) => union(node.children.map((child) => reader.read(child)).slice(2)),
+};

@@ -1,0 +1,49 @@
+import { extract, FILE, keysOf, languageOf, linkFile, Parse } from '#platform/languages';
+
+export async function parsed(path, text) {
+  return new Parse(Buffer.from(await extract(languageOf(path), text)));
+}
+
+/**
+ * Reads and links `{path: text}`. A node is written `path` or `path#Qualified.name`, and an edge
+ * `source relation target`.
+ */
+export async function linked(texts, project = 'sample') {
+  const [byPath, byKey] = [new Map(), new Map()];
+  for (const path of Object.keys(texts).sort()) {
+    const parse = await parsed(path, texts[path]);
+    const file = { path, language: languageOf(path), outline: parse.outline, parse };
+    byPath.set(path, file);
+    for (const key of keysOf(file)) byKey.set(key, [...(byKey.get(key) ?? []), file]);
+  }
+  const files = {
+    project,
+    at: (path) => byPath.get(path),
+    providing: (key) => byKey.get(key) ?? [],
+    remember: (_, lookUp) => lookUp(),
+  };
+  const label = (path, index) =>
+    index === FILE ? path : `${path}#${byPath.get(path).outline.definitions[index].name}`;
+  const [links, unresolved] = [[], []];
+  for (const file of byPath.values()) {
+    const found = linkFile(file, file.parse.uses(), files);
+    for (const link of found.links)
+      links.push({ ...link, from: label(file.path, link.source), to: label(link.path, link.target) });
+    for (const { source, name } of found.unresolved) unresolved.push(`${label(file.path, source)} ${name}`);
+  }
+  return {
+    links,
+    unresolved,
+    edges: links.map(({ from, relation, to }) => `${from} ${relation} ${to}`),
+    /** Who calls or refers to a node. */
+    usersOf: (node) =>
+      [
+        ...new Set(
+          links
+            .filter(({ to, relation }) => to === node && /^(calls|references)$/.test(relation))
+            .map(({ from }) => from),
+        ),
+      ].sort(),
+    definitions: (path) => byPath.get(path).outline.definitions.map(({ kind, name }) => `${kind} ${name}`),
+  };
+}
