@@ -59,6 +59,7 @@ export interface Outline {
   /** What a language needs for finding modules, such as a package clause or a manifest's content. */
   notes: unknown;
   doc: string;
+  lineCount: number;
   fingerprint: string;
   /** Equal for two contents that other files cannot tell apart, so that editing a body relinks no other file. */
   interfaceHash: string;

@@ -30,6 +30,8 @@ export type Rule = (node: Syntax, reader: Reader, expected: Expr) => Expr | void
 
 export interface Language {
   name: string;
+  /** Languages of one family can use each other's definitions. By default each is its own. */
+  family?: string;
   /** Tested against a file's name. */
   files: RegExp;
   /** As in `tree-sitter-<grammar>.wasm`. A language without one has no definitions. */

@@ -15,7 +15,7 @@ export async function extract(language: Language, text: string): Promise<Uint8Ar
   const { grammar, rules = {} } = language;
   const root = grammar
     ? (await SyntaxParser.for(grammar)).parse(text)
-    : new Syntax('file', null, 0, 0, undefined, text);
+    : new Syntax('file', null, 0, text.length, undefined, text);
   const reader = new Reader(text, rules);
   reader.read(root);
   if (language.readNotes) reader.notes = language.readNotes(text);

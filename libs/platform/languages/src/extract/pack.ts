@@ -106,6 +106,7 @@ export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; bo
       fingerprint: shortHash(nodes.map((node) => printOf.get(node)).join()),
     })),
     doc: reader.doc,
+    lineCount: reader.lineOf(root.end - 1),
     fingerprint: printOf.get(root) ?? '',
     interfaceHash: shortHash(JSON.stringify(visible)),
   };

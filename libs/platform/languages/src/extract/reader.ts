@@ -200,7 +200,7 @@ export class Reader {
     return expr;
   }
 
-  private lineOf(offset: number): number {
+  lineOf(offset: number): number {
     let [low, high] = [0, this.lineStarts.length];
     while (high - low > 1) {
       const middle = (low + high) >> 1;

@@ -9,6 +9,7 @@ import { TYPE_RULES } from './types.js';
 function dialect(grammar: string, files: RegExp): Language {
   return {
     name: grammar,
+    family: 'javascript',
     grammar,
     files,
     rules: { ...TYPE_RULES, ...EXPRESSION_RULES, ...DECLARATION_RULES, ...IMPORT_RULES },
