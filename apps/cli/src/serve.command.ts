@@ -5,6 +5,8 @@ import { type Service, SERVICES } from '#contracts';
 const APPS: Record<Service | 'solo', () => Promise<{ start: () => Promise<void> }>> = {
   solo: () => import('#apps/solo'),
   gateway: () => import('#apps/gateway'),
+  ingest: () => import('#apps/ingest'),
+  graph: () => import('#apps/graph'),
   memory: () => import('#apps/memory'),
 };
 

@@ -1,6 +1,8 @@
 import { SERVICES } from '#contracts';
+import { CodeGraphModule } from '#features/code-graph';
 import { gatewayFront, GatewayModule } from '#features/gateway';
 import { MemoryModule } from '#features/memory';
+import { SourcesModule } from '#features/sources';
 import { runServices } from '#platform/runtime';
 
 export function start(): Promise<void> {
@@ -8,7 +10,7 @@ export function start(): Promise<void> {
   return runServices({
     name: 'solo',
     services: SERVICES,
-    modules: [GatewayModule, MemoryModule],
+    modules: [GatewayModule, SourcesModule, CodeGraphModule, MemoryModule],
     createFront,
   });
 }

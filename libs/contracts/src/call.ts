@@ -29,6 +29,8 @@ export interface Call<Op extends Operation = Operation> {
   args: ArgsOf<Op>;
   /** The project of the `X-Mind-Project` header: a default for writes, never a filter. */
   homeProject?: string;
+  /** The view of the `X-Mind-Branch` header. */
+  homeBranch?: string;
   /** Read once, when the call arrived. Its answer reflects every event up to here. */
   head: Head;
   command: CommandIdentity;

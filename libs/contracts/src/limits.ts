@@ -12,6 +12,17 @@ export const LIMITS = {
   refLength: 1_000,
   batchEntries: 500,
   pageSize: 200,
+  codeQueryLength: 100_000,
+  pathLength: 1_000,
+  branchLength: 300,
+  fileBytes: 1024 * 1024,
+  viewFiles: 100_000,
+  filesSent: 20_000,
+  filesUploaded: 500,
+  hashesAsked: 20_000,
+  learnedNodes: 50,
+  impactDepth: 50,
+  impactPage: 5_000,
   /** About 3,500 tokens, leaving room for the fields around a list or a text. */
   defaultAnswerBytes: 14_000,
   /** For a caller who asked for more. It must fit in one bus message. */

@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { LIMITS } from './limits.js';
 
-export function pageArguments(defaultLimit: number): {
+export function pageArguments(
+  defaultLimit: number,
+  most: number = LIMITS.pageSize,
+): {
   limit: z.ZodOptional<z.ZodInt>;
   cursor: z.ZodOptional<z.ZodString>;
 } {
   return {
-    limit: z.int().min(1).max(LIMITS.pageSize).optional().describe(`Default ${defaultLimit}.`),
+    limit: z.int().min(1).max(most).optional().describe(`Default ${defaultLimit}.`),
     cursor: z
       .string()
       .refine((cursor) => /^\d{1,15}$/.test(cursor), 'is not a next_cursor that this server returned')
@@ -30,12 +33,15 @@ interface PageRequest<Item> {
   /** The caller's own limit. Without one, the page also keeps to the default answer size. */
   limit: number | undefined;
   defaultLimit: number;
+  /** What the rest of the answer takes. */
+  reservedBytes?: number;
   cursorAfter: (last: Item, count: number) => number;
 }
 
 /** Cuts a page from candidates, which hold at least one item beyond the limit if more exist. */
 export function cutPage<Item>(candidates: Item[], request: PageRequest<Item>): Page<Item> {
   let room: number = request.limit === undefined ? LIMITS.defaultAnswerBytes : LIMITS.largestAnswerBytes;
+  room -= request.reservedBytes ?? 0;
   const items: Item[] = [];
   for (const item of candidates.slice(0, request.limit ?? request.defaultLimit)) {
     room -= Buffer.byteLength(JSON.stringify(item));
@@ -49,4 +55,21 @@ export function cutPage<Item>(candidates: Item[], request: PageRequest<Item>): P
     next_cursor: truncated ? String(request.cursorAfter(last, items.length)) : null,
     truncated,
   };
+}
+
+/** A page of a list that is all there, with its offset as the cursor. */
+export function pageOf<Item>(
+  all: Item[],
+  { limit, cursor }: { limit?: number; cursor?: string },
+  request: Pick<PageRequest<Item>, 'defaultLimit' | 'reservedBytes'>,
+): Page<Item> {
+  const offset = Number(cursor ?? 0);
+  return cutPage(all.slice(offset), { ...request, limit, cursorAfter: (_, count) => offset + count });
+}
+
+/** The first items of a list that fit in so many bytes of JSON. */
+export function fitting<Item>(items: Item[], bytes: number): Item[] {
+  let room = bytes;
+  const over = items.findIndex((item) => (room -= Buffer.byteLength(JSON.stringify(item)) + 1) < 0);
+  return over < 0 ? items : items.slice(0, over);
 }

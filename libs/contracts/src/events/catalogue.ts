@@ -1,9 +1,11 @@
 import type { z } from 'zod';
 import { ACCESS_EVENTS } from './access.js';
 import type { Audience, EventDefinition } from './event.js';
+import { LEARNING_EVENTS } from './learning.js';
 import { MEMORY_EVENTS } from './memory.js';
+import { SOURCE_EVENTS } from './sources.js';
 
-export const EVENTS = [...ACCESS_EVENTS, ...MEMORY_EVENTS] as const;
+export const EVENTS = [...ACCESS_EVENTS, ...MEMORY_EVENTS, ...SOURCE_EVENTS, ...LEARNING_EVENTS] as const;
 
 type FactOf<Definition> = Definition extends EventDefinition
   ? { type: Definition['type']; data: z.infer<Definition['data']>; text: z.infer<Definition['text']> | null }

@@ -1,26 +1,23 @@
 import { z } from 'zod';
+import { secondsIn } from '../durations.js';
 import { globSchema, nameSchema } from '../names.js';
 import { defineOperation, ROLES, SERVICES } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
 
 const access = { category: 'access', service: 'gateway' } as const;
 
-const SECONDS = { s: 1, m: 60, h: 3_600, d: 86_400 };
 const DURATION_RULE = 'must be a number of seconds, or a duration such as 30m, 12h or 90d, up to 100 years';
 
 const durationSeconds = z
   .union([z.number(), z.string()], DURATION_RULE)
-  .transform((given) => {
-    const [, amount, unit = 's'] = /^(\d+)\s*([smhd])?$/.exec(String(given).trim()) ?? [];
-    return Number(amount ?? 0) * SECONDS[unit as keyof typeof SECONDS];
-  })
-  .refine((seconds) => seconds > 0 && seconds <= 36_500 * SECONDS.d, DURATION_RULE);
+  .transform((given) => secondsIn(String(given)) ?? 0)
+  .refine((seconds) => seconds > 0 && seconds <= 36_500 * 86_400, DURATION_RULE);
 
 export const embeddingsStatus = z.object({
   model: z.string().nullable(),
   state: z.enum(['ready', 'loading', 'down', 'off']),
   dimension: z.int().nullable(),
-  backlog: z.int().describe('Entries that can be found by keyword but not yet by meaning.'),
+  backlog: z.int().describe('What can be found by keyword but not yet by meaning.'),
   refused: z.int().describe('Sections that the model refused to embed.'),
   error: z.string().optional(),
 });
@@ -49,6 +46,9 @@ export const health = defineOperation({
       .describe('The 50 most recent.'),
     agent_count: z.int(),
     embeddings: embeddingsStatus.nullable().describe('Null while the memory service is down.'),
+    code_embeddings: embeddingsStatus
+      .nullable()
+      .describe('Of symbols. Null while the graph service is down.'),
     services: z.record(z.enum(SERVICES), serviceStatus),
   }),
 });

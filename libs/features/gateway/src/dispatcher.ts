@@ -20,7 +20,7 @@ import { inSpan, logger, type TraceCarrier } from '#platform/telemetry';
 import { MEM_DO, readAction } from './mem-do.js';
 import { canonicalName, operationNamed, unknownOperation } from './operation-names.js';
 import { RateLimiter } from './rate-limiter.js';
-import { callerOf, homeProjectOf, type Session } from './session.js';
+import { callerOf, homeBranchOf, homeProjectOf, type Session } from './session.js';
 
 export interface Request {
   route: 'mcp' | 'rest';
@@ -90,18 +90,25 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
     );
   }
   const parsed = readArguments(operation.input, withAgentId(sent));
-  refuseUnstorable(parsed);
+  const screened = <Args extends object>(all: Args): Args => ({
+    ...all,
+    ...Object.fromEntries((operation.screensItself ?? []).map((name) => [name, undefined])),
+  });
+  refuseUnstorable(screened(parsed));
   const { agent_id, idempotency_key, ...args } = parsed as CommonArgs;
   const caller = callerOf(session, agent_id);
   const homeProject = homeProjectOf(session, args.project);
+  const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;
+  const defaults = { project: args.project ?? homeProject, ...(homeBranch && { home_branch: homeBranch }) };
   // The names are stored by every call, as recent activity.
-  refuseSecrets({ agent_id: caller.agent, project: homeProject, ...(operation.effect !== 'reads' && args) });
+  refuseSecrets({ agent_id: caller.agent, ...defaults, ...(operation.effect !== 'reads' && screened(args)) });
   return {
     caller,
     args,
     homeProject,
+    homeBranch,
     head: session.head,
-    command: identify(caller, operation, { ...args, project: args.project ?? homeProject }, idempotency_key),
+    command: identify(caller, operation, { ...args, ...defaults }, idempotency_key),
   };
 }
 

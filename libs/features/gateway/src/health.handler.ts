@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, health, memoryStatus, messageOf, type ResultOf } from '#contracts';
+import {
+  type Call,
+  graphStatus,
+  health,
+  ingestStatus,
+  memoryStatus,
+  messageOf,
+  type ResultOf,
+} from '#contracts';
 import { Activity } from '#features/access';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
 
@@ -13,21 +21,33 @@ export class HealthHandler {
   @Handles(health)
   async health(call: Call<typeof health>): Promise<ResultOf<typeof health>> {
     const { workspace } = call.caller;
-    const [agents, { service: memory, embeddings }] = await Promise.all([
+    const down = (error: unknown) => ({
+      service: { state: 'down' as const, lag: null, error: messageOf(asRefusal(error)) },
+      embeddings: null,
+    });
+    const [agents, ingest, graph, memory] = await Promise.all([
       this.activity.recent(workspace),
-      this.services.call(memoryStatus, { ...call }).catch((error: unknown) => ({
-        service: { state: 'down' as const, lag: null, error: messageOf(asRefusal(error)) },
-        embeddings: null,
-      })),
+      this.services.call(ingestStatus, { ...call }).catch(down),
+      this.services.call(graphStatus, { ...call }).catch(down),
+      this.services.call(memoryStatus, { ...call }).catch(down),
     ]);
+    const isWell =
+      [ingest, graph, memory].every(({ service }) => service.state === 'up') &&
+      [graph, memory].every(({ embeddings }) => embeddings?.state !== 'down');
     return {
-      status: memory.state === 'up' && embeddings?.state !== 'down' ? 'ok' : 'degraded',
+      status: isWell ? 'ok' : 'degraded',
       workspace,
       position: call.head.position,
       ...agents,
-      embeddings,
+      embeddings: memory.embeddings,
+      code_embeddings: graph.embeddings,
       // The call was signed in, so the gateway's keys are current.
-      services: { gateway: { state: 'up', lag: 0 }, memory },
+      services: {
+        gateway: { state: 'up', lag: 0 },
+        ingest: ingest.service,
+        graph: graph.service,
+        memory: memory.service,
+      },
     };
   }
 }

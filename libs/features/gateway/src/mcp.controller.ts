@@ -8,13 +8,13 @@ import {
   ProtocolErrorCode,
   Server,
 } from '@modelcontextprotocol/server';
-import { All, Controller, Req, Res } from '@nestjs/common';
+import { All, Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { isRecord, MindError, TOOL_MODES, type ToolMode, VERSION } from '#contracts';
+import { INSTRUCTIONS, isRecord, MindError, TOOL_MODES, type ToolMode, VERSION } from '#contracts';
 import { asRefusal } from '#platform/bus';
 import { logger } from '#platform/telemetry';
 import { Dispatcher, isCallable } from './dispatcher.js';
-import { INSTRUCTIONS, toolsFor } from './mcp-tools.js';
+import { toolsFor } from './mcp-tools.js';
 import { unknownOperation } from './operation-names.js';
 import { RateLimiter } from './rate-limiter.js';
 import { readJson } from './request-body.js';
@@ -24,6 +24,12 @@ import { Sessions } from './sessions.js';
 interface Visit {
   session: Session;
   mode: ToolMode;
+}
+
+function modeOf({ tools = 'core' }: { tools?: string }): ToolMode {
+  const mode = TOOL_MODES.find((known) => known === tools);
+  if (!mode) throw new MindError('invalid', `tools must be one of ${TOOL_MODES.join(', ')}.`);
+  return mode;
 }
 
 /** Stateless Streamable HTTP, for the current protocol revision and the 2025 ones. */
@@ -50,8 +56,7 @@ export class McpController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const session = await this.sessions.open(request.headers);
-    const mode = TOOL_MODES.find((known) => known === (request.query.tools ?? 'core'));
-    if (!mode) throw new MindError('invalid', `tools must be one of ${TOOL_MODES.join(', ')}.`);
+    const mode = modeOf(request.query);
     const message = request.method === 'POST' ? readJson(request.body) : undefined;
     // A tool call is counted by the dispatcher, so that its refusal reaches the model as a result.
     if (!isRecord(message) || message.method !== 'tools/call') this.limiter.take(session.key.key_id);
@@ -64,6 +69,14 @@ export class McpController {
     };
     reply.hijack();
     await this.serve(Object.assign(request.raw, { auth }), reply.raw, message);
+  }
+
+  /** What `tools/list` answers, for the stdio bridge. */
+  @Get('v1/tools')
+  async tools(@Req() request: FastifyRequest<{ Querystring: { tools?: string } }>): Promise<object> {
+    const { key } = await this.sessions.open(request.headers);
+    this.limiter.take(key.key_id);
+    return { tools: toolsFor(modeOf(request.query), key.role) };
   }
 
   /** Ends the streams that clients hold open. */

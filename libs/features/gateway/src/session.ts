@@ -1,5 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { type Caller, covers, MindError, nameSchema } from '#contracts';
+import { unescape } from 'node:querystring';
+import type { z } from 'zod';
+import { branchSchema, type Caller, covers, MindError, nameSchema } from '#contracts';
 import { callerFor, type SignedIn } from '#features/access';
 import type { TraceCarrier } from '#platform/telemetry';
 
@@ -13,10 +15,15 @@ export function traceIn({ traceparent, tracestate }: Record<string, unknown>): T
   return { traceparent, ...(typeof tracestate === 'string' && { tracestate }) };
 }
 
-function nameInHeader(session: Session, header: string): string | undefined {
+/** A header holds only ASCII, so any other name comes percent-encoded. */
+function nameInHeader(
+  session: Session,
+  header: string,
+  schema: z.ZodType<string> = nameSchema,
+): string | undefined {
   const value = session.headers[header.toLowerCase()];
   if (!value) return undefined;
-  const { data, error } = nameSchema.safeParse(value);
+  const { data, error } = schema.safeParse(unescape(String(value)));
   if (error)
     throw new MindError('invalid', `The header ${header} is not a name: ${error.issues[0]?.message}.`);
   return data;
@@ -24,6 +31,10 @@ function nameInHeader(session: Session, header: string): string | undefined {
 
 export function callerOf(session: Session, agentArgument?: string): Caller {
   return callerFor(session.workspace, session.key, agentArgument ?? nameInHeader(session, 'X-Mind-Agent'));
+}
+
+export function homeBranchOf(session: Session): string | undefined {
+  return nameInHeader(session, 'X-Mind-Branch', branchSchema);
 }
 
 /** The header's project. Either way of naming one must stay within the key's reach. */

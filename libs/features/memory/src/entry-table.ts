@@ -60,6 +60,10 @@ export class EntryView {
     return this.select(SUMMARY, rest, before ?? Number.MAX_SAFE_INTEGER, limit);
   }
 
+  citing(refs: string[], limit: number): Promise<Pick<EntrySummary, 'id' | 'title' | 'kind'>[]> {
+    return this.select('id, title, kind', 'AND refs && $6 ORDER BY position DESC LIMIT $7', refs, limit);
+  }
+
   async count(): Promise<number> {
     return (await this.select<{ count: number }>('count(*)', ''))[0]?.count ?? 0;
   }

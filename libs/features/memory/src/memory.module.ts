@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { LogWatcher } from '#platform/event-log';
-import { SemanticIndex, SemanticIndexes } from '#platform/vectors';
+import { SemanticIndex, SemanticIndexes, VectorsModule } from '#platform/vectors';
 import { EntryTable } from './entry-table.js';
 import { passagesOf } from './entry-views.js';
 import { KeywordIndexes } from './keyword-indexes.js';
@@ -26,10 +26,10 @@ function openSemanticIndex(
 }
 
 @Module({
+  imports: [VectorsModule],
   providers: [
     EntryTable,
     KeywordIndexes,
-    SemanticIndexes,
     {
       provide: SemanticIndex,
       useFactory: openSemanticIndex,

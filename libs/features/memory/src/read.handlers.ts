@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
+  entriesCiting,
   cutPage,
   LIMITS,
   LIST_PAGE,
@@ -60,6 +61,11 @@ export class ReadHandlers {
     const content = whole ? rest : fitting(rest, room);
     const truncated = content.length < rest.length;
     return { ...facts, content, truncated, next_offset: truncated ? offset + content.length : null };
+  }
+
+  @Handles(entriesCiting)
+  async citing(call: Call<typeof entriesCiting>): Promise<ResultOf<typeof entriesCiting>> {
+    return { entries: await (await this.table.viewFor(call)).citing(call.args.refs, call.args.limit) };
   }
 
   @Handles(memList)

@@ -1,7 +1,7 @@
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
-import { splitList } from '#contracts';
+import { secondsIn, splitList } from '#contracts';
 
 const folders = envPaths('fleetmind', { suffix: '' });
 
@@ -17,6 +17,15 @@ function url(...protocols: string[]): z.ZodString {
 function wholeNumber(most: number): z.ZodCoercedNumber {
   const rule = `must be a whole number from 0 to ${most}`;
   return z.coerce.number(rule).int(rule).min(0, rule).max(most, rule);
+}
+
+/** In milliseconds. */
+function duration(standard: string): z.ZodType<number> {
+  return z
+    .string()
+    .default(standard)
+    .transform((text) => 1_000 * (secondsIn(text) ?? 0))
+    .refine((ms) => ms > 0 && ms < 1e13, 'must be a duration such as 90s, 5m, 12h or 14d');
 }
 
 function oneOf<const Value extends string>(...values: Value[]) {
@@ -43,6 +52,7 @@ const settings = z.object({
     .transform(splitList)
     .pipe(z.array(url('nats', 'tls')))
     .optional(),
+  MIND_REDIS_URL: url('redis', 'rediss').optional(),
   MIND_QDRANT_URL: url('http', 'https').optional(),
   MIND_QDRANT_API_KEY: z.string().optional(),
   MIND_EMBEDDINGS: oneOf('local', 'openai', 'none').default('local'),
@@ -54,6 +64,13 @@ const settings = z.object({
     .default('none'),
   MIND_EMBEDDINGS_BATCH: wholeNumber(2_048).min(1, 'must be at least 1').default(32),
   MIND_MODEL_CACHE: z.string().default(join(folders.cache, 'models')),
+  MIND_INGEST_ROOTS: z
+    .string()
+    .default('')
+    .transform((roots) => splitList(roots.replaceAll(delimiter, ',')).map((root) => resolve(root))),
+  MIND_GIT_HOSTS: z.string().toLowerCase().default('').transform(splitList),
+  MIND_PULL_EVERY: duration('5m'),
+  MIND_VIEW_IDLE: duration('14d'),
   MIND_LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
   MIND_URL: url('http', 'https').optional(),
   MIND_KEY: z.string().optional(),

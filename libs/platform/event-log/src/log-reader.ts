@@ -66,6 +66,35 @@ export class LogReader {
     return rows.map(readEvent)[0];
   }
 
+  /** The last event of each of a topic's streams, in the log's order: all that is needed where events restate. */
+  async latestOfEach(workspace: string, topic: Topic, upTo: number): Promise<RecordedEvent[]> {
+    const rows = await this.database.query<EventRow>(
+      `SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND position IN (
+         SELECT max(position) FROM events WHERE workspace = $1 AND topic = $2 AND position <= $3 GROUP BY stream
+       ) ORDER BY position`,
+      [workspace, topic, upTo],
+    );
+    return rows.map(readEvent);
+  }
+
+  /** Where a topic, or one stream of it, stood at a moment: its last event until then, and its first one after. */
+  async around(
+    workspace: string,
+    moment: Date,
+    topic: Topic,
+    stream?: string,
+  ): Promise<{ before?: RecordedEvent; after?: RecordedEvent }> {
+    const nearest = async (side: string, order: string): Promise<RecordedEvent | undefined> => {
+      const rows = await this.database.query<EventRow>(
+        `SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND topic = $2
+         AND ($3::text IS NULL OR stream = $3) AND at ${side} $4 ORDER BY position ${order} LIMIT 1`,
+        [workspace, topic, stream, moment],
+      );
+      return rows.map(readEvent)[0];
+    };
+    return { before: await nearest('<=', 'DESC'), after: await nearest('>', 'ASC') };
+  }
+
   /** Events for an audience, without their text. */
   async feed(workspace: string, query: FeedQuery): Promise<RecordedEvent[]> {
     const rows = await this.database.query<EventRow>(

@@ -12,7 +12,10 @@ export interface StoredShape {
   generics: string[];
 }
 
-export interface StoredOutline extends Pick<Outline, 'notes' | 'doc' | 'lineCount' | 'fingerprint' | 'interfaceHash'> {
+export interface StoredOutline extends Pick<
+  Outline,
+  'notes' | 'doc' | 'lineCount' | 'fingerprint' | 'interfaceHash'
+> {
   definitions: (Pick<Definition, 'kind' | 'name' | 'parent'> & { value: number; shape?: StoredShape })[];
   details: Pick<Definition, 'spans' | 'signature' | 'doc' | 'fingerprint' | 'test'>[];
   exports: [string, number][];

@@ -1,7 +1,13 @@
-import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  Module,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import { CONFIG, type Config } from '#platform/config';
 import { Database } from '#platform/database';
-import { chooseEmbeddingModel } from '#platform/models';
+import { chooseEmbeddingModel, type EmbeddingModel } from '#platform/models';
 import { createLedger, Ledger } from './ledger.js';
 import { PgvectorStore } from './pgvector.store.js';
 import { type Corpus, SemanticIndex } from './semantic-index.js';
@@ -11,14 +17,17 @@ import type { VectorStore } from './vector-store.js';
 @Injectable()
 export class SemanticIndexes implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly indexes: SemanticIndex[] = [];
+  private readonly model?: EmbeddingModel;
 
   constructor(
     @Inject(CONFIG) private readonly config: Config,
     private readonly database: Database,
-  ) {}
+  ) {
+    this.model = chooseEmbeddingModel(config, process.env);
+  }
 
   async open(corpus: Corpus): Promise<SemanticIndex> {
-    const model = chooseEmbeddingModel(this.config, process.env);
+    const { model } = this;
     if (!model) return new SemanticIndex(corpus);
     await this.database.migrate([createLedger]);
     const store = await this.openStore();
@@ -46,3 +55,7 @@ export class SemanticIndexes implements OnApplicationBootstrap, OnModuleDestroy 
       : PgvectorStore.open(this.database);
   }
 }
+
+/** Imported, and not provided anew, so that the services of one process share one model. */
+@Module({ providers: [SemanticIndexes], exports: [SemanticIndexes] })
+export class VectorsModule {}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { FEEDBACK } from '../operations/code.js';
+import type { EventDefinition } from './event.js';
+
+export const LEARNING_EVENTS = [
+  {
+    type: 'feedback.given',
+    topic: 'learning',
+    data: z.object({ feedback: z.enum(FEEDBACK), node_ids: z.array(z.string()) }),
+    text: z.object({ query: z.string() }),
+    restates: true,
+  },
+  {
+    type: 'agent.primed',
+    topic: 'learning',
+    data: z.object({ primed: z.array(z.object({ node_id: z.string(), strength: z.number() })) }),
+    text: z.null(),
+    restates: true,
+  },
+] as const satisfies readonly EventDefinition[];

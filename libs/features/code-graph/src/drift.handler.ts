@@ -1,0 +1,173 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  drift,
+  DRIFT_PAGE,
+  fitting,
+  MindError,
+  pageOf,
+  type ResultOf,
+  secondsIn,
+  viewStream,
+} from '#contracts';
+import { Handles } from '#platform/bus';
+import { Catalogues, Contents, Objects, type Shelf, Tree, TREE, Trees } from '#platform/code-store';
+import { LogReader } from '#platform/event-log';
+import { type FileChange, fileChanges, symbolChanges } from './graph/changes.js';
+import { Graphs, type OpenView } from './graphs.js';
+import { Learnings } from './learning/learnings.js';
+import { type Sight, Visits } from './visits.js';
+
+type Drift = ResultOf<typeof drift>;
+
+const [SYMBOL_BYTES, LESSON_BYTES] = [5_000, 3_000];
+const NOTHING = {
+  since: null,
+  changed_files: [],
+  changed_symbols: [],
+  total: 0,
+  learned: [],
+  next_cursor: null,
+  truncated: false,
+};
+/** The two trees, the moment and the offset, so that later pages go on with the same comparison. */
+const CURSOR = /^([\w-]{22})\.([\w-]{22})\.(\d{1,13})\.(\d{1,9})$/;
+
+function momentOf(since: string): Date {
+  const seconds = /[a-z]$/.test(since) ? secondsIn(since) : undefined;
+  const isDate = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d))?$/.test(since);
+  const time = seconds === undefined ? (isDate ? Date.parse(since) : NaN) : Date.now() - 1_000 * seconds;
+  if (!Number.isNaN(time)) return new Date(Math.max(0, time));
+  throw new MindError(
+    'invalid',
+    'since must be last_session, a duration such as 12h, a date, or a time with its zone such as 2026-03-01T09:00Z.',
+  );
+}
+
+@Injectable()
+export class DriftHandler {
+  constructor(
+    private readonly catalogues: Catalogues,
+    private readonly graphs: Graphs,
+    private readonly visits: Visits,
+    private readonly learnings: Learnings,
+    private readonly reader: LogReader,
+    private readonly objects: Objects,
+    private readonly trees: Trees,
+    private readonly contents: Contents,
+  ) {}
+
+  @Handles(drift)
+  async drift(call: Call<typeof drift>): Promise<Drift> {
+    const { since, cursor, limit } = call.args;
+    const moment = since === 'last_session' ? undefined : momentOf(since);
+    // An agent calls this as it starts, which may be before anything was ingested.
+    if ((await this.catalogues.at(call.caller.workspace, call.head)).reachedBy(call.caller).length === 0)
+      return { project: null, branch: null, ...NOTHING, notice: 'There is no code here yet. Call ingest.' };
+    const open = await this.graphs.open(call);
+    if (cursor !== undefined) {
+      const [, from, to, time, offset] = CURSOR.exec(cursor) ?? [];
+      if (!from || !to)
+        throw new MindError('invalid', 'cursor is not a next_cursor that this server returned.');
+      return this.compare(open, { tree: from, at: new Date(Number(time)).toISOString() }, to, {
+        limit,
+        cursor: offset,
+      });
+    }
+
+    const sight = moment ? await this.sightAt(open, moment) : await this.visits.baseline(call, open);
+    const answer = sight
+      ? await this.compare(open, sight, open.view.tree, { limit })
+      : { ...open.named, ...NOTHING };
+    const lessons = (await this.learnings.at(open.shelf, call.head)).after(sight?.position ?? Infinity);
+    const learned = fitting(
+      lessons
+        .slice(0, DRIFT_PAGE)
+        .map(({ agent, query, feedback, nodeIds, at }) => ({
+          agent,
+          query,
+          feedback,
+          node_ids: nodeIds.slice(0, 10),
+          at: new Date(at).toISOString(),
+        })),
+      LESSON_BYTES,
+    );
+    if (!moment) await this.visits.caughtUp(call, open);
+    return { ...answer, learned, truncated: answer.truncated || learned.length < lessons.length };
+  }
+
+  private async sightAt({ shelf: { workspace, project }, view }: OpenView, moment: Date): Promise<Sight> {
+    const [{ before, after }, learning] = await Promise.all([
+      this.reader.around(workspace, moment, 'sources', viewStream(project, view.view)),
+      this.reader.around(workspace, moment, 'learning'),
+    ]);
+    const tree =
+      before?.type === 'view.updated'
+        ? before.data.tree
+        : after?.type === 'view.updated'
+          ? after.data.previous_tree
+          : null;
+    return {
+      tree: tree ?? Tree.EMPTY.hash,
+      position: learning.before?.position ?? 0,
+      at: moment.toISOString(),
+    };
+  }
+
+  private async compare(
+    { shelf, named }: OpenView,
+    from: Pick<Sight, 'tree' | 'at'>,
+    to: string,
+    page: { limit?: number; cursor?: string },
+  ): Promise<Drift> {
+    const [before, after] = await Promise.all([this.treeIn(shelf, from.tree), this.treeIn(shelf, to)]);
+    const begun = { ...named, ...NOTHING, since: from.at };
+    if (!before || !after)
+      return { ...begun, notice: 'The code as it was then is no longer kept, so any file may have changed.' };
+
+    const changes = fileChanges(after.since(before));
+    const { items, next_cursor, truncated } = pageOf(changes, page, {
+      defaultLimit: DRIFT_PAGE,
+      reservedBytes: SYMBOL_BYTES + LESSON_BYTES,
+    });
+    const symbols = await this.symbolsIn(shelf, items, before, after);
+    const shown = fitting(symbols, page.limit === undefined ? SYMBOL_BYTES : 40 * SYMBOL_BYTES);
+    return {
+      ...{ ...begun, changed_files: items, changed_symbols: shown, total: changes.length },
+      next_cursor: next_cursor && [from.tree, to, Date.parse(from.at), next_cursor].join('.'),
+      truncated: truncated || shown.length < symbols.length,
+    };
+  }
+
+  /** Those of edited files come first: of a file that came or went, the file says most. */
+  private async symbolsIn(
+    shelf: Shelf,
+    changes: FileChange[],
+    before: Tree,
+    after: Tree,
+  ): Promise<Drift['changed_symbols']> {
+    const paths = ['modified', 'removed', 'added'].flatMap((kind) =>
+      changes.flatMap(({ path, change }) => (change === kind ? [path] : [])),
+    );
+    const [was, is] = await Promise.all(
+      [before, after].map(async (tree) => {
+        const files = paths.flatMap((path) => tree.get(path) ?? []);
+        return new Map(
+          (await this.contents.parses(shelf, files)).map(({ outline }, i) => [
+            files[i]?.path,
+            outline.definitions,
+          ]),
+        );
+      }),
+    );
+    return paths.flatMap((path) => symbolChanges(path, was?.get(path) ?? [], is?.get(path) ?? []));
+  }
+
+  /** A cursor's hashes are the caller's word, so the project must be seen to have them. */
+  private async treeIn(shelf: Shelf, hash: string): Promise<Tree | undefined> {
+    if (hash === Tree.EMPTY.hash) return Tree.EMPTY;
+    return (await this.objects.missing(shelf, [{ hash, form: TREE }])).length > 0
+      ? undefined
+      : this.trees.find(shelf, hash);
+  }
+}

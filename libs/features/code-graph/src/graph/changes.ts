@@ -1,0 +1,39 @@
+import type { drift, ListedFile, ResultOf } from '#contracts';
+import type { Difference } from '#platform/code-store';
+import { type Definition, nodeId } from '#platform/languages';
+
+type Drift = ResultOf<typeof drift>;
+
+export type FileChange = Drift['changed_files'][number];
+
+/** A content that left one path and came to another was renamed. */
+export function fileChanges(differences: Difference[]): FileChange[] {
+  const gone = new Map<string, ListedFile[]>();
+  for (const { before, after } of differences)
+    if (before && !after && !gone.get(before.hash)?.push(before)) gone.set(before.hash, [before]);
+  const changes = differences.map(({ path, before, after }): FileChange => {
+    const from = after && !before ? gone.get(after.hash)?.pop()?.path : undefined;
+    return from
+      ? { path, change: 'renamed', from }
+      : { path, change: before && after ? 'modified' : after ? 'added' : 'removed' };
+  });
+  const moved = new Set(changes.map(({ from }) => from));
+  return changes.filter(({ path }) => !moved.has(path));
+}
+
+export function symbolChanges(
+  path: string,
+  before: Definition[],
+  after: Definition[],
+): Drift['changed_symbols'] {
+  const [was, is] = [before, after].map(
+    (definitions) =>
+      new Map(definitions.map((definition) => [nodeId(path, definition), definition.fingerprint])),
+  );
+  return [...new Set([...(is?.keys() ?? []), ...(was?.keys() ?? [])])]
+    .filter((id) => was?.get(id) !== is?.get(id))
+    .map((node_id) => ({
+      node_id,
+      change: !was?.has(node_id) ? 'added' : is?.has(node_id) ? 'modified' : 'removed',
+    }));
+}

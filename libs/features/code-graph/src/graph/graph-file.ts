@@ -1,0 +1,106 @@
+import {
+  type Definition,
+  FILE,
+  isTestPath,
+  keysOf,
+  type Language,
+  languageOf,
+  type Lines,
+  nodeId,
+  type Outline,
+  type Parse,
+  type SourceFile,
+} from '#platform/languages';
+import { countOf, partOf, termsOfWord, wordsIn } from '#platform/text-search';
+
+const MOST_DEFINITIONS = 2 ** 20;
+
+let filesMade = 0;
+
+/** One content at one path. Every view that holds it shares this object. */
+export class GraphFile implements SourceFile {
+  readonly language: Language;
+  readonly outline: Outline;
+  readonly keys: string[];
+  readonly isTest: boolean;
+  readonly pathTerms: number[];
+  /** In terms: of each part, as `wordTable` numbers them, and of all together. */
+  readonly partLengths: Uint32Array;
+  readonly length: number = 0;
+  readonly serial = filesMade++;
+
+  constructor(
+    readonly path: string,
+    readonly hash: string,
+    readonly parse: Parse,
+  ) {
+    this.language = languageOf(path);
+    this.outline = parse.outline;
+    this.keys = keysOf(this);
+    this.isTest = isTestPath(path);
+    this.pathTerms = [...new Set(wordsIn(path.replace(/\.\w+$/, '')).flatMap(termsOfWord))];
+    this.partLengths = new Uint32Array(this.outline.definitions.length + 1);
+    for (let i = 1; i < parse.words.length; i += 2) {
+      const cell = parse.words[i] ?? 0;
+      this.partLengths[partOf(cell)] = (this.partLengths[partOf(cell)] ?? 0) + countOf(cell);
+      this.length += countOf(cell);
+    }
+  }
+
+  node(index: number = FILE): CodeNode {
+    return new CodeNode(this, index);
+  }
+
+  symbols(): CodeNode[] {
+    return this.outline.definitions.map((_, index) => this.node(index));
+  }
+
+  /** The innermost symbol that holds a line, else the file. */
+  nodeAt(line: number): CodeNode {
+    return this.node(
+      this.outline.definitions.findLastIndex(({ spans }) =>
+        spans.some(([first, last]) => first <= line && line <= last),
+      ),
+    );
+  }
+}
+
+/** A file, or one of its definitions. Made when needed: `key` tells whether two are the same. */
+export class CodeNode {
+  constructor(
+    readonly file: GraphFile,
+    readonly index: number,
+  ) {}
+
+  get key(): number {
+    return this.file.serial * MOST_DEFINITIONS + this.index + 1;
+  }
+
+  get definition(): Definition | undefined {
+    return this.file.outline.definitions[this.index];
+  }
+
+  get id(): string {
+    return nodeId(this.file.path, this.definition);
+  }
+
+  get isTest(): boolean {
+    return this.file.isTest || this.definition?.test === true;
+  }
+
+  get lines(): Lines {
+    const spans = this.definition?.spans ?? [[1, this.file.outline.lineCount]];
+    return [spans[0]?.[0] ?? 1, spans.at(-1)?.[1] ?? 1];
+  }
+
+  members(): CodeNode[] {
+    return this.file.symbols().filter(({ definition }) => definition?.parent === this.index);
+  }
+
+  /** Itself, and all that it contains at any depth. */
+  withContents(): CodeNode[] {
+    const inside = new Set([this.index]);
+    this.file.outline.definitions.forEach(({ parent }, index) => inside.has(parent) && inside.add(index));
+    return [...inside].map((index) => this.file.node(index));
+  }
+}

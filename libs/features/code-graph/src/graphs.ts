@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Call } from '#contracts';
+import {
+  Catalogues,
+  Contents,
+  type Project,
+  type ProjectCall,
+  type Shelf,
+  Trees,
+  type View,
+  ViewUses,
+} from '#platform/code-store';
+import { mapPaced } from '#platform/runtime';
+import { Graph } from './graph/graph.js';
+import { GraphFile } from './graph/graph-file.js';
+
+const IDLE_MS = 6 * 3_600_000;
+const MOST_PROJECTS = 500;
+const MOST_VIEWS = 200;
+
+export type CodeCall = ProjectCall & Pick<Call, 'head'>;
+
+export interface OpenView {
+  shelf: Shelf;
+  view: View;
+  graph: Graph;
+  /** How every answer begins. */
+  named: { project: string; branch: string };
+}
+
+interface Loaded {
+  /** By the hash of the tree. */
+  graphs: LRUCache<string, Graph>;
+  inTurn: LimitFunction;
+}
+
+/** Builds each view's graph when it is first asked for, from the nearest that is in memory. */
+@Injectable()
+export class Graphs {
+  private readonly projects = new LRUCache<string, Loaded>({
+    max: MOST_PROJECTS,
+    ttl: IDLE_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+  });
+
+  constructor(
+    private readonly catalogues: Catalogues,
+    private readonly contents: Contents,
+    private readonly trees: Trees,
+    private readonly uses: ViewUses,
+  ) {}
+
+  async open(call: CodeCall): Promise<OpenView> {
+    const { workspace } = call.caller;
+    const { project, view } = (await this.catalogues.at(workspace, call.head)).viewFor(call);
+    const shelf = { workspace, project: project.name };
+    const key = `${workspace}\n${project.name}`;
+    const loaded = this.projects.get(key) ?? { graphs: new LRUCache({ max: MOST_VIEWS }), inTurn: pLimit(1) };
+    this.projects.set(key, loaded);
+    const build = async (): Promise<Graph> =>
+      loaded.graphs.get(view.tree) ?? this.build(shelf, project, view.tree, loaded);
+    const [graph] = await Promise.all([
+      loaded.graphs.get(view.tree) ?? loaded.inTurn(build),
+      this.uses.note(shelf, view.view),
+    ]);
+    return { shelf, view, graph, named: { project: project.name, branch: view.view } };
+  }
+
+  private async build(shelf: Shelf, project: Project, hash: string, { graphs }: Loaded): Promise<Graph> {
+    const tree = await this.trees.load(shelf, hash);
+    const others = [...graphs.values()].sort((a, b) => a.tree.distanceTo(tree) - b.tree.distanceTo(tree));
+    const nearest = others[0] ?? Graph.empty(shelf.project);
+
+    const changes = new Map<string, GraphFile | undefined>();
+    const unread = tree.since(nearest.tree).flatMap(({ path, after }) => {
+      const shared = after && others.find((graph) => graph.file(path)?.hash === after.hash)?.file(path);
+      changes.set(path, shared);
+      return after && !shared ? [after] : [];
+    });
+    await mapPaced(await this.contents.parses(shelf, unread), (parse, i) => {
+      const { path = '', hash = '' } = unread[i] ?? {};
+      changes.set(path, new GraphFile(path, hash, parse));
+    });
+    const graph = await nearest.derive(tree, changes);
+
+    const held = new Set(Array.from(project.views.values(), (view) => view.tree));
+    for (const old of [...graphs.keys()]) if (!held.has(old)) graphs.delete(old);
+    graphs.set(hash, graph);
+    return graph;
+  }
+}

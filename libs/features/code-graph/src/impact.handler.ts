@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, fitting, impact, IMPACT_PAGE, pageOf, type ResultOf } from '#contracts';
+import { Handles } from '#platform/bus';
+import { nodeCalled } from './graph/lookup.js';
+import { Reach } from './graph/reach.js';
+import { Learnings } from './learning/learnings.js';
+import { Visits } from './visits.js';
+
+/** For each list beside `affected`. A caller who raises `limit` gets more of these too. */
+const SIDE_LIST = { items: 30, bytes: 2_000 };
+
+@Injectable()
+export class ImpactHandler {
+  constructor(
+    private readonly visits: Visits,
+    private readonly learnings: Learnings,
+  ) {}
+
+  @Handles(impact)
+  async impact(call: Call<typeof impact>): Promise<ResultOf<typeof impact>> {
+    const { node_id, depth, direction, limit } = call.args;
+    const { graph, shelf, named } = await this.visits.open(call);
+    const learned = (await this.learnings.at(shelf, call.head)).biasFor(graph, new Map(), Date.now());
+    const start = nodeCalled(graph, node_id, named.branch);
+    const reach = new Reach(graph, start);
+
+    const affected = reach
+      .within(depth, direction)
+      .map(({ node, ...how }) => ({
+        row: { node_id: node.id, path: node.file.path, ...how },
+        weight: how.confidence + (learned?.of(node) ?? 0) - Number(node.isTest),
+      }))
+      .sort(
+        (a, b) => a.row.hops - b.row.hops || b.weight - a.weight || (a.row.node_id < b.row.node_id ? -1 : 1),
+      )
+      .map(({ row }) => row);
+
+    const most = Math.max(SIDE_LIST.items, limit ?? 0);
+    const some = <Item>(items: Item[]): Item[] =>
+      fitting(items.slice(0, most), limit === undefined ? SIDE_LIST.bytes : 50 * SIDE_LIST.bytes);
+    const [tests, unresolved] = [reach.tests(most), reach.unresolved(direction)];
+    const beside = {
+      tests: some(tests.paths),
+      tests_truncated: tests.truncated || some(tests.paths).length < tests.paths.length,
+      imported_by: some(direction === 'dependencies' ? [] : reach.importers()),
+      unresolved: some(
+        unresolved
+          .slice(0, most)
+          .map(({ node, name, line }) => ({ node_id: node.id, path: node.file.path, line, name })),
+      ),
+      unresolved_total: unresolved.length,
+    };
+    const reservedBytes = Buffer.byteLength(JSON.stringify(beside));
+    const { items, ...paging } = pageOf(affected, call.args, { defaultLimit: IMPACT_PAGE, reservedBytes });
+    return { ...named, node_id: start.id, affected: items, total: affected.length, ...beside, ...paging };
+  }
+}

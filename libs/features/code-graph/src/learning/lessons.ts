@@ -1,0 +1,153 @@
+import type { Feedback, RecordedEvent } from '#contracts';
+import { FILE, nodeId, readNodeId } from '#platform/languages';
+import type { Graph } from '../graph/graph.js';
+import { termsIn } from '../ranking/question.js';
+import type { Bias } from '../ranking/rank.js';
+
+const DAY_MS = 86_400_000;
+const HALF_LIFE_MS = 30 * DAY_MS;
+const PRIMING_MS = 3_600_000;
+const LESSONS_PER_AGENT = 2_000;
+const TERMS_KEPT = 40;
+const QUERY_SHOWN = 200;
+const SIGN: Record<Feedback, number> = { correct: 1, partial: 0.5, wrong: -1 };
+/** The part of a lesson that holds whatever is asked. */
+const GENERAL = 0.05;
+/** How alike two queries must be for a lesson to bring its nodes into the answer by itself. */
+const RECALLED_FROM = 0.3;
+/** What is said of a file holds this much for each of its symbols. */
+const THROUGH_FILE = 0.5;
+
+export interface Lesson {
+  agent: string;
+  query: string;
+  feedback: Feedback;
+  nodeIds: string[];
+  terms: number[];
+  at: number;
+  position: number;
+}
+
+function mainTerms(terms: Map<number, number>): number[] {
+  return [...terms]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, TERMS_KEPT)
+    .map(([term]) => term);
+}
+
+class Index<Key> {
+  private readonly lessons = new Map<Key, Set<Lesson>>();
+
+  get(key: Key): Iterable<Lesson> {
+    return this.lessons.get(key) ?? [];
+  }
+
+  add(keys: Key[], lesson: Lesson): void {
+    for (const key of keys) this.lessons.set(key, (this.lessons.get(key) ?? new Set<Lesson>()).add(lesson));
+  }
+
+  remove(keys: Key[], lesson: Lesson): void {
+    for (const key of keys)
+      if (this.lessons.get(key)?.delete(lesson) && this.lessons.get(key)?.size === 0)
+        this.lessons.delete(key);
+  }
+}
+
+/** What the fleet has learned about one project. It is tied to node ids, so it holds in every view and after any ingest. */
+export class Lessons {
+  /** Each agent's, by stream, oldest first. */
+  private readonly byAgent = new Map<string, Map<string, Lesson>>();
+  private readonly byTerm = new Index<number>();
+  private readonly byNode = new Index<string>();
+  private readonly primings = new Map<string, { at: number; strengths: Map<string, number> }>();
+
+  evolve(event: RecordedEvent): void {
+    const { agent, stream, position } = event;
+    const at = Date.parse(event.at);
+    if (event.type === 'agent.primed')
+      this.primings.set(agent, {
+        at,
+        strengths: new Map(event.data.primed.map(({ node_id, strength }) => [node_id, strength])),
+      });
+    if (event.type !== 'feedback.given') return;
+    const query = event.text?.query ?? '';
+    const own = this.byAgent.get(agent) ?? new Map<string, Lesson>();
+    this.byAgent.set(agent, own);
+    this.forget(own, stream);
+    if (own.size === LESSONS_PER_AGENT) this.forget(own, own.keys().next().value ?? '');
+    const { feedback, node_ids: nodeIds } = event.data;
+    const lesson = {
+      agent,
+      query: query.slice(0, QUERY_SHOWN).toWellFormed(),
+      feedback,
+      nodeIds,
+      terms: mainTerms(termsIn(query)),
+      at,
+      position,
+    };
+    own.set(stream, lesson);
+    this.byTerm.add(lesson.terms, lesson);
+    this.byNode.add(nodeIds, lesson);
+  }
+
+  /** Newest first. */
+  after(position: number): Lesson[] {
+    const all = [...this.byAgent.values()].flatMap((own) => [...own.values()]);
+    return all.filter((lesson) => lesson.position > position).sort((a, b) => b.position - a.position);
+  }
+
+  /** Each agent has one voice on a node, that of its most relevant lesson, and all the voices together stay under 1. */
+  biasFor(graph: Graph, terms: Map<number, number>, now: number): Bias | undefined {
+    if (this.byAgent.size === 0) return undefined;
+    const asked = mainTerms(terms);
+    const likeness = new Map<Lesson, number>();
+    for (const term of asked)
+      for (const lesson of this.byTerm.get(term))
+        likeness.set(lesson, (likeness.get(lesson) ?? 0) + 1 / Math.sqrt(asked.length * lesson.terms.length));
+    const opinionOf = (id: string): number => {
+      const voices = new Map<string, number>();
+      for (const lesson of this.byNode.get(id)) {
+        const weight =
+          (GENERAL + (1 - GENERAL) * (likeness.get(lesson) ?? 0)) *
+          2 ** (-Math.max(0, now - lesson.at) / HALF_LIFE_MS);
+        if (weight >= Math.abs(voices.get(lesson.agent) ?? 0) - 1e-9)
+          voices.set(lesson.agent, weight * SIGN[lesson.feedback]);
+      }
+      return [...voices.values()].reduce((sum, voice) => sum + voice, 0);
+    };
+    const recalled = [...likeness].flatMap(([lesson, alike]) =>
+      alike >= RECALLED_FROM && SIGN[lesson.feedback] > 0 ? lesson.nodeIds : [],
+    );
+    return {
+      nodes: [...new Set(recalled)].flatMap((id) => graph.node(id) ?? []),
+      of: (node) =>
+        Math.tanh(
+          (opinionOf(node.id) +
+            (node.index === FILE ? 0 : THROUGH_FILE * opinionOf(nodeId(node.file.path)))) /
+            2,
+        ),
+    };
+  }
+
+  primingOf(agent: string, now: number): Bias | undefined {
+    const { at = 0, strengths } = this.primings.get(agent) ?? {};
+    const left = Math.min(1, 2 - (2 * (now - at)) / PRIMING_MS);
+    if (!strengths || left <= 0) return undefined;
+    const inFile = new Map<string | undefined, number>();
+    for (const [id, strength] of strengths)
+      inFile.set(readNodeId(id)?.path, Math.max(strength, inFile.get(readNodeId(id)?.path) ?? 0));
+    return {
+      nodes: [],
+      of: (node) =>
+        left * Math.max(strengths.get(node.id) ?? 0, THROUGH_FILE * (inFile.get(node.file.path) ?? 0)),
+    };
+  }
+
+  private forget(own: Map<string, Lesson>, stream: string): void {
+    const lesson = own.get(stream);
+    if (!lesson) return;
+    own.delete(stream);
+    this.byTerm.remove(lesson.terms, lesson);
+    this.byNode.remove(lesson.nodeIds, lesson);
+  }
+}

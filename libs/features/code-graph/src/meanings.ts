@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { type graphStatus, messageOf, type ResultOf } from '#contracts';
+import { slices } from '#platform/code-store';
+import { CONFIG, type Config } from '#platform/config';
+import { LogWatcher } from '#platform/event-log';
+import { logger } from '#platform/telemetry';
+import { type SemanticIndex, SemanticIndexes } from '#platform/vectors';
+import type { Graph } from './graph/graph.js';
+import type { GraphFile } from './graph/graph-file.js';
+import type { OpenView } from './graphs.js';
+import { PassageTable } from './passage-table.js';
+import { passageOf, passagesOf } from './ranking/passages.js';
+import type { Scored } from './ranking/rank.js';
+
+const DAY_MS = 86_400_000;
+const FILES_AT_ONCE = 30;
+/** The first questions after an ingest come before its embedding. */
+const HEAD_START_MS = 500;
+/** Some of the nearest will be of other views. */
+const NEAREST = 100;
+/** Similarities from which, and up to which, meaning counts. */
+const [UNRELATED, SURE] = [0.25, 0.6];
+const MOST_COUNTED = 1_000_000;
+
+/** Has the names and doc comments of the code embedded in the background, and finds code by them. */
+@Injectable()
+export class Meanings implements OnModuleInit, OnModuleDestroy {
+  private index!: SemanticIndex;
+  private readonly offeredAt = new WeakMap<Graph | GraphFile, number>();
+  private readonly retiredAt = new Map<string, number>();
+  private readonly inTurn = pLimit(1);
+  private readonly waiting = new Set<OpenView>();
+  private stopped = false;
+
+  constructor(
+    @Inject(CONFIG) private readonly config: Config,
+    private readonly indexes: SemanticIndexes,
+    private readonly table: PassageTable,
+    private readonly watcher: LogWatcher,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await this.table.prepare();
+    this.index = await this.indexes.open({
+      name: 'code',
+      workspaces: () => this.watcher.workspaces(),
+      changedSince: (workspace, position, limit) => this.table.changedSince(workspace, position, limit),
+    });
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopped = true;
+    await this.inTurn(() => undefined);
+  }
+
+  /** Sees to it that a view's passages are embedded, and are kept while it is in use. */
+  offer(open: OpenView): void {
+    if (this.config.MIND_EMBEDDINGS === 'none' || !this.isDue(open.graph)) return;
+    this.offeredAt.set(open.graph, Date.now());
+    this.waiting.add(open);
+    void sleep(HEAD_START_MS)
+      .then(() => this.inTurn(() => this.keep(open)))
+      .catch((error: unknown) => {
+        this.offeredAt.delete(open.graph);
+        logger.warn(
+          { error: messageOf(error) },
+          'code could not be queued for embedding; the next question tries again',
+        );
+      })
+      .finally(() => this.waiting.delete(open));
+  }
+
+  async similar({ shelf, graph }: OpenView, query: string): Promise<{ nodes?: Scored[]; notice?: string }> {
+    const { workspace, project } = shelf;
+    const answer = await this.index.search(workspace, query, [[project]], NEAREST);
+    if ('unavailable' in answer) return { notice: `Meaning did not count: ${answer.unavailable}.` };
+    const nodes = answer.hits.flatMap(({ id, similarity }) => {
+      const node = graph.node(id.slice(id.indexOf(' ') + 1));
+      return node && similarity > UNRELATED && passageOf(project, node)?.id === id
+        ? [{ node, score: similarity - UNRELATED }]
+        : [];
+    });
+    const floor =
+      answer.hits.length < NEAREST ? 0 : Math.max(0, (answer.hits.at(-1)?.similarity ?? 0) - UNRELATED);
+    const range = Math.max(SURE - UNRELATED, nodes[0]?.score ?? 0) - floor || 1;
+    const isBehind =
+      this.filesWaiting(workspace, [project]) > 0 ||
+      (await this.table.countSince(workspace, answer.embeddedUpTo, [project], 1)) > 0;
+    return {
+      nodes: nodes.map(({ node, score }) => ({ node, score: (score - floor) / range })),
+      ...(isBehind && { notice: 'Some code is not embedded yet, and is found by its words alone.' }),
+    };
+  }
+
+  async status(workspace: string, projects: string[]): Promise<ResultOf<typeof graphStatus>['embeddings']> {
+    const waiting = this.filesWaiting(workspace, projects);
+    const { position, ...status } = await this.index.status(workspace);
+    return {
+      ...status,
+      backlog:
+        status.state === 'off'
+          ? 0
+          : waiting + (await this.table.countSince(workspace, position, projects, MOST_COUNTED)),
+    };
+  }
+
+  private filesWaiting(workspace: string, projects: string[]): number {
+    return [...this.waiting]
+      .filter(({ shelf }) => shelf.workspace === workspace && projects.includes(shelf.project))
+      .reduce((sum, { graph }) => sum + graph.files.filter((file) => this.isDue(file)).length, 0);
+  }
+
+  private async keep({ shelf, graph }: OpenView): Promise<void> {
+    for (const files of slices(
+      graph.files.filter((file) => this.isDue(file)),
+      FILES_AT_ONCE,
+    )) {
+      if (this.stopped) return;
+      const passages = files.flatMap((file) => passagesOf(shelf.project, file));
+      if (passages.length > 0) await this.table.keep(shelf, passages);
+      for (const file of files) this.offeredAt.set(file, Date.now());
+    }
+    const key = `${shelf.workspace}\n${shelf.project}`;
+    if (!this.stopped && (this.retiredAt.get(key) ?? 0) < Date.now() - DAY_MS) {
+      await this.table.retireUnused(shelf);
+      this.retiredAt.set(key, Date.now());
+    }
+    this.index.notice(shelf.workspace);
+  }
+
+  private isDue(thing: Graph | GraphFile): boolean {
+    return (this.offeredAt.get(thing) ?? 0) < Date.now() - DAY_MS;
+  }
+}

@@ -1,0 +1,120 @@
+import { Inject, Injectable } from '@nestjs/common';
+import {
+  type Call,
+  covers,
+  graphSummary,
+  ingest,
+  ingestCommit,
+  type Ingested,
+  ingestPlan,
+  ingestUpload,
+  messageOf,
+  MindError,
+  type ResultOf,
+} from '#contracts';
+import { Handles, OperationClient } from '#platform/bus';
+import { checkoutWithin, type Commit, Pusher, withFileNotes } from '#platform/checkout';
+import { Catalogues, Contents, type Shelf } from '#platform/code-store';
+import { CONFIG, type Config } from '#platform/config';
+import { changeOf, ingestedOf, Receiver } from './receiver.js';
+import { type ViewChange, ViewWriter } from './view-writer.js';
+
+type SourcesCall = Call<typeof ingest | typeof ingestPlan | typeof ingestUpload | typeof ingestCommit>;
+
+@Injectable()
+export class IngestHandlers {
+  constructor(
+    @Inject(CONFIG) private readonly config: Config,
+    private readonly catalogues: Catalogues,
+    private readonly contents: Contents,
+    private readonly receiver: Receiver,
+    private readonly writer: ViewWriter,
+    private readonly services: OperationClient,
+  ) {}
+
+  @Handles(ingest)
+  async ingest(call: Call<typeof ingest>): Promise<Ingested> {
+    const { path, files, removed } = call.args;
+    if ((path === undefined) === (files === undefined && removed === undefined))
+      throw new MindError('invalid', 'Give either path, or files and removed.', {
+        hint: 'path reads a folder; files carries the contents themselves.',
+      });
+    return path === undefined ? this.fromFiles(call) : this.fromFolder(call, path);
+  }
+
+  @Handles(ingestPlan)
+  async plan(call: Call<typeof ingestPlan>): Promise<ResultOf<typeof ingestPlan>> {
+    return this.receiver.plan(await this.shelfFor(call), call.args.hashes);
+  }
+
+  @Handles(ingestUpload)
+  async upload(call: Call<typeof ingestUpload>): Promise<ResultOf<typeof ingestUpload>> {
+    return this.receiver.upload(await this.shelfFor(call), call.args.files);
+  }
+
+  @Handles(ingestCommit)
+  async commit(call: Call<typeof ingestCommit>): Promise<Ingested> {
+    return this.write(call, await this.shelfFor(call), changeOf(call.args, call.caller.agent));
+  }
+
+  private async fromFiles(call: Call<typeof ingest>): Promise<Ingested> {
+    const { files = [], removed = [], incremental, branch } = call.args;
+    const shelf = await this.shelfFor(call);
+    const { stored, skipped, parsed, warnings } = await this.contents.add(shelf, files);
+    const result = await this.write(call, shelf, {
+      branch,
+      pusher: call.caller.agent,
+      put: stored.map((file) => ({ ...file, changedAt: 0 })),
+      // What a skipped file held before is no longer true of it.
+      cleared: incremental ? [...removed, ...skipped.map(({ path }) => path)] : [''],
+    });
+    return withFileNotes({ ...result, files_parsed: result.files_parsed + parsed }, skipped, warnings);
+  }
+
+  private async fromFolder(call: Call<typeof ingest>, path: string): Promise<Ingested> {
+    const checkout = await checkoutWithin(path, this.config.MIND_INGEST_ROOTS);
+    if (!checkout)
+      throw new MindError(
+        'forbidden',
+        'The server may not read that path: it is not under MIND_INGEST_ROOTS.',
+        {
+          hint: 'Run `mind ingest` in the checkout, connect through `mind mcp`, or send files.',
+        },
+      );
+    const project = call.args.project ?? call.homeProject ?? (await checkout.project());
+    if (!covers(call.caller.projects, project))
+      throw new MindError(
+        'forbidden',
+        `This key does not reach the project ${project}, which is named after that folder.`,
+        {
+          hint: 'Give the argument project.',
+        },
+      );
+    const shelf = { workspace: call.caller.workspace, project };
+    const commit = (made: Commit): Promise<Ingested> =>
+      this.write(call, shelf, changeOf(made, call.caller.agent));
+    return new Pusher(checkout, this.receiver.destination(shelf, commit)).push({ branch: call.args.branch });
+  }
+
+  private async write(call: SourcesCall, shelf: Shelf, change: ViewChange): Promise<Ingested> {
+    const written = await this.writer.write(call, shelf, {
+      ...change,
+      branch: change.branch ?? call.homeBranch,
+    });
+    const counts = await this.services
+      .call(graphSummary, {
+        ...call,
+        head: written.head,
+        args: { project: shelf.project, branch: written.view },
+      })
+      .catch((error: unknown) => ({
+        notice: `The view is stored, but its graph could not be built yet. ${messageOf(error)}`,
+      }));
+    return { ...ingestedOf(shelf, written), ...counts };
+  }
+
+  private async shelfFor(call: SourcesCall): Promise<Shelf> {
+    const { workspace } = call.caller;
+    return { workspace, project: (await this.catalogues.at(workspace, call.head)).projectNameFor(call) };
+  }
+}

@@ -1,0 +1,82 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { git } from '#platform/checkout';
+
+const LONGEST_MS = 30 * 60_000;
+const REMOTE = 'refs/remotes/origin/';
+
+/** A redirect, a submodule or a large-file store could each name a host that is not allowed. */
+const CONFINED = [
+  'http.followRedirects=false',
+  'http.lowSpeedLimit=1',
+  'http.lowSpeedTime=60',
+  'submodule.recurse=false',
+  'filter.lfs.process=',
+  'filter.lfs.smudge=',
+  'filter.lfs.required=false',
+  'advice.detachedHead=false',
+  'gc.autoDetach=false',
+].flatMap((setting) => ['-c', setting]);
+
+export interface RemoteBranch {
+  name: string;
+  commit: string;
+  committedAt: number;
+}
+
+/** A scratch clone. It holds nothing that cannot be fetched again. */
+export class Mirror {
+  constructor(
+    readonly folder: string,
+    private readonly url: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The remote's branches, last committed first, and the one that its HEAD names. */
+  async fetch(): Promise<{ branches: RemoteBranch[]; head?: string }> {
+    const head = /^ref: refs\/heads\/(\S+)/.exec(
+      await this.inFolder('ls-remote', '--symref', '--', this.url, 'HEAD'),
+    )?.[1];
+    await this.run('init', '--quiet', '--template=');
+    await this.run(
+      'fetch',
+      '--quiet',
+      '--prune',
+      '--no-tags',
+      '--no-recurse-submodules',
+      '--',
+      this.url,
+      `+refs/heads/*:${REMOTE}*`,
+    );
+    const refs = await this.run(
+      'for-each-ref',
+      '--sort=-committerdate',
+      '--format=%(objectname) %(committerdate:unix) %(refname)',
+      REMOTE,
+    );
+    const branches = refs.split('\n').flatMap((line) => {
+      const [commit = '', seconds, ref] = line.split(' ');
+      return ref
+        ? [{ name: ref.slice(REMOTE.length).normalize(), commit, committedAt: 1_000 * Number(seconds) }]
+        : [];
+    });
+    return { branches, head: head?.normalize() };
+  }
+
+  async checkOut(commit: string): Promise<void> {
+    await this.run('checkout', '--quiet', '--force', '--detach', commit);
+    await this.run('clean', '--quiet', '-ffdx');
+  }
+
+  private async inFolder(...args: string[]): Promise<string> {
+    await mkdir(this.folder, { recursive: true });
+    return git(this.folder, [...CONFINED, ...args], { timeout: LONGEST_MS, signal: this.signal });
+  }
+
+  /** A git that was killed leaves locks behind, so after a failure the clone starts afresh. */
+  private run(...args: string[]): Promise<string> {
+    return this.inFolder(...args).catch(async (error: unknown) => {
+      await rm(this.folder, { recursive: true, force: true });
+      throw error;
+    });
+  }
+}

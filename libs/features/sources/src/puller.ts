@@ -1,0 +1,121 @@
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { branchSchema, type Ingested, messageOf } from '#contracts';
+import { Checkout, type Commit, Pusher } from '#platform/checkout';
+import { Catalogues, type Project, type Shelf } from '#platform/code-store';
+import { CONFIG, type Config, Home } from '#platform/config';
+import { LogWatcher } from '#platform/event-log';
+import { Jobs } from '#platform/jobs';
+import { logger } from '#platform/telemetry';
+import { assertPullable } from './git-url.js';
+import { Mirror } from './mirror.js';
+import { PullReports } from './pull-reports.js';
+import { changeOf, ingestedOf, Receiver } from './receiver.js';
+import { serverOrigin, ViewWriter } from './view-writer.js';
+
+const MOST_BRANCHES = 50;
+const ERROR_LENGTH = 500;
+
+/** Keeps the branches of each project that has a git_url as the remote has them. */
+@Injectable()
+export class Puller implements OnModuleInit, OnModuleDestroy {
+  private readonly stopping = new AbortController();
+
+  constructor(
+    @Inject(CONFIG) private readonly config: Config,
+    private readonly jobs: Jobs,
+    private readonly watcher: LogWatcher,
+    private readonly catalogues: Catalogues,
+    private readonly receiver: Receiver,
+    private readonly writer: ViewWriter,
+    private readonly reports: PullReports,
+  ) {}
+
+  onModuleInit(): void {
+    this.jobs.serve({
+      name: 'pull',
+      concurrency: 2,
+      run: ({ workspace = '', project = '' }) => this.pull({ workspace, project }),
+    });
+    this.jobs.serve({ name: 'pull-all', everyMs: this.config.MIND_PULL_EVERY, run: () => this.queueAll() });
+  }
+
+  onModuleDestroy(): void {
+    this.stopping.abort();
+  }
+
+  queue({ workspace, project }: Shelf): Promise<void> {
+    return this.jobs.add('pull', { workspace, project });
+  }
+
+  private async queueAll(): Promise<void> {
+    for (const workspace of await this.watcher.workspaces()) {
+      const { projects } = await this.catalogues.current(workspace);
+      for (const { name, git_url } of projects.values())
+        if (git_url) await this.queue({ workspace, project: name });
+    }
+  }
+
+  private async pull(shelf: Shelf): Promise<void> {
+    const project = (await this.catalogues.current(shelf.workspace)).projects.get(shelf.project);
+    if (!project?.git_url) return;
+    const problems = await this.follow(shelf, project, project.git_url).catch((error: unknown) => [
+      messageOf(error),
+    ]);
+    if (this.stopping.signal.aborted) return;
+    const error = problems.join(' ').slice(0, ERROR_LENGTH) || null;
+    if (error) logger.warn({ ...shelf, error }, 'a pull failed');
+    await this.reports.record(shelf, error);
+  }
+
+  /** Returns what went wrong with single branches, which does not hold up the others. */
+  private async follow(shelf: Shelf, project: Project, url: string): Promise<string[]> {
+    assertPullable(url, this.config.MIND_GIT_HOSTS);
+    const folder = join(
+      new Home(this.config.MIND_HOME).prepare('pulls'),
+      hash('sha1', `${shelf.workspace}\n${shelf.project}`),
+    );
+    const mirror = new Mirror(folder, url, this.stopping.signal);
+    const { branches, head } = await mirror.fetch();
+    const wanted = project.default_branch ?? head;
+    const main = branches.find(({ name }) => name === wanted);
+    if (!main)
+      return [
+        `The remote has no branch ${wanted ?? 'that its HEAD names'}. Set default_branch with project_add.`,
+      ];
+
+    const activeSince = Date.now() - this.config.MIND_VIEW_IDLE;
+    const others = branches
+      .filter(
+        ({ name, committedAt }) =>
+          name !== main.name && (committedAt > activeSince || project.views.get(name)?.pulled),
+      )
+      .filter(({ name }) => branchSchema.safeParse(name).success);
+    const write = async (commit: Commit): Promise<Ingested> =>
+      ingestedOf(
+        shelf,
+        await this.writer.write(serverOrigin(shelf.workspace), shelf, {
+          ...changeOf(commit, 'server'),
+          pulled: true,
+        }),
+      );
+    const pusher = new Pusher(await Checkout.at(folder), this.receiver.destination(shelf, write));
+
+    const problems: string[] = [];
+    for (const branch of [main, ...others.slice(0, MOST_BRANCHES - 1)]) {
+      const view = project.views.get(branch.name);
+      if (view?.pulled && view.commit === branch.commit) continue;
+      await mirror.checkOut(branch.commit);
+      await pusher.push({ branch: branch.name }).catch((error: unknown) => {
+        // Another branch must not become the default in its place.
+        if (branch === main) throw error;
+        problems.push(`${branch.name}: ${messageOf(error)}`);
+      });
+    }
+    for (const view of [...project.views.values()])
+      if (view.pulled && !branches.some(({ name }) => name === view.view))
+        await this.writer.expire(shelf, view);
+    return problems;
+  }
+}

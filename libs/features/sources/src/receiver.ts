@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type ingestPlan,
+  type ingestUpload,
+  type Ingested,
+  MindError,
+  PATH_RULE,
+  readListingLine,
+  type ResultOf,
+} from '#contracts';
+import type { Commit, Destination } from '#platform/checkout';
+import { Catalogues, Contents, type Shelf } from '#platform/code-store';
+import { isWithin } from '#platform/languages';
+import type { ViewChange, Written } from './view-writer.js';
+
+/** What the last step of a push asks for. */
+export function changeOf(commit: Commit, agent: string): ViewChange {
+  const { under = '', after_tree: afterTree, removed = [] } = commit;
+  const put = commit.listing.map((line, i) => {
+    const file = readListingLine(line);
+    if (!file)
+      throw new MindError(
+        'invalid',
+        `listing[${i}] must be a content hash, a time and a path. The path ${PATH_RULE}.`,
+      );
+    if (file.path !== under && !isWithin(file.path, under))
+      throw new MindError('invalid', `listing[${i}] is not under ${under}.`);
+    return file;
+  });
+  return {
+    ...{ branch: commit.branch, pusher: commit.checkout ?? agent, ownView: commit.own_view },
+    ...{ put, cleared: afterTree ? removed : [under, ...removed], afterTree },
+    ...{ commit: commit.commit, baseCommit: commit.base_commit },
+  };
+}
+
+/** Without what only the graph service knows. */
+export function ingestedOf(
+  { project }: Shelf,
+  { view, tree, files, files_changed, parsed, warnings }: Written,
+): Ingested {
+  return {
+    ...{
+      project,
+      branch: view,
+      tree,
+      files,
+      files_changed,
+      files_parsed: parsed,
+      node_count: null,
+      edge_count: null,
+    },
+    ...{ skipped: [], skipped_total: 0, warnings, locks_touched: [] },
+  };
+}
+
+/** The server's side of a push, whether it comes from a client, from a folder on this machine or from a pull. */
+@Injectable()
+export class Receiver {
+  constructor(
+    private readonly catalogues: Catalogues,
+    private readonly contents: Contents,
+  ) {}
+
+  async plan(shelf: Shelf, hashes: string[]): Promise<ResultOf<typeof ingestPlan>> {
+    const [missing, catalogue] = await Promise.all([
+      this.contents.lacking(shelf, hashes),
+      this.catalogues.current(shelf.workspace),
+    ]);
+    return { missing, default_branch: catalogue.projects.get(shelf.project)?.default_branch ?? null };
+  }
+
+  async upload(
+    shelf: Shelf,
+    files: { path: string; content: string }[],
+  ): Promise<ResultOf<typeof ingestUpload>> {
+    const { parsed, skipped, warnings } = await this.contents.add(shelf, files);
+    return { files_parsed: parsed, skipped, warnings };
+  }
+
+  destination(shelf: Shelf, commit: Destination['commit']): Destination {
+    return {
+      plan: (hashes) => this.plan(shelf, hashes),
+      upload: (files) => this.upload(shelf, files),
+      commit,
+    };
+  }
+}

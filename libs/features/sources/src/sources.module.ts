@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { CodeStoreModule } from '#platform/code-store';
+import { JobsModule } from '#platform/jobs';
+import { Expiry } from './expiry.js';
+import { IngestHandlers } from './ingest.handlers.js';
+import { ProjectHandlers } from './project.handlers.js';
+import { PullReports } from './pull-reports.js';
+import { Puller } from './puller.js';
+import { Receiver } from './receiver.js';
+import { ViewWriter } from './view-writer.js';
+
+@Module({
+  imports: [CodeStoreModule, JobsModule],
+  providers: [Expiry, IngestHandlers, ProjectHandlers, PullReports, Puller, Receiver, ViewWriter],
+})
+export class SourcesModule {}

@@ -1,0 +1,43 @@
+import { LIMITS, type ListedFile, MindError } from '#contracts';
+import { Tree } from '#platform/code-store';
+import { folderOf } from '#platform/languages';
+
+export interface TreeEdit {
+  put: ListedFile[];
+  /** Files or folders that go, apart from what is put. The empty path is everything. */
+  cleared: string[];
+}
+
+function isAtOrUnder(path: string, places: ReadonlySet<string>): boolean {
+  return places.has(path) || (path !== '' && isAtOrUnder(folderOf(path), places));
+}
+
+/** `now` is in seconds. With no tree to compare with, the times that came with the files are all that is known. */
+export function edited(base: Tree | undefined, { put, cleared }: TreeEdit, now: number): Tree {
+  const from = base ?? Tree.EMPTY;
+  const kept = new Map<string, string>();
+  for (const { path, hash } of put) {
+    if ((kept.get(path) ?? hash) !== hash)
+      throw new MindError('invalid', `${path} is given twice, with different contents.`, {
+        hint: 'Send each file once.',
+      });
+    kept.set(path, hash);
+  }
+  const folders = new Set(cleared.filter((path) => !from.get(path)));
+  const inFolders =
+    folders.size === 0 ? [] : from.files().flatMap(({ path }) => (isAtOrUnder(path, folders) ? [path] : []));
+  const tree = from.with(
+    put
+      .filter(({ path, hash }) => from.get(path)?.hash !== hash)
+      .map((file) => ({ ...file, changedAt: base ? now : Math.min(file.changedAt, now) })),
+    [...cleared, ...inFolders].filter((path) => !kept.has(path)),
+  );
+  if (tree.size <= LIMITS.viewFiles) return tree;
+  throw new MindError(
+    'too_large',
+    `The view would hold ${tree.size} files, over the limit of ${LIMITS.viewFiles}.`,
+    {
+      hint: 'Add generated folders to .gitignore, or split the project.',
+    },
+  );
+}

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { type FileWarning, type Head, MindError } from '#contracts';
+import {
+  Catalogues,
+  Contents,
+  Objects,
+  type Shelf,
+  type Tree,
+  Trees,
+  type View,
+  ViewUses,
+} from '#platform/code-store';
+import { EventLog, type Origin } from '#platform/event-log';
+import { changedMeanwhile, expireView, updateView, type ViewUpdated } from './sources.deciders.js';
+import { type Aim, baseOf, targetOf } from './target.js';
+import { edited, type TreeEdit } from './tree-edit.js';
+
+const TRIES = 10;
+
+export interface ViewChange extends Aim, TreeEdit {
+  /** The edit only makes sense on this tree. */
+  afterTree?: string;
+  commit?: string;
+  baseCommit?: string;
+}
+
+export interface Written extends ViewUpdated {
+  view: string;
+  head: Head;
+  parsed: number;
+  warnings: FileWarning[];
+}
+
+export function serverOrigin(workspace: string): Origin {
+  return {
+    caller: { workspace, keyId: 'server', agent: 'server' },
+    command: { id: randomUUID(), argumentsHash: 'none' },
+  };
+}
+
+function partsOf(tree: Tree): string[] {
+  return [tree.hash, ...tree.buckets.map(({ hash }) => hash)];
+}
+
+/** Changes views. Contents and trees are stored first, so the one event that points at them is the whole change. */
+@Injectable()
+export class ViewWriter {
+  private readonly queues = new Map<string, LimitFunction>();
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly catalogues: Catalogues,
+    private readonly contents: Contents,
+    private readonly objects: Objects,
+    private readonly trees: Trees,
+    private readonly uses: ViewUses,
+  ) {}
+
+  /** Changes to one project take turns here. One that loses to another replica is worked out again. */
+  write(origin: Origin, shelf: Shelf, change: ViewChange): Promise<Written> {
+    const key = `${shelf.workspace}\n${shelf.project}`;
+    const queue = this.queues.get(key) ?? pLimit(1);
+    this.queues.set(key, queue);
+    return queue(async () => {
+      for (let tries = 1; ; tries++) {
+        const written = await this.attempt(origin, shelf, change);
+        if (!(written instanceof MindError)) return written;
+        if (tries === TRIES) throw written;
+      }
+    });
+  }
+
+  async expire(shelf: Shelf, view: View): Promise<void> {
+    const tree = await this.trees.load(shelf, view.tree);
+    await this.objects.touch(shelf, [...partsOf(tree), ...tree.files().map(({ hash }) => hash)]);
+    await this.log.execute(serverOrigin(shelf.workspace), expireView, {
+      project: shelf.project,
+      view: view.view,
+      tree: view.tree,
+    });
+  }
+
+  private async attempt(origin: Origin, shelf: Shelf, change: ViewChange): Promise<Written | MindError> {
+    const project = (await this.catalogues.current(shelf.workspace)).projects.get(shelf.project);
+    const target = targetOf(project, change);
+    const [current, base] = [project?.views.get(target.view), baseOf(project, target)];
+    if (change.afterTree && change.afterTree !== current?.tree) throw changedMeanwhile(target.view);
+
+    const before = base && (await this.trees.load(shelf, base.tree));
+    const tree = edited(before, change, Math.floor(Date.now() / 1_000));
+    const differences = before
+      ? tree.since(before)
+      : tree.files().map((after) => ({ after, before: undefined }));
+    const added = differences.flatMap(({ after }) => after ?? []);
+    // Touched before they are looked for, so that no sweep can take them in between. What is dropped starts its grace.
+    const dropped = differences.flatMap((difference) => difference.before?.hash ?? []);
+    await this.objects.touch(shelf, [
+      ...added.map(({ hash }) => hash),
+      ...dropped,
+      ...(before ? partsOf(before) : []),
+    ]);
+    const [lacking] = await this.contents.lacking(
+      shelf,
+      added.map(({ hash }) => hash),
+    );
+    if (lacking)
+      throw new MindError(
+        'conflict',
+        `The content of ${added.find(({ hash }) => hash === lacking)?.path} has not been uploaded.`,
+        {
+          hint: 'Call ingest_plan, and upload what it lists.',
+          details: { push_again: true },
+        },
+      );
+    const parsing = await this.contents.ensureParsed(shelf, added);
+    if (tree.hash !== before?.hash) await this.trees.save(shelf, tree, before);
+
+    const view = {
+      ...target,
+      ...{
+        tree: tree.hash,
+        previous_tree: base?.tree ?? null,
+        files: tree.size,
+        files_changed: differences.length,
+      },
+      ...{
+        commit: change.commit ?? base?.commit ?? null,
+        base_commit: change.baseCommit ?? base?.base_commit ?? null,
+      },
+    };
+    if (!change.pulled) await this.uses.note(shelf, target.view);
+    return this.log
+      .execute(origin, updateView, { project: shelf.project, view, expectedTree: current?.tree ?? null })
+      .then(
+        ({ result, head }) => ({ ...result, ...parsing, view: target.view, head }),
+        (error: unknown) => {
+          if (error instanceof MindError && error.details?.push_again) return error;
+          throw error;
+        },
+      );
+  }
+}

@@ -1,0 +1,159 @@
+import { hash } from 'node:crypto';
+import { mkdtemp, realpath, rm, stat } from 'node:fs/promises';
+import { hostname, tmpdir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { LIMITS, messageOf, MindError } from '#contracts';
+import { ask, entriesOf, git, GitError } from './git.js';
+
+/** Left out even where no .gitignore says so, unless they are tracked. */
+const INSTALLED = ['node_modules', '.venv', '__pycache__', '.DS_Store'].map((name) => `--exclude=${name}`);
+const RECENT = ['--since=30.days', '--max-count=300', '--min-parents=1'];
+
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+function asName(text: string): string {
+  const name = text
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}_.+-]+/gu, '-')
+    .replace(/^[\p{M}+-]+/u, '');
+  return (
+    Array.from(name)
+      .slice(0, LIMITS.nameLength / 2)
+      .join('') || 'project'
+  );
+}
+
+export interface Head {
+  /** Undefined outside git. */
+  branch?: string;
+  commit?: string;
+}
+
+/** A git working tree, or a plain folder, of which one folder or file is to be read. */
+export class Checkout {
+  private constructor(
+    readonly root: string,
+    /** Relative to the root, and empty for all of it. */
+    readonly under: string,
+    /** Undefined outside git. `common` is shared by a repository's worktrees. */
+    readonly gitFolders?: { own: string; common: string },
+  ) {}
+
+  static async at(path: string): Promise<Checkout> {
+    const real = await realpath(path).catch((error: unknown) => {
+      throw new MindError('not_found', `The path cannot be read: ${messageOf(error)}.`);
+    });
+    const folder = (await stat(real)).isDirectory() ? real : dirname(real);
+    const plain = new Checkout(folder, relative(folder, real));
+    const found = await git(folder, [
+      'rev-parse',
+      '--show-toplevel',
+      '--absolute-git-dir',
+      '--git-common-dir',
+    ]).catch((error: GitError) => {
+      if (/not a git repository/.test(error.message)) return undefined;
+      throw new MindError('invalid', `git cannot read ${folder}: ${error.message}`);
+    });
+    const [top, own = '', common = ''] = found?.split('\n') ?? [];
+    if (!top) return plain;
+    const root = await realpath(top);
+    if (!isInside(real, root)) return plain;
+    const under = relative(root, real).replaceAll(sep, '/');
+    // An installed package, say: the repository around it is not its own.
+    if (under && (await ask(root, ['check-ignore', '--', `./${under}`])) !== undefined) return plain;
+    return new Checkout(root, under, { own, common: resolve(folder, common) });
+  }
+
+  /** All of the same working tree. */
+  get whole(): Checkout {
+    return new Checkout(this.root, '', this.gitFolders);
+  }
+
+  /** Stays the same for this folder on this machine. */
+  get id(): string {
+    return `${asName(basename(this.root))}-${hash('sha1', `${hostname()}\n${this.root}`).slice(0, 6)}`;
+  }
+
+  /** The repository's name, which all its clones and worktrees share. */
+  async project(): Promise<string> {
+    if (!this.gitFolders) return asName(basename(this.root));
+    const origin = await ask(this.root, ['config', '--get', 'remote.origin.url']);
+    return asName(
+      (origin ?? this.gitFolders.common)
+        .replace(/[\\/]*(?:\.git|\.bare)?[\\/]*$/, '')
+        .replace(/^.*[\\/:]/, ''),
+    );
+  }
+
+  async head(): Promise<Head> {
+    if (!this.gitFolders) return {};
+    const [ref, commit] = await Promise.all([
+      ask(this.root, ['symbolic-ref', '--quiet', 'HEAD']),
+      ask(this.root, ['rev-parse', '--quiet', '--verify', 'HEAD']),
+    ]);
+    return { branch: ref?.replace(/^refs\/heads\//, '').normalize() ?? 'detached', commit };
+  }
+
+  /** Where HEAD left a branch. The remote's copy of that branch is the team's, so it comes first. */
+  async baseCommit(branch: string): Promise<string | undefined> {
+    if (!this.gitFolders) return undefined;
+    for (const ref of [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`]) {
+      if (await ask(this.root, ['rev-parse', '--quiet', '--verify', ref]))
+        return ask(this.root, ['merge-base', 'HEAD', ref]);
+    }
+    return undefined;
+  }
+
+  /** When each file was last committed, in seconds, if that was lately. */
+  async recentChanges(): Promise<Map<string, number>> {
+    const changes = new Map<string, number>();
+    let time = 0;
+    const log = await git(this.root, [
+      'log',
+      ...RECENT,
+      '--format=/%ct',
+      '--name-only',
+      '--no-renames',
+      '-z',
+    ]);
+    for (const entry of entriesOf(log).map((line) => line.replace(/^\n/, '').normalize())) {
+      if (entry.startsWith('/')) time = Number(entry.slice(1));
+      else if (!changes.has(entry)) changes.set(entry, time);
+    }
+    return changes;
+  }
+
+  /** Tracked files, and all others that are not ignored. A repository inside this one ends with a slash. */
+  async paths(): Promise<string[]> {
+    return [...new Set(await this.list(['--cached', '--others']))];
+  }
+
+  async ignoredFolders(): Promise<Set<string>> {
+    const ignored = await this.list(['--others', '--ignored', '--directory']);
+    return new Set(ignored.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1)));
+  }
+
+  private async list(what: string[]): Promise<string[]> {
+    const args = [
+      '--literal-pathspecs',
+      'ls-files',
+      '-z',
+      '--exclude-standard',
+      ...INSTALLED,
+      ...what,
+      '--',
+      this.under || '.',
+    ];
+    if (this.gitFolders) return entriesOf(await git(this.root, args));
+    // An empty repository lends a plain folder git's own reading of .gitignore.
+    const empty = await mkdtemp(join(tmpdir(), 'fleetmind-git-'));
+    try {
+      await git(empty, ['init', '--quiet', '--bare', '--template=']);
+      return entriesOf(await git(this.root, [`--git-dir=${empty}`, '--work-tree=.', ...args]));
+    } finally {
+      await rm(empty, { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,197 @@
+import type { z } from 'zod';
+import {
+  type FileWarning,
+  type ingestCommit,
+  type Ingested,
+  type ingestPlan,
+  type ingestUpload,
+  LIMITS,
+  listingLine,
+  MindError,
+  NOTED_FILES,
+  type ResultOf,
+  SKIP_REASONS,
+  type SkippedFile,
+} from '#contracts';
+import type { Checkout, Head } from './checkout.js';
+import { type ScannedFile, Scanner } from './scanner.js';
+
+/** Even with every line break escaped, a batch fits in one bus message. */
+const BATCH_CHARACTERS = 400_000;
+const UPLOADS_AT_ONCE = 4;
+const TRIES = 5;
+
+export type Commit = z.input<typeof ingestCommit.input> & { listing: string[] };
+
+/** The three steps of a push, to one project. */
+export interface Destination {
+  plan(hashes: string[]): Promise<ResultOf<typeof ingestPlan>>;
+  upload(files: { path: string; content: string }[]): Promise<ResultOf<typeof ingestUpload>>;
+  commit(commit: Commit): Promise<Ingested>;
+  /** Run before a file is uploaded, so that a secret does not leave this machine. */
+  screen?(path: string, text: string): SkippedFile | undefined;
+}
+
+export interface PushOptions {
+  /** In place of the checkout's. */
+  branch?: string;
+  ownView?: boolean;
+  onProgress?: (sent: number, total: number) => void;
+}
+
+export function withFileNotes(result: Ingested, skipped: SkippedFile[], warnings: FileWarning[]): Ingested {
+  const rank = ({ reason }: SkippedFile): number => SKIP_REASONS.indexOf(reason);
+  const ordered = skipped.toSorted((a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1));
+  return {
+    ...result,
+    skipped: ordered.slice(0, NOTED_FILES),
+    skipped_total: skipped.length,
+    warnings: [...warnings, ...result.warnings].slice(0, NOTED_FILES),
+  };
+}
+
+interface Pushed {
+  head: Head;
+  baseCommit?: string;
+  hashes: Map<string, string>;
+  result: Ingested;
+}
+
+/** Sends a checkout to a destination: only the contents that it lacks, and after the first time only what changed. */
+export class Pusher {
+  /** All that the last push left out. */
+  skipped: SkippedFile[] = [];
+  private readonly scanner: Scanner;
+  private readonly refused = new Map<string, SkippedFile>();
+  private last?: Pushed;
+
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly destination: Destination,
+  ) {
+    this.scanner = new Scanner(checkout);
+  }
+
+  /** Makes the next push a whole one, which also brings back a view that has expired. */
+  forget(): void {
+    this.last = undefined;
+  }
+
+  async push(options: PushOptions = {}): Promise<Ingested> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.attempt(options);
+      } catch (error) {
+        // The view, or a file, has changed under the push.
+        if (!(error instanceof MindError && error.details?.push_again) || tries === TRIES) throw error;
+        this.forget();
+      }
+    }
+  }
+
+  private async attempt(options: PushOptions): Promise<Ingested> {
+    const [scan, found] = await Promise.all([this.scanner.scan(), this.checkout.head()]);
+    const head = { ...found, branch: options.branch ?? found.branch };
+    const last =
+      this.last?.head.branch === head.branch && this.last?.head.commit === head.commit
+        ? this.last
+        : undefined;
+    const isKept = ({ hash }: ScannedFile): boolean => !this.refused.has(hash);
+
+    const differing = scan.files.filter((file) => isKept(file) && last?.hashes.get(file.path) !== file.hash);
+    const sent = await this.send(differing, last === undefined, options);
+    const hashes = new Map(scan.files.filter(isKept).map(({ path, hash }) => [path, hash]));
+    const [changed, removed] = [
+      differing.filter(isKept),
+      [...(last?.hashes.keys() ?? [])].filter((path) => !hashes.has(path)),
+    ];
+    this.skipped = [...scan.skipped, ...scan.files.flatMap(({ path, hash }) => this.refusalOf(path, hash))];
+
+    let result = last && { ...last.result, files_changed: 0, files_parsed: 0 };
+    let baseCommit = last?.baseCommit;
+    if (!result || changed.length + removed.length > 0) {
+      if (!last && head.commit)
+        baseCommit = sent.defaultBranch ? await this.checkout.baseCommit(sent.defaultBranch) : head.commit;
+      // From a project's first ingest on, the server knows for itself when files change.
+      const times =
+        !last && !sent.defaultBranch && head.commit ? await this.checkout.recentChanges() : undefined;
+      result = await this.destination.commit({
+        ...{ branch: head.branch, commit: head.commit, base_commit: baseCommit },
+        ...{ checkout: this.checkout.id, own_view: options.ownView },
+        listing: changed.map(({ path, hash }) =>
+          listingLine({ path, hash, changedAt: times?.get(path) ?? 0 }),
+        ),
+        ...(last ? { after_tree: last.result.tree, removed } : { under: this.checkout.under || undefined }),
+      });
+    }
+    this.last = { head, baseCommit, hashes, result };
+    const warnings = [...scan.files.flatMap(({ warning }) => warning ?? []), ...sent.warnings];
+    return withFileNotes(
+      { ...result, files_parsed: result.files_parsed + sent.parsed },
+      this.skipped,
+      warnings,
+    );
+  }
+
+  private refusalOf(path: string, hash: string): SkippedFile[] {
+    const refusal = this.refused.get(hash);
+    return refusal ? [{ ...refusal, path }] : [];
+  }
+
+  private async send(
+    files: ScannedFile[],
+    isWhole: boolean,
+    { onProgress }: PushOptions,
+  ): Promise<{ parsed: number; warnings: FileWarning[]; defaultBranch: string | null }> {
+    const byHash = new Map(files.map((file) => [file.hash, file]));
+    const outcome = { parsed: 0, warnings: [] as FileWarning[], defaultBranch: null as string | null };
+    const missing: ScannedFile[] = [];
+    for (const hashes = [...byHash.keys()]; hashes.length > 0 || isWhole; isWhole = false) {
+      const plan = await this.destination.plan(hashes.splice(0, LIMITS.hashesAsked));
+      missing.push(...plan.missing.flatMap((hash) => byHash.get(hash) ?? []));
+      outcome.defaultBranch = plan.default_branch;
+    }
+
+    let done = 0;
+    const batches = this.batchesOf(missing);
+    const uploader = async (): Promise<void> => {
+      for (const batch of batches) {
+        const uploaded = await this.destination.upload(batch.map(({ path, content }) => ({ path, content })));
+        for (const skipped of uploaded.skipped)
+          this.refused.set(batch.find(({ path }) => path === skipped.path)?.hash ?? '', skipped);
+        outcome.parsed += uploaded.files_parsed;
+        outcome.warnings.push(...uploaded.warnings);
+        onProgress?.((done += batch.length), missing.length);
+      }
+    };
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, uploader));
+    if (done < missing.length) onProgress?.(missing.length, missing.length);
+    return outcome;
+  }
+
+  /** Reads each batch only when its turn comes, so that memory does not grow with the checkout. */
+  private *batchesOf(files: ScannedFile[]): Generator<(ScannedFile & { content: string })[]> {
+    let [batch, characters] = [[] as (ScannedFile & { content: string })[], 0];
+    for (const file of files) {
+      const content = this.scanner.read(file);
+      if (content === undefined)
+        throw new MindError('conflict', `${file.path} keeps changing while it is read.`, {
+          hint: 'Add it to .gitignore.',
+          details: { push_again: true },
+        });
+      const refusal = this.destination.screen?.(file.path, content);
+      if (refusal) this.refused.set(file.hash, refusal);
+      if (refusal) continue;
+      if (
+        batch.length === LIMITS.filesUploaded ||
+        (batch.length > 0 && characters + content.length > BATCH_CHARACTERS)
+      ) {
+        yield batch;
+        [batch, characters] = [[], 0];
+      }
+      batch.push({ ...file, content });
+      characters += content.length;
+    }
+    if (batch.length > 0) yield batch;
+  }
+}

@@ -1,0 +1,108 @@
+import { type Call, covers, type DomainEvent, MindError, type ViewData } from '#contracts';
+
+const MOST_NAMED = 20;
+
+export interface View extends ViewData {
+  updatedAt: string;
+  updatedBy: string;
+}
+
+export interface Project {
+  name: string;
+  default_branch: string | null;
+  git_url: string | null;
+  contact: string | null;
+  views: Map<string, View>;
+}
+
+export type ProjectCall = Pick<Call, 'caller' | 'homeProject' | 'homeBranch'> & {
+  args: { project?: string; branch?: string };
+};
+
+function listed(names: string[]): string {
+  return names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ', and more' : '');
+}
+
+/** A workspace's projects and their views. */
+export class Catalogue {
+  readonly projects = new Map<string, Project>();
+
+  evolve(event: DomainEvent & { at?: string; agent?: string }): this {
+    const name = event.project ?? '';
+    const project = this.projects.get(name) ?? {
+      name,
+      default_branch: null,
+      git_url: null,
+      contact: null,
+      views: new Map<string, View>(),
+    };
+    if (event.type === 'project.configured') Object.assign(project, event.data, event.text);
+    else if (event.type === 'view.updated')
+      project.views.set(event.data.view, {
+        ...event.data,
+        updatedAt: event.at ?? '',
+        updatedBy: event.agent ?? '',
+      });
+    else if (event.type === 'view.expired') project.views.delete(event.data.view);
+    this.projects.set(name, project);
+    return this;
+  }
+
+  reachedBy({ projects: globs }: Call['caller']): Project[] {
+    return [...this.projects.values()]
+      .filter(({ name }) => covers(globs, name))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** The argument, else the header, else the only project that the key reaches. It need not be registered. */
+  projectNameFor({ caller, args, homeProject }: ProjectCall): string {
+    const named = args.project ?? homeProject;
+    if (named !== undefined) return named;
+    const names = this.reachedBy(caller).map(({ name }) => name);
+    if (names[0] !== undefined && names.length === 1) return names[0];
+    throw new MindError(
+      'invalid',
+      names.length > 0 ? `Name a project: ${listed(names)}.` : 'Name a project. There is none yet.',
+      {
+        hint:
+          names.length > 0
+            ? 'Give the argument project.'
+            : 'Call ingest with a path, or with a project and files.',
+        details: { projects: names.slice(0, MOST_NAMED) },
+      },
+    );
+  }
+
+  projectFor(call: ProjectCall): Project {
+    const name = this.projectNameFor(call);
+    const project = this.projects.get(name);
+    if (project) return project;
+    const names = this.reachedBy(call.caller).map((known) => known.name);
+    throw new MindError('not_found', `There is no project called ${name}.`, {
+      hint: `Call ingest to create it${names.length > 0 ? `, or name one of ${listed(names)}` : ''}.`,
+      details: { projects: names.slice(0, MOST_NAMED) },
+    });
+  }
+
+  /** The argument, else the header, else the default branch, else the only view. No other view stands in for a missing one. */
+  viewFor(call: ProjectCall): { project: Project; view: View } {
+    const project = this.projectFor(call);
+    const names = [...project.views.keys()];
+    const name =
+      call.args.branch ??
+      call.homeBranch ??
+      project.default_branch ??
+      (names.length === 1 ? names[0] : undefined);
+    const view = project.views.get(name ?? '');
+    if (view) return { project, view };
+    const fill = project.git_url ? 'Call project_list to see how its pull went' : 'Call ingest';
+    throw new MindError(
+      'not_found',
+      `${project.name} has no ${name === undefined ? 'default branch' : `view called ${name}`}.`,
+      {
+        hint: `${fill}${names.length > 0 ? `, or give one of these as branch: ${listed(names)}` : ''}.`,
+        details: { views: names.slice(0, MOST_NAMED) },
+      },
+    );
+  }
+}

@@ -1,0 +1,11 @@
+import { Module } from '@nestjs/common';
+import { Catalogues } from './catalogues.js';
+import { Contents } from './contents.js';
+import { Objects } from './objects.js';
+import { Trees } from './trees.js';
+import { ViewUses } from './view-uses.js';
+
+const providers = [Catalogues, Contents, Objects, Trees, ViewUses];
+
+@Module({ providers, exports: providers })
+export class CodeStoreModule {}

@@ -1,0 +1,155 @@
+import { availableParallelism } from 'node:os';
+import { inflateRawSync } from 'node:zlib';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import pLimit from 'p-limit';
+import { Piscina } from 'piscina';
+import type { FileWarning, ListedFile, SkippedFile } from '#contracts';
+import { languageOf, Parse, PARSER_VERSION } from '#platform/languages';
+import { mapPaced } from '#platform/runtime';
+import type * as worker from './contents.worker.js';
+import { keyName, type ObjectKey, Objects, type Shelf, slices } from './objects.js';
+
+export const TEXT = 'text';
+const FILES_PER_TASK = 100;
+const FILES_PER_READ = 200;
+const THREADS = Math.min(8, availableParallelism());
+
+export type FileRef = Pick<ListedFile, 'path' | 'hash'>;
+
+export interface Parsing {
+  parsed: number;
+  warnings: FileWarning[];
+}
+
+export function isCurrentParse(form: string): boolean {
+  return form.startsWith(`parse ${PARSER_VERSION} `);
+}
+
+function parseKey({ path, hash }: FileRef): ObjectKey {
+  return { hash, form: `parse ${PARSER_VERSION} ${languageOf(path).name}` };
+}
+
+/** Files' texts and their parses. A content is parsed once for each language, on a worker thread. */
+@Injectable()
+export class Contents implements OnModuleDestroy {
+  private pool?: Piscina;
+
+  constructor(private readonly objects: Objects) {}
+
+  async onModuleDestroy(): Promise<void> {
+    await this.pool?.destroy();
+  }
+
+  async lacking(shelf: Shelf, hashes: string[]): Promise<string[]> {
+    return (
+      await this.objects.missing(
+        shelf,
+        hashes.map((hash) => ({ hash, form: TEXT })),
+      )
+    ).map(({ hash }) => hash);
+  }
+
+  /** Stores and parses the files that may be stored. */
+  async add(
+    shelf: Shelf,
+    files: { path: string; content: string }[],
+  ): Promise<Parsing & { stored: FileRef[]; skipped: SkippedFile[] }> {
+    const outcome = {
+      parsed: 0,
+      warnings: [] as FileWarning[],
+      stored: [] as FileRef[],
+      skipped: [] as SkippedFile[],
+    };
+    await inParallel(slices(files, FILES_PER_TASK), async (some) => {
+      const screened = await this.run('admit', some);
+      const admitted = screened.filter((file) => 'hash' in file);
+      outcome.skipped.push(...screened.filter((file) => 'reason' in file));
+      outcome.stored.push(...admitted.map(({ path, hash }) => ({ path, hash })));
+      await this.objects.put(
+        shelf,
+        admitted.map(({ hash, text }) => ({ hash, form: TEXT, bytes: text })),
+      );
+      await this.parse(shelf, await this.unparsed(shelf, admitted), outcome);
+    });
+    return outcome;
+  }
+
+  /** Parses stored contents that have not been read in their path's language, or by this version of the parser. */
+  async ensureParsed(shelf: Shelf, files: FileRef[]): Promise<Parsing> {
+    const outcome: Parsing = { parsed: 0, warnings: [] };
+    await inParallel(slices(await this.unparsed(shelf, files), FILES_PER_TASK), async (some) => {
+      const texts = await this.objects.get(
+        shelf,
+        some.map(({ hash }) => ({ hash, form: TEXT })),
+      );
+      await this.parse(
+        shelf,
+        some.map((file) => ({ ...file, text: stored(texts, { ...file, form: TEXT }) })),
+        outcome,
+      );
+    });
+    return outcome;
+  }
+
+  /** In the order of the files. */
+  async parses(shelf: Shelf, files: FileRef[]): Promise<Parse[]> {
+    const parses: Parse[] = [];
+    for (const some of slices(files, FILES_PER_READ)) {
+      const keys = some.map(parseKey);
+      let found = await this.objects.get(shelf, keys);
+      if (keys.some((key) => !found.has(keyName(key)))) {
+        await this.ensureParsed(shelf, some);
+        found = await this.objects.get(shelf, keys);
+      }
+      parses.push(...(await mapPaced(keys, (key) => new Parse(stored(found, key)))));
+    }
+    return parses;
+  }
+
+  async text(shelf: Shelf, hash: string): Promise<string> {
+    const key = { hash, form: TEXT };
+    return inflateRawSync(stored(await this.objects.get(shelf, [key]), key)).toString();
+  }
+
+  private unparsed<File extends FileRef>(shelf: Shelf, files: File[]): Promise<(File & ObjectKey)[]> {
+    const keyed = files.map((file) => ({ ...file, ...parseKey(file) }));
+    return this.objects.missing(shelf, [...new Map(keyed.map((file) => [keyName(file), file])).values()]);
+  }
+
+  private async parse(shelf: Shelf, files: (worker.Admitted & ObjectKey)[], outcome: Parsing): Promise<void> {
+    if (files.length === 0) return;
+    const parsed = await this.run('parse', files);
+    await this.objects.put(
+      shelf,
+      files.map(({ hash, form }, i) => ({ hash, form, bytes: parsed[i]?.parse ?? new Uint8Array() })),
+    );
+    outcome.parsed += files.length;
+    outcome.warnings.push(
+      ...files.flatMap(({ path }, i) => (parsed[i]?.warning ? [{ path, warning: parsed[i].warning }] : [])),
+    );
+  }
+
+  private run<Name extends 'admit' | 'parse'>(
+    name: Name,
+    task: Parameters<(typeof worker)[Name]>[0],
+  ): Promise<Awaited<ReturnType<(typeof worker)[Name]>>> {
+    // One thread stays warm for the next edit. The others go, and with them WebAssembly memory that cannot shrink.
+    this.pool ??= new Piscina({
+      filename: new URL('./contents.worker.js', import.meta.url).href,
+      minThreads: 1,
+      maxThreads: THREADS,
+      idleTimeout: 5_000,
+    });
+    return this.pool.run(task, { name }) as Promise<Awaited<ReturnType<(typeof worker)[Name]>>>;
+  }
+}
+
+function stored(found: Map<string, Buffer>, key: ObjectKey): Buffer {
+  const bytes = found.get(keyName(key));
+  if (!bytes) throw new Error(`${keyName(key)} is missing from the code store`);
+  return bytes;
+}
+
+async function inParallel<Task>(tasks: Iterable<Task>, work: (task: Task) => Promise<void>): Promise<void> {
+  await pLimit(THREADS + 1).map(tasks, work);
+}

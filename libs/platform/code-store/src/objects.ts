@@ -1,0 +1,135 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Database, sqlMigration } from '#platform/database';
+
+const createObjects = sqlMigration(
+  'CodeObjects1798156800006',
+  `CREATE TABLE code_objects (
+     workspace text COLLATE "C" NOT NULL,
+     project text COLLATE "C" NOT NULL,
+     hash text COLLATE "C" NOT NULL,
+     form text COLLATE "C" NOT NULL,
+     bytes bytea NOT NULL,
+     used_at timestamptz NOT NULL DEFAULT now(),
+     PRIMARY KEY (workspace, project, hash, form)
+   );
+   -- They arrive compressed.
+   ALTER TABLE code_objects ALTER bytes SET STORAGE EXTERNAL`,
+);
+
+const ROWS_WRITTEN = 100;
+const KEYS_ASKED = 5_000;
+
+/** Objects belong to one project, so that knowing a hash gives a key nothing of a project that it does not reach. */
+export interface Shelf {
+  workspace: string;
+  project: string;
+}
+
+/** A content's hash names its `text`, and each parse of it. A `tree` has a hash of its own. */
+export interface ObjectKey {
+  hash: string;
+  form: string;
+}
+
+export interface StoredObject extends ObjectKey {
+  bytes: Uint8Array;
+}
+
+export function keyName({ hash, form }: ObjectKey): string {
+  return `${hash} ${form}`;
+}
+
+export function* slices<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let i = 0; i < items.length; i += size) yield items.slice(i, i + size);
+}
+
+// A lateral join, fenced by OFFSET 0, keeps this an index look-up on a table with no statistics yet.
+const WANTED = `unnest($3::text[], $4::text[]) AS wanted (hash, form), LATERAL (
+  SELECT bytes FROM code_objects
+  WHERE workspace = $1 AND project = $2 AND hash = wanted.hash AND form = wanted.form OFFSET 0
+) AS found`;
+
+/** The content-addressed store. Like the log, it may be read by every service. */
+@Injectable()
+export class Objects implements OnModuleInit {
+  constructor(private readonly database: Database) {}
+
+  onModuleInit(): Promise<void> {
+    return this.database.migrate([createObjects]);
+  }
+
+  async put({ workspace, project }: Shelf, objects: StoredObject[]): Promise<void> {
+    // In one order, so that two writers of the same objects cannot deadlock.
+    const unique = [...new Map(objects.map((object) => [keyName(object), object]))].sort(([a], [b]) =>
+      a < b ? -1 : 1,
+    );
+    for (const rows of slices(unique, ROWS_WRITTEN)) {
+      const values = rows.map((_, i) => `($1, $2, $${3 * i + 3}, $${3 * i + 4}, $${3 * i + 5})`);
+      await this.database.query(
+        `INSERT INTO code_objects VALUES ${values.join()} ON CONFLICT (workspace, project, hash, form) DO UPDATE SET used_at = now()`,
+        [
+          workspace,
+          project,
+          ...rows.flatMap(([, { hash, form, bytes }]) => [hash, form, Buffer.from(bytes)]),
+        ],
+      );
+    }
+  }
+
+  /** By `keyName`. The caller bounds how much it asks for. */
+  async get(shelf: Shelf, keys: ObjectKey[]): Promise<Map<string, Buffer>> {
+    const rows = await this.select<ObjectKey & { bytes: Buffer }>('hash, form, bytes', shelf, keys);
+    return new Map(rows.map((row) => [keyName(row), row.bytes]));
+  }
+
+  async missing<Key extends ObjectKey>(shelf: Shelf, keys: Key[]): Promise<Key[]> {
+    const held = new Set<string>();
+    for (const asked of slices(keys, KEYS_ASKED)) {
+      for (const row of await this.select<ObjectKey>('hash, form', shelf, asked)) held.add(keyName(row));
+    }
+    return keys.filter((key) => !held.has(keyName(key)));
+  }
+
+  /** Starts the time again for which these are kept though no view holds them. */
+  async touch({ workspace, project }: Shelf, hashes: string[]): Promise<void> {
+    for (const some of slices(hashes, KEYS_ASKED)) {
+      await this.database.query(
+        `UPDATE code_objects SET used_at = now()
+         WHERE workspace = $1 AND project = $2 AND hash = ANY ($3) AND used_at < now() - interval '1 hour'`,
+        [workspace, project, some],
+      );
+    }
+  }
+
+  /** Every project that has objects, registered or not: a push may have been given up halfway. */
+  shelves(): Promise<Shelf[]> {
+    return this.database.query('SELECT DISTINCT workspace, project FROM code_objects');
+  }
+
+  /** Deletes the objects that are not wanted and have not been touched since a moment. */
+  async sweep(
+    { workspace, project }: Shelf,
+    before: Date,
+    isWanted: (key: ObjectKey) => boolean,
+  ): Promise<void> {
+    const OLD = 'workspace = $1 AND project = $2 AND used_at < $3';
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const old: ObjectKey[] = await this.database.query<ObjectKey>(
+        `SELECT hash, form FROM code_objects WHERE ${OLD} AND hash > $4 ORDER BY hash LIMIT ${KEYS_ASKED}`,
+        [workspace, project, before, after],
+      );
+      const unwanted = old.filter((key) => !isWanted(key));
+      await this.database.query(
+        `DELETE FROM code_objects WHERE ${OLD} AND hash = ANY ($4) AND hash || ' ' || form = ANY ($5)`,
+        [workspace, project, before, unwanted.map(({ hash }) => hash), unwanted.map(keyName)],
+      );
+      after = old.at(-1)?.hash;
+    }
+  }
+
+  private select<Row>(columns: string, { workspace, project }: Shelf, keys: ObjectKey[]): Promise<Row[]> {
+    if (keys.length === 0) return Promise.resolve([]);
+    const parameters = [workspace, project, keys.map(({ hash }) => hash), keys.map(({ form }) => form)];
+    return this.database.query<Row>(`SELECT ${columns} FROM ${WANTED}`, parameters);
+  }
+}

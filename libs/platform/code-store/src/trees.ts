@@ -1,0 +1,84 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { readListingLine } from '#contracts';
+import { mapPaced } from '#platform/runtime';
+import { keyName, Objects, type Shelf } from './objects.js';
+import { type Bucket, bucketText, Tree } from './tree.js';
+
+export const TREE = 'tree';
+const CACHED_FILES = 500_000;
+
+/** Stores and loads trees. A tree's root lists its buckets, and each bucket its files. */
+@Injectable()
+export class Trees {
+  /** By hash alone: a hash is only ever taken from the log of the project that is asked about. */
+  private readonly buckets = new LRUCache<string, Bucket>({
+    maxSize: CACHED_FILES,
+    sizeCalculation: ({ files }) => files.size + 1,
+  });
+  private readonly roots = new LRUCache<string, string[]>({ max: 2_000 });
+
+  constructor(private readonly objects: Objects) {}
+
+  /** Writes the parts that the stored tree it was made from does not have. */
+  async save(shelf: Shelf, tree: Tree, madeFrom: Tree | undefined): Promise<void> {
+    const fresh = tree.buckets.filter((bucket, index) => bucket.hash !== madeFrom?.buckets[index]?.hash);
+    const parts = [
+      ...fresh.map(({ hash, files }) => ({ hash, text: () => bucketText(files) })),
+      { hash: tree.hash, text: () => tree.text },
+    ];
+    await this.objects.put(
+      shelf,
+      await mapPaced(parts, ({ hash, text }) => ({
+        hash,
+        form: TREE,
+        bytes: deflateRawSync(text(), { level: 1 }),
+      })),
+    );
+    for (const bucket of fresh) this.buckets.set(bucket.hash, bucket);
+    this.roots.set(tree.hash, tree.text.split('\n'));
+  }
+
+  /** A tree that a view holds. */
+  async load(shelf: Shelf, hash: string): Promise<Tree> {
+    const tree = await this.find(shelf, hash);
+    if (!tree) throw new Error(`the tree ${hash} is missing from the code store`);
+    return tree;
+  }
+
+  /** Undefined for one that no view has held for so long that it has been swept away. */
+  async find(shelf: Shelf, hash: string): Promise<Tree | undefined> {
+    const root = this.roots.get(hash) ?? (await this.texts(shelf, [hash])).get(hash)?.split('\n');
+    if (!root) return undefined;
+    this.roots.set(hash, root);
+    const cached = root.map((part) => this.buckets.get(part));
+    const texts = await this.texts(
+      shelf,
+      root.filter((_, i) => !cached[i]),
+    );
+    const buckets = await mapPaced(root, (part, i) => cached[i] ?? this.readBucket(part, texts.get(part)));
+    return buckets.every((bucket) => bucket !== undefined) ? new Tree(buckets) : undefined;
+  }
+
+  private readBucket(hash: string, text: string | undefined): Bucket | undefined {
+    if (text === undefined) return undefined;
+    const files = text.split('\n').flatMap((line) => readListingLine(line) ?? []);
+    const bucket = { hash, files: new Map(files.map((file) => [file.path, file])) };
+    this.buckets.set(hash, bucket);
+    return bucket;
+  }
+
+  private async texts(shelf: Shelf, hashes: string[]): Promise<Map<string, string | undefined>> {
+    const found = await this.objects.get(
+      shelf,
+      hashes.map((hash) => ({ hash, form: TREE })),
+    );
+    return new Map(
+      hashes.map((hash) => {
+        const bytes = found.get(keyName({ hash, form: TREE }));
+        return [hash, bytes && inflateRawSync(bytes).toString()];
+      }),
+    );
+  }
+}

@@ -1,0 +1,26 @@
+import { hash } from 'node:crypto';
+import { Module, type OnModuleDestroy } from '@nestjs/common';
+import { CONFIG, type Config } from '#platform/config';
+import { InProcessJobs } from './in-process.jobs.js';
+import { Jobs } from './jobs.js';
+
+async function openJobs({
+  MIND_REDIS_URL: url,
+  MIND_DATABASE_URL: database,
+  MIND_HOME: home,
+}: Config): Promise<Jobs> {
+  if (!url) return new InProcessJobs();
+  const { BullmqJobs } = await import('./bullmq.jobs.js');
+  // A job's ids mean something in one database only.
+  const store = database ? new URL(database).pathname : home;
+  return new BullmqJobs(url, `fleetmind-${hash('sha1', store).slice(0, 8)}`);
+}
+
+@Module({ providers: [{ provide: Jobs, useFactory: openJobs, inject: [CONFIG] }], exports: [Jobs] })
+export class JobsModule implements OnModuleDestroy {
+  constructor(private readonly jobs: Jobs) {}
+
+  onModuleDestroy(): Promise<void> {
+    return this.jobs.close();
+  }
+}
