@@ -51,7 +51,7 @@ function boundary(project, files, extra = []) {
   };
 }
 
-const TESTS = ['**/*.spec.ts', 'apps/e2e/**/*.ts', 'tools/testing/**/*.ts'];
+const TESTS = ['**/*.{spec,fixture}.ts', 'apps/e2e/**/*.ts', 'tools/testing/**/*.ts'];
 
 export default defineConfig(
   { ignores: ['dist', '.nx'] },
@@ -79,7 +79,7 @@ export default defineConfig(
   { files: TESTS, extends: [tseslint.configs.recommended] },
   projects.flatMap((project) => [
     boundary(project, '**/*.ts'),
-    boundary(project, '**/*.spec.ts', ['#tools/stack', '#tools/testing']),
+    boundary(project, '**/*.{spec,fixture}.ts', ['#tools/stack', '#tools/testing']),
   ]),
   {
     files: ['**/*.deciders.ts'],

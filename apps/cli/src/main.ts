@@ -2,6 +2,10 @@ import { Command } from 'commander';
 import { MindError, VERSION } from '#contracts';
 import { StartupError } from '#platform/config';
 import { addCallCommand } from './call.command.js';
+import { addCodeCommands } from './code.commands.js';
+import { addIngestCommand } from './ingest.command.js';
+import { addMcpCommand } from './mcp.command.js';
+import { addProjectCommands } from './project.commands.js';
 import { addKeyCommands } from './key.commands.js';
 import { addMemoryCommands } from './memory.commands.js';
 import { printable } from './output.js';
@@ -19,6 +23,10 @@ const program = new Command('mind')
 
 addServeCommand(program);
 addMemoryCommands(program);
+addIngestCommand(program);
+addCodeCommands(program);
+addProjectCommands(program);
+addMcpCommand(program);
 addKeyCommands(program);
 addCallCommand(program);
 

@@ -4,7 +4,7 @@ import { fieldsOf, inputSchemaOf, type OperationName, type OperationNamed } from
 import { connect } from './connection.js';
 import { printable } from './output.js';
 
-const SHORT_FLAGS: Record<string, string> = { limit: '-n, ' };
+const SHORT_FLAGS: Record<string, string> = { limit: '-n, ', top_k: '-n, ' };
 /** `--version` is the program's own. */
 const RENAMED_FLAGS: Record<string, string> = { agent_id: 'agent', version: 'at-version' };
 
@@ -12,6 +12,8 @@ export interface Behaviour<Name extends OperationName> {
   /** Arguments that get no flag, because `fill` supplies them. */
   filled?: string[];
   fill?: (command: Command) => object | Promise<object>;
+  /** In place of the plain call. */
+  send?: (args: Record<string, unknown>, command: Command) => Promise<unknown>;
   show: (result: OutputOf<Name>, command: Command) => string;
 }
 
@@ -19,7 +21,12 @@ export interface Behaviour<Name extends OperationName> {
 export function calls<Name extends OperationName>(
   command: Command,
   operation: OperationNamed<Name> & { name: Name },
-  { filled = [], fill, show }: Behaviour<Name>,
+  {
+    filled = [],
+    fill,
+    send = (args) => connect().callUnchecked(operation.name, args),
+    show,
+  }: Behaviour<Name>,
 ): void {
   const fields = fieldsOf(inputSchemaOf(operation.input)).filter(({ name }) => !filled.includes(name));
   const flags = fields.map(({ name, type, description = '' }) => {
@@ -43,9 +50,13 @@ export function calls<Name extends OperationName>(
       ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
       ...(await fill?.(command)),
     };
-    const result = (await connect().callUnchecked(operation.name, args)) as OutputOf<Name>;
-    const text = command.optsWithGlobals().json ? JSON.stringify(result, null, 2) : show(result, command);
-    const output = text.endsWith('\n') ? text : `${text}\n`;
-    process.stdout.write(process.stdout.isTTY ? printable(output) : output);
+    const result = (await send(args, command)) as OutputOf<Name>;
+    print(command, result, () => show(result, command));
   });
+}
+
+export function print(command: Command, result: unknown, forPeople: () => string): void {
+  const text = command.optsWithGlobals().json ? JSON.stringify(result, null, 2) : forPeople();
+  const output = text.endsWith('\n') ? text : `${text}\n`;
+  process.stdout.write(process.stdout.isTTY ? printable(output) : output);
 }

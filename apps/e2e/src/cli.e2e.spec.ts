@@ -1,18 +1,9 @@
-import { execFile } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { cleanEnvironment, MIND } from '#tools/stack';
 import { startHttpStub } from '#tools/testing';
-import { ownFleet, sharedFleet, TOPOLOGIES, user } from './harness.js';
+import { ownFleet, run, sharedFleet, TOPOLOGIES, user } from './harness.js';
 import { mcpClient } from './mcp-clients.js';
-
-function run(env, args, input = '') {
-  return new Promise((resolve) => {
-    const done = (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr });
-    execFile(process.execPath, [MIND, ...args], { env: cleanEnvironment(env) }, done).stdin.end(input);
-  });
-}
 
 describe.each(TOPOLOGIES)('mind against %s', (topology) => {
   const shared = sharedFleet(topology);

@@ -1,8 +1,9 @@
+import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest';
 import { MindClient } from '#client';
-import { Fleet, startNats } from '#tools/stack';
+import { cleanEnvironment, Fleet, MIND, startNats } from '#tools/stack';
 import { newPostgresDatabase } from '#tools/testing';
 
 export const TOPOLOGIES = ['solo', 'cluster'];
@@ -111,4 +112,17 @@ export async function openFeed({ url, key }, query = '', headers = {}) {
     for await (const text of response.body.pipeThrough(new TextDecoderStream())) parser.feed(text);
   })().catch((error) => error);
   return feed;
+}
+
+/** Runs the `mind` command to its end. */
+export function run(env, args, input = '', cwd = undefined) {
+  return new Promise((resolve) => {
+    const done = (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr });
+    execFile(process.execPath, [MIND, ...args], { env: cleanEnvironment(env), cwd }, done).stdin.end(input);
+  });
+}
+
+/** `{path: content}` as `ingest` takes it. */
+export function asFiles(texts) {
+  return Object.entries(texts).map(([path, content]) => ({ path, content }));
 }

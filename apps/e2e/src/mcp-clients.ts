@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { onTestFinished } from 'vitest';
-import { connectMcp } from '#tools/stack';
+import { connectBridge, connectMcp } from '#tools/stack';
 
 async function connectV1(url, headers) {
   const client = new Client({ name: 'e2e', version: '1' });
@@ -20,6 +20,15 @@ export const MCP_CLIENTS = Object.keys(CONNECT);
 /** A real SDK client, closed when the test ends. `use` gives a tool's result, or `{error}`. */
 export async function mcpClient(kind, { url, key }, { query = '', headers = {} } = {}) {
   const client = await CONNECT[kind](`${url}/mcp${query}`, { authorization: `Bearer ${key}`, ...headers });
+  return inUse(client);
+}
+
+/** The same, through `mind mcp` running in a folder. */
+export async function bridgeClient({ url, key }, cwd, flags = []) {
+  return inUse(await connectBridge({ MIND_URL: url, MIND_KEY: key }, cwd, flags));
+}
+
+function inUse(client) {
   onTestFinished(() => client.close());
   const use = async (name, args) => {
     const { isError, content, structuredContent } = await client.callTool({ name, arguments: args });

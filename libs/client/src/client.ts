@@ -6,6 +6,7 @@ import {
   type OperationName,
   type OperationNamed,
   type ResultOf,
+  type ToolMode,
 } from '#contracts';
 
 export type InputOf<Name extends OperationName> = z.input<OperationNamed<Name>['input']>;
@@ -16,6 +17,9 @@ export interface ClientOptions {
   key: string;
   /** The `agent_id` of calls that give none. */
   agent?: string;
+  /** The project, and the view of it, for calls that name none. */
+  project?: string;
+  branch?: string;
 }
 
 /** Calls operations over REST. A refusal, or a server that cannot be reached, throws a {@link MindError}. */
@@ -27,12 +31,39 @@ export class MindClient {
   }
 
   /** For names and arguments that come from outside the program. The server checks them. */
-  async callUnchecked(name: string, args: object): Promise<unknown> {
-    const { url, key, agent } = this.options;
-    const response = await fetch(`${url.replace(/\/+$/, '')}/v1/${encodeURIComponent(name)}`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
-      body: JSON.stringify({ agent_id: agent, ...args }),
+  callUnchecked(name: string, args: object): Promise<unknown> {
+    return this.request(encodeURIComponent(name), JSON.stringify(args));
+  }
+
+  /** The MCP tools that this key is shown in a mode. */
+  tools(mode: ToolMode): Promise<unknown> {
+    return this.request(`tools?tools=${mode}`);
+  }
+
+  /** A client with other defaults. */
+  with(options: Partial<ClientOptions>): MindClient {
+    return new MindClient({ ...this.options, ...options });
+  }
+
+  private async request(route: string, sent?: string): Promise<unknown> {
+    const { url, key, agent, project, branch } = this.options;
+    const defaults = Object.entries({
+      'x-mind-agent': agent,
+      'x-mind-project': project,
+      'x-mind-branch': branch,
+    });
+    const response = await fetch(`${url.replace(/\/+$/, '')}/v1/${route}`, {
+      method: sent === undefined ? 'GET' : 'POST',
+      headers: {
+        authorization: `Bearer ${key}`,
+        'content-type': 'application/json',
+        ...Object.fromEntries(
+          defaults.flatMap(([name, value]) =>
+            value ? [[name, encodeURIComponent(value.toWellFormed())]] : [],
+          ),
+        ),
+      },
+      body: sent,
       redirect: 'error',
     }).catch((error: unknown) => {
       throw new MindError('unavailable', `Cannot reach Fleetmind at ${url}: ${messageOf(error)}.`, {

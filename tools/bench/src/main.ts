@@ -1,5 +1,9 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
+import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import envPaths from 'env-paths';
+import { benchCallers } from './callers.js';
+import { benchLocalise } from './localise.js';
 import { benchRetrieval } from './retrieval.js';
 import { benchWrites } from './writes.js';
 
@@ -21,6 +25,31 @@ program
   .description('32 MCP writers on the cluster, beside a bare SDK server that does one insert over NATS.')
   .addOption(new Option('--embeddings <setting...>').choices(['none', 'local']).default(['none', 'local']))
   .action(benchWrites);
+
+program
+  .command('localise')
+  .description("How often activate finds the file that a SWE-bench Lite instance's fix changes, beside BM25.")
+  .requiredOption('--data <folder>', 'holds swebench-lite/instances.jsonl')
+  .addOption(
+    new Option('--index <url>', 'a Python package index, for the releases')
+      .env('PIP_INDEX_URL')
+      .makeOptionMandatory(),
+  )
+  .option(
+    '--cache <folder>',
+    'where releases are kept',
+    (folder) => resolve(folder),
+    join(envPaths('fleetmind', { suffix: '' }).cache, 'releases'),
+  )
+  .addOption(new Option('--topology <name>').choices(['solo', 'cluster']).default('solo'))
+  .action(benchLocalise);
+
+program
+  .command('callers')
+  .description("The direct callers that impact finds, against the TypeScript compiler's.")
+  .option('--source <folder>', "TypeScript sources. Default: rxjs's.", (folder) => resolve(folder))
+  .option('--verbose', 'list each disagreement')
+  .action(benchCallers);
 
 // Exiting, unlike dying of the signal, stops the servers that were started.
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));

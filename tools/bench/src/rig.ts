@@ -4,6 +4,8 @@ import type { InputOf, OutputOf } from '#client';
 import type { OperationName } from '#contracts';
 import { connectMcp, createDatabase, Fleet, type Settings, startNats, startPostgres } from '#tools/stack';
 
+const CALL_MS = 600_000;
+
 export interface Rig {
   fleet: Fleet;
   /** For a cluster. */
@@ -37,7 +39,7 @@ export async function call<Name extends OperationName>(
   name: Name,
   args: InputOf<Name>,
 ): Promise<OutputOf<Name>> {
-  const result = await client.callTool({ name, arguments: args });
+  const result = await client.callTool({ name, arguments: args }, { timeout: CALL_MS });
   if (result.isError) throw new Error(`${name} failed: ${JSON.stringify(result.content)}`);
   return result.structuredContent as OutputOf<Name>;
 }

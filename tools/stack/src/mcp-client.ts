@@ -1,4 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { cleanEnvironment, MIND, type Settings } from './fleet.js';
 
 /** The MCP SDK's own client. `negotiate` lets it move up to the current protocol revision. */
 export async function connectMcp(
@@ -12,4 +14,30 @@ export async function connectMcp(
   );
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
   return client;
+}
+
+/** A client of an MCP server that runs as its child. */
+export async function connectStdio(
+  [command = '', ...args]: string[],
+  cwd: string,
+  settings: Settings,
+): Promise<Client & { pid: number }> {
+  const client = new Client({ name: 'fleetmind-tools', version: '1' });
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    cwd,
+    env: cleanEnvironment(settings) as Record<string, string>,
+    stderr: 'ignore',
+  });
+  await client.connect(transport);
+  return Object.assign(client, { pid: transport.pid ?? 0 });
+}
+
+export function connectBridge(
+  settings: Settings,
+  cwd: string,
+  flags: string[] = [],
+): Promise<Client & { pid: number }> {
+  return connectStdio([process.execPath, MIND, 'mcp', ...flags], cwd, settings);
 }

@@ -5,3 +5,4 @@ export * from './http-stub.js';
 export * from './linked-code.js';
 export * from './platform.js';
 export * from './qdrant-stand-in.js';
+export * from './repository.js';

@@ -77,3 +77,17 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];
 export type OperationNamed<Name extends OperationName> = Extract<(typeof OPERATIONS)[number], { name: Name }>;
+
+const byName = new Map<string, Operation>(OPERATIONS.map((operation) => [operation.name, operation]));
+
+/** Dotted names, with or without `m1nd.` before them, are other spellings. Listed names have no dots. */
+export function canonicalName(typed: string): string {
+  return typed
+    .trim()
+    .replace(/^m1nd[._]/, '')
+    .replaceAll('.', '_');
+}
+
+export function operationNamed(typed: string): Operation | undefined {
+  return byName.get(canonicalName(typed));
+}

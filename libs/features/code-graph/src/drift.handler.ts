@@ -81,15 +81,13 @@ export class DriftHandler {
       : { ...open.named, ...NOTHING };
     const lessons = (await this.learnings.at(open.shelf, call.head)).after(sight?.position ?? Infinity);
     const learned = fitting(
-      lessons
-        .slice(0, DRIFT_PAGE)
-        .map(({ agent, query, feedback, nodeIds, at }) => ({
-          agent,
-          query,
-          feedback,
-          node_ids: nodeIds.slice(0, 10),
-          at: new Date(at).toISOString(),
-        })),
+      lessons.slice(0, DRIFT_PAGE).map(({ agent, query, feedback, nodeIds, at }) => ({
+        agent,
+        query,
+        feedback,
+        node_ids: nodeIds.slice(0, 10),
+        at: new Date(at).toISOString(),
+      })),
       LESSON_BYTES,
     );
     if (!moment) await this.visits.caughtUp(call, open);

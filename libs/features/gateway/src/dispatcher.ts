@@ -12,13 +12,15 @@ import {
   type Operation,
   readArguments,
   refuseUnstorable,
+  canonicalName,
+  operationNamed,
 } from '#contracts';
 import { Activity } from '#features/access';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
 import { refuseSecrets } from '#platform/secrets';
 import { inSpan, logger, type TraceCarrier } from '#platform/telemetry';
 import { MEM_DO, readAction } from './mem-do.js';
-import { canonicalName, operationNamed, unknownOperation } from './operation-names.js';
+import { unknownOperation } from './operation-names.js';
 import { RateLimiter } from './rate-limiter.js';
 import { callerOf, homeBranchOf, homeProjectOf, type Session } from './session.js';
 

@@ -9,8 +9,9 @@ import {
   OPERATIONS,
   readArguments,
   type Role,
+  operationNamed,
 } from '#contracts';
-import { operationNamed, unknownOperation } from './operation-names.js';
+import { unknownOperation } from './operation-names.js';
 
 /** Not an operation of its own: it lets a short tool list reach all of them. */
 export const MEM_DO = {

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { branchSchema, type Ingested, messageOf } from '#contracts';
+import { branchSchema, graphSummary, type Head, type Ingested, messageOf } from '#contracts';
+import { OperationClient } from '#platform/bus';
 import { Checkout, type Commit, Pusher } from '#platform/checkout';
 import { Catalogues, type Project, type Shelf } from '#platform/code-store';
 import { CONFIG, type Config, Home } from '#platform/config';
@@ -30,6 +31,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
     private readonly receiver: Receiver,
     private readonly writer: ViewWriter,
     private readonly reports: PullReports,
+    private readonly services: OperationClient,
   ) {}
 
   onModuleInit(): void {
@@ -92,14 +94,14 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
           name !== main.name && (committedAt > activeSince || project.views.get(name)?.pulled),
       )
       .filter(({ name }) => branchSchema.safeParse(name).success);
-    const write = async (commit: Commit): Promise<Ingested> =>
-      ingestedOf(
-        shelf,
-        await this.writer.write(serverOrigin(shelf.workspace), shelf, {
-          ...changeOf(commit, 'server'),
-          pulled: true,
-        }),
-      );
+    const write = async (commit: Commit): Promise<Ingested> => {
+      const written = await this.writer.write(serverOrigin(shelf.workspace), shelf, {
+        ...changeOf(commit, 'server'),
+        pulled: true,
+      });
+      if (written.view === main.name) this.warm(shelf, written.view, written.head);
+      return ingestedOf(shelf, written);
+    };
     const pusher = new Pusher(await Checkout.at(folder), this.receiver.destination(shelf, write));
 
     const problems: string[] = [];
@@ -117,5 +119,16 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
       if (view.pulled && !branches.some(({ name }) => name === view.view))
         await this.writer.expire(shelf, view);
     return problems;
+  }
+
+  /** Has the graph built and embedded before anyone asks. Failing that, the first question does it. */
+  private warm({ workspace, project }: Shelf, branch: string, head: Head): void {
+    const origin = serverOrigin(workspace);
+    const caller = { ...origin.caller, role: 'reader' as const, agents: [], projects: [project] };
+    this.services
+      .call(graphSummary, { ...origin, caller, head, args: { project, branch } })
+      .catch((error: unknown) =>
+        logger.warn({ workspace, project, error: messageOf(error) }, 'a pulled graph was not built'),
+      );
   }
 }

@@ -1,0 +1,41 @@
+import type { MindClient } from '#client';
+import { type Ingested, messageOf, MindError } from '#contracts';
+import { Checkout } from '#platform/checkout';
+import { WorkingTree } from './working-tree.js';
+
+/** The git checkout that the command runs in, if it runs in one. A plain folder could be anyone's home. */
+export async function treeHere(client: MindClient, project?: string): Promise<WorkingTree | undefined> {
+  const checkout = await Checkout.at(process.cwd());
+  return checkout.gitFolders
+    ? new WorkingTree(client, checkout.whole, project ?? (await checkout.project()))
+    : undefined;
+}
+
+/**
+ * Asks about the code as it stands in a working tree. If the tree cannot be pushed, as with a reader's key, the
+ * project's default branch answers, and the answer says so.
+ */
+export async function askAbout(
+  tree: WorkingTree,
+  client: MindClient,
+  ask: (client: MindClient) => Promise<unknown>,
+  onProgress?: (sent: number, total: number) => void,
+): Promise<unknown> {
+  const { project } = tree;
+  const inView = ({ branch }: Ingested): Promise<unknown> => ask(client.with({ project, branch }));
+  const synced = await tree.sync(onProgress).catch((error: unknown) => new Error(messageOf(error)));
+  if (synced instanceof Error) {
+    const answer = (await ask(client.with({ project }))) as { notice?: string };
+    const notice = `This checkout was not synced, so its changes are not in the answer: ${synced.message}`;
+    return { ...answer, notice: [notice, answer.notice].filter(Boolean).join(' ') };
+  }
+  return inView(synced).catch(async (error: unknown) => {
+    const isViewGone =
+      error instanceof MindError &&
+      error.code === 'not_found' &&
+      (error.details?.views ?? error.details?.projects);
+    if (!isViewGone) throw error;
+    tree.forget();
+    return inView(await tree.sync(onProgress));
+  });
+}

@@ -1,0 +1,112 @@
+import { resolve } from 'node:path';
+import type { MindClient } from '#client';
+import {
+  ingest,
+  isRecord,
+  messageOf,
+  type MindError,
+  operationNamed,
+  readArguments,
+  type ToolMode,
+} from '#contracts';
+import { Checkout, checkoutWithin } from '#platform/checkout';
+import { readConfig } from '#platform/config';
+import { askAbout, treeHere } from './asking.js';
+import { pusherTo, type WorkingTree } from './working-tree.js';
+
+export interface BridgeOptions {
+  tools: ToolMode;
+  project?: string;
+  agent?: string;
+  sync: boolean;
+}
+
+type Arguments = Record<string, unknown>;
+
+/** What a call comes to, whether it is made directly or through `mem_do`. The server reads it again, and checks it. */
+function intentOf(name: string, sent: Arguments): { name: string; args: Arguments } {
+  if (name !== 'mem_do') return { name, args: sent };
+  const { action, params, ...beside } = sent;
+  const given: unknown = typeof params === 'string' ? readJson(params) : params;
+  return { name: String(action), args: { ...beside, ...(isRecord(given) && given) } };
+}
+
+function readJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function report(problem: unknown): void {
+  console.error(`The checkout was not synced: ${messageOf(problem)}`);
+}
+
+/** Passes an agent's calls on to the server, with what only this machine knows: the project, the view and the files. */
+export class Bridge {
+  private readonly home: Promise<{ project?: string; tree?: WorkingTree }>;
+
+  constructor(
+    private readonly client: MindClient,
+    private readonly options: BridgeOptions,
+  ) {
+    this.home = this.settle().catch((problem: unknown) => {
+      report(problem);
+      return { project: options.project };
+    });
+  }
+
+  async call(name: string, sent: Arguments): Promise<unknown> {
+    const { project, tree } = await this.home;
+    const intent = intentOf(name, sent);
+    const operation = operationNamed(intent.name);
+    const checkout = operation === ingest && (await this.readable(intent.args));
+    if (checkout) return this.ingest(checkout, intent.args);
+
+    const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, sent);
+    const isAboutTree =
+      operation?.category === 'code' && !intent.args.branch && (intent.args.project ?? project) === project;
+    if (!tree || !isAboutTree || !this.options.sync) return ask(this.client.with({ project }));
+    tree.watch({ onProblem: report });
+    return askAbout(tree, this.client, ask);
+  }
+
+  async close(): Promise<void> {
+    (await this.home).tree?.close();
+  }
+
+  /** A repository that the server has never seen is not sent until its agent asks about its code. */
+  private async settle(): Promise<{ project?: string; tree?: WorkingTree }> {
+    const tree = await treeHere(this.client, this.options.project);
+    if (!tree) return { project: this.options.project };
+    const { project } = tree;
+    const refusal = await this.client.call('view_list', { project, limit: 1 }).then(
+      () => undefined,
+      (error: MindError) => error,
+    );
+    if (refusal?.code === 'forbidden' && !this.options.project) throw refusal;
+    if (!refusal && this.options.sync) {
+      tree.watch({ onProblem: report });
+      tree.sync().catch(report);
+    }
+    return { project, tree };
+  }
+
+  /** An agent may send a repository, or a folder of the one it works in. Any other path is the server's to allow. */
+  private async readable({ path, files, removed }: Arguments): Promise<Checkout | undefined> {
+    if (typeof path !== 'string' || files || removed) return undefined;
+    const within = await checkoutWithin(path, [process.cwd(), ...readConfig(process.env).MIND_INGEST_ROOTS]);
+    const checkout = within ?? (await Checkout.at(resolve(path)).catch(() => undefined));
+    return within ?? (checkout?.gitFolders && checkout);
+  }
+
+  private async ingest(checkout: Checkout, sent: Arguments): Promise<unknown> {
+    const args = readArguments(ingest.input, sent);
+    const { project: home, tree } = await this.home;
+    const isHome = !tree || tree.checkout.gitFolders?.common === checkout.gitFolders?.common;
+    const project = args.project ?? (isHome ? home : undefined) ?? (await checkout.project());
+    const client = this.client.with(args.agent_id ? { agent: args.agent_id } : {});
+    return pusherTo(client, checkout, project).push({ branch: args.branch });
+  }
+}

@@ -1,0 +1,91 @@
+import type { OutputOf } from '#client';
+import { more, table } from './output.js';
+
+function section(title: string, lines: string[], total = lines.length): string[] {
+  if (lines.length === 0) return [];
+  return [[`${title}${total > lines.length ? ` (${lines.length} of ${total})` : ''}`, ...lines].join('\n  ')];
+}
+
+function rows(cells: string[][]): string[] {
+  return cells.length > 0 ? table(cells).split('\n') : [];
+}
+
+export function showActivated({ activated }: OutputOf<'activate'>): string {
+  const hits = activated.map(
+    ({ score, path, lines, node_id, signature }) =>
+      `${score.toFixed(2)}  ${path}:${lines[0]}  ${signature}`.trimEnd() + `\n      ${node_id}`,
+  );
+  return hits.join('\n') || 'Nothing found.';
+}
+
+export function showImpact(impact: OutputOf<'impact'>): string {
+  const affected = rows(
+    impact.affected.map(({ hops, via, confidence, node_id }) => [
+      String(hops),
+      via,
+      confidence.toFixed(1),
+      node_id,
+    ]),
+  );
+  return [
+    ...(affected.length > 0
+      ? section(`Tied to ${impact.node_id}, by hops`, affected, impact.total)
+      : [`Nothing is tied to ${impact.node_id}.`]),
+    ...section(impact.tests_truncated ? 'The nearest tests' : 'Tests', impact.tests),
+    ...section('Only imported by', impact.imported_by),
+    ...section(
+      'Unresolved',
+      impact.unresolved.map(({ path, line, name }) => `${path}:${line}  ${name}`),
+      impact.unresolved_total,
+    ),
+    ...more(impact.next_cursor),
+  ].join('\n\n');
+}
+
+export function showRead(read: OutputOf<'code_read'>): string {
+  const neighbours = (list: 'callers' | 'callees'): string[] =>
+    rows(read[list].map(({ via, node_id }) => [via, node_id]));
+  return [
+    `${read.node_id}  lines ${read.lines.join('-')}`,
+    read.source,
+    ...(read.next_line ? [`There is more: add --from-line ${read.next_line}`] : []),
+    ...section('Used by', neighbours('callers'), read.totals.callers),
+    ...section('Uses', neighbours('callees'), read.totals.callees),
+    ...section(
+      'Entries',
+      read.entries.map(({ id, title }) => `${id}  ${title}`),
+    ),
+  ].join('\n\n');
+}
+
+export function showDrift({
+  project,
+  since,
+  total,
+  changed_files,
+  changed_symbols,
+  learned,
+  next_cursor,
+}: OutputOf<'drift'>): string {
+  if (since === null) return project ? 'This is your first visit to this view.' : '';
+  const sections = [
+    ...section(
+      'Files',
+      rows(changed_files.map(({ change, path, from }) => [change, from ? `${from} -> ${path}` : path])),
+      total,
+    ),
+    ...section('Symbols', rows(changed_symbols.map(({ change, node_id }) => [change, node_id]))),
+    ...section(
+      'Learned',
+      learned.map(
+        ({ agent, feedback, query, node_ids }) =>
+          `${agent}: ${node_ids.join(', ')} is ${feedback} for ${JSON.stringify(query)}`,
+      ),
+    ),
+  ];
+  return [
+    `${sections.length > 0 ? 'Since' : 'Nothing has changed since'} ${since}`,
+    ...sections,
+    ...more(next_cursor),
+  ].join('\n\n');
+}

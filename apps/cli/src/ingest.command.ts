@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import { type Ingested, messageOf } from '#contracts';
+import { Checkout } from '#platform/checkout';
+import { connect } from './connection.js';
+import { print } from './operation-command.js';
+import { printable } from './output.js';
+import { showProgress } from './progress.js';
+import { pusherTo, WorkingTree } from './working-tree.js';
+
+interface Options {
+  project?: string;
+  branch?: string;
+  agent?: string;
+  watch?: boolean;
+}
+
+export function addIngestCommand(program: Command): void {
+  program
+    .command('ingest')
+    .description('Push a checkout to its branch on the server, sending only what the server lacks.')
+    .argument('[path]', 'a checkout, or a folder of one: only that folder changes', '.')
+    .option('--project <name>', "Default: the repository's name.")
+    .option('--branch <name>', "Default: the checkout's.")
+    .option('--agent <name>')
+    .addOption(
+      new Option('--watch', "keep the checkout's own view current, and leave the branch as it is").conflicts(
+        'branch',
+      ),
+    )
+    .action(ingest);
+}
+
+async function ingest(
+  path: string,
+  { branch, agent, watch, ...options }: Options,
+  command: Command,
+): Promise<void> {
+  const client = connect().with(agent ? { agent } : {});
+  const checkout = await Checkout.at(path);
+  const project = options.project ?? (await checkout.project());
+  if (!watch) {
+    const result = await pusherTo(client, checkout, project).push({ branch, onProgress: showProgress });
+    return print(command, result, () => [summaryOf(result), ...notesOn(result)].join('\n'));
+  }
+
+  const tree = new WorkingTree(client, checkout.gitFolders ? checkout.whole : checkout, project);
+  const said = new Set<string>();
+  tree.watch({
+    onSynced: (result) =>
+      print(command, result, () =>
+        [summaryOf(result), ...notesOn(result).filter((note) => !said.has(note) && said.add(note))].join(
+          '\n',
+        ),
+      ),
+    onProblem: (problem) => console.error(printable(`Not synced, and will try again: ${messageOf(problem)}`)),
+  });
+  try {
+    await tree.sync(showProgress);
+    await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  } finally {
+    tree.close();
+  }
+}
+
+function summaryOf({
+  project,
+  branch,
+  files,
+  files_changed,
+  files_parsed,
+  node_count,
+  edge_count,
+}: Ingested): string {
+  const graph = node_count === null ? '' : `; ${node_count} nodes, ${edge_count} edges`;
+  return `${project} ${branch}: ${files} files, ${files_changed} changed, ${files_parsed} parsed${graph}`;
+}
+
+function notesOn({ skipped, skipped_total, warnings, notice }: Ingested): string[] {
+  return [
+    ...skipped.map(({ path, reason, detail }) => `skipped ${path}: ${reason}${detail ? ` (${detail})` : ''}`),
+    ...(skipped_total > skipped.length ? [`skipped ${skipped_total - skipped.length} more`] : []),
+    ...warnings.map(({ path, warning }) => `${path}: ${warning}`),
+    ...(notice ? [notice] : []),
+  ];
+}

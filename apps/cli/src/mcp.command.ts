@@ -1,0 +1,16 @@
+import { type Command, Option } from 'commander';
+import { TOOL_MODES } from '#contracts';
+import type { BridgeOptions } from './bridge.js';
+
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description(
+      'Serve MCP on standard input and output, and keep the checkout that it runs in current in its own view.',
+    )
+    .addOption(new Option('--tools <mode>', 'how many tools are listed').choices(TOOL_MODES).default('core'))
+    .option('--project <name>', "Default: the repository's name.")
+    .option('--agent <name>')
+    .option('--no-sync', "push nothing unasked, and let the project's default branch answer")
+    .action(async (options: BridgeOptions) => (await import('./stdio-server.js')).serveBridge(options));
+}

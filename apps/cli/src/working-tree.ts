@@ -1,0 +1,102 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { MindClient } from '#client';
+import type { Ingested } from '#contracts';
+import { type Checkout, CheckoutWatcher, Pusher, screen } from '#platform/checkout';
+
+/** Editors and git write several files in a burst. */
+const SETTLE_MS = 150;
+/** A watch can miss a change, on a network drive for one. So it is trusted only this long. */
+const TRUSTED_MS = 2_000;
+const RETRY_MS = 10_000;
+/** A whole push now and then keeps the view from expiring, and mends one that something else has changed. */
+const WHOLE_PUSH_MS = 3_600_000;
+
+export function pusherTo(client: MindClient, checkout: Checkout, project: string): Pusher {
+  return new Pusher(checkout, {
+    plan: (hashes) => client.call('ingest_plan', { project, hashes }),
+    upload: (files) => client.call('ingest_upload', { project, files }),
+    commit: (commit) => client.call('ingest_commit', { project, ...commit }),
+    screen,
+  });
+}
+
+export interface Watching {
+  /** After each push that changed the view. */
+  onSynced?: (result: Ingested) => void;
+  onProblem: (problem: unknown) => void;
+}
+
+/** Keeps a checkout's own view as the checkout is. It never changes a branch. */
+export class WorkingTree {
+  private readonly pusher: Pusher;
+  private readonly inTurn = pLimit(1);
+  private watching?: Watching & { watcher: CheckoutWatcher; heartbeat: NodeJS.Timeout };
+  private timer?: NodeJS.Timeout;
+  private last?: { result: Ingested; trustedUntil: number };
+  private isDirty = true;
+
+  constructor(
+    client: MindClient,
+    readonly checkout: Checkout,
+    readonly project: string,
+  ) {
+    this.pusher = pusherTo(client, checkout, project);
+  }
+
+  /** Returns once the view holds every change that was made before the call. */
+  async sync(onProgress?: (sent: number, total: number) => void): Promise<Ingested> {
+    // Lets a change that the system has reported be noticed first.
+    await nextTurn();
+    return this.inTurn(async () => {
+      if (this.last && !this.isDirty && performance.now() < this.last.trustedUntil) return this.last.result;
+      const before = this.last?.result;
+      [this.isDirty, this.last] = [false, undefined];
+      const watcher = this.watching?.watcher;
+      await watcher?.refresh();
+      const result = await this.pusher.push({ ownView: true, onProgress });
+      this.last = { result, trustedUntil: watcher && !watcher.failure ? performance.now() + TRUSTED_MS : 0 };
+      if (result.tree !== before?.tree || result.branch !== before.branch) this.watching?.onSynced?.(result);
+      if (watcher?.failure) this.syncIn(RETRY_MS);
+      return result;
+    });
+  }
+
+  /** For when the server may no longer have what it was sent. */
+  forget(): void {
+    this.pusher.forget();
+    this.isDirty = true;
+  }
+
+  /** From the next `sync` on, changes are pushed as they happen. A folder that cannot be watched is polled. */
+  watch(listeners: Watching): void {
+    if (this.watching) return;
+    const watcher = new CheckoutWatcher(this.checkout, () => {
+      this.isDirty = true;
+      this.syncIn(SETTLE_MS);
+    });
+    const heartbeat = setInterval(() => {
+      this.forget();
+      this.syncIn(0);
+    }, WHOLE_PUSH_MS);
+    this.watching = { ...listeners, watcher, heartbeat };
+  }
+
+  close(): void {
+    this.watching?.watcher.close();
+    clearInterval(this.watching?.heartbeat);
+    clearTimeout(this.timer);
+    this.watching = undefined;
+  }
+
+  private syncIn(ms: number): void {
+    if (!this.watching || this.timer) return;
+    this.timer = setTimeout(() => {
+      this.timer = undefined;
+      this.sync().catch((problem: unknown) => {
+        this.watching?.onProblem(problem);
+        this.syncIn(RETRY_MS);
+      });
+    }, ms);
+  }
+}

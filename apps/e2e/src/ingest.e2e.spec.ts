@@ -1,0 +1,295 @@
+import { symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { Child, cleanEnvironment, MIND, queryOnce } from '#tools/stack';
+import { plainFolder, repository } from '#tools/testing';
+import { asFiles, newWorkspace, ownFleet, run, sharedFleet, TOPOLOGIES } from './harness.js';
+import { bridgeClient } from './mcp-clients.js';
+
+const SHOP = {
+  '.gitignore': 'build/\n.wt/\n',
+  'src/tax.ts': 'export function vat() {}\n',
+  'src/cart.ts': "import { vat } from './tax.js';\nexport function total() { vat(); }\n",
+};
+// In halves, so that this file can be ingested.
+const TOKEN = ['ghp', 'Zx81kQw7Lm20Pa93Rt64Vb15Nc72Yd38Hs50'].join('_');
+
+const paths = ({ activated }) => activated.map(({ path }) => path);
+
+describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
+  const shared = sharedFleet(topology);
+  async function begin() {
+    const admin = await newWorkspace(shared.fleet);
+    const env = { MIND_URL: admin.url, MIND_KEY: admin.key };
+    const mind = (folder, ...args) => run(env, args, '', folder.root);
+    const has = (node_id, branch) =>
+      admin.call('code_read', { node_id, branch }).then(
+        () => true,
+        () => false,
+      );
+    return {
+      ...admin,
+      env,
+      mind,
+      has,
+      json: async (...args) => JSON.parse((await mind(...args, '--json')).stdout),
+    };
+  }
+
+  it('stores what it should, lists what it skips, and is not thrown by how a file was saved', async () => {
+    const { json, call, has } = await begin();
+    const outside = plainFolder({ 'private.ts': 'export function outside() {}' }, 'elsewhere');
+    const repo = repository(SHOP).write({
+      'build/out.js': 'function ignored() {}',
+      'config.ts': `export const token = '${TOKEN}';`,
+      '.env': 'A=1',
+      'logo.png': Buffer.from([137, 80, 78, 71, 0, 0]),
+      'dump.sql': 'x'.repeat(1024 * 1024 + 1),
+      'src/gro\u0308ße 计算.py': '\uFEFFdef größe():\r\n    return 1\r\n',
+      'src/broken.ts': 'export function before() {}\nconst = (;\nexport function after() {}\n',
+      Makefile: 'all:\n',
+    });
+    symlinkSync(outside.root, join(repo.root, 'linked'));
+    symlinkSync(join(outside.root, 'private.ts'), join(repo.root, 'linked.ts'));
+
+    const result = await json(repo, 'ingest');
+    expect(result).toMatchObject({ project: 'shop', branch: 'main', files: 6 });
+    expect(result.skipped.map(({ path, reason }) => `${reason} ${path}`)).toEqual([
+      ...[
+        'secret .env',
+        'secret config.ts',
+        'binary logo.png',
+        'too_large dump.sql',
+        'link linked',
+        'link linked.ts',
+      ],
+    ]);
+    expect(JSON.stringify(result)).not.toContain(TOKEN);
+    expect(await call('code_read', { node_id: 'größe' })).toMatchObject({
+      path: 'src/größe 计算.py',
+      source: 'def größe():\n    return 1',
+    });
+    expect((await call('code_read', { node_id: 'Makefile' })).fingerprint).not.toBe('');
+    expect(await Promise.all(['before', 'after', 'ignored', 'outside'].map((name) => has(name)))).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  it('takes a file out of the view when a secret gets into it', async () => {
+    const { call, has } = await begin();
+    await call('ingest', { project: 'shop', files: asFiles(SHOP) });
+    const files = asFiles({ 'src/tax.ts': `export const key = '${TOKEN}';` });
+    expect(await call('ingest', { files })).toMatchObject({
+      files: 2,
+      skipped: [{ path: 'src/tax.ts', reason: 'secret' }],
+    });
+    expect(await has('src/tax.ts')).toBe(false);
+  });
+
+  it('parses only what is new, and changes only the folder that it is given', async () => {
+    const { json, has } = await begin();
+    const repo = repository({ ...SHOP, 'docs/a.md': 'a' });
+    await json(repo, 'ingest');
+    repo.write({
+      'src/tax.ts': null,
+      'src/duty.ts': SHOP['src/tax.ts'],
+      'src/new.ts': 'let fresh;',
+      'docs/a.md': null,
+    });
+    expect(await json(repo, 'ingest', 'src')).toMatchObject({ files_changed: 3, files_parsed: 1 });
+    expect([await has('docs/a.md'), await has('src/tax.ts')]).toEqual([true, false]);
+  });
+
+  it('refuses a path outside the roots, a path that climbs out, and a content that was never sent', async () => {
+    const { refusal } = await begin();
+    expect(await refusal('ingest', { path: plainFolder(SHOP).root })).toMatchObject({
+      code: 'forbidden',
+      hint: expect.stringContaining('mind ingest'),
+    });
+    expect(await refusal('ingest', { project: 'shop', files: asFiles({ '../a.ts': '' }) })).toMatchObject({
+      code: 'invalid',
+    });
+    expect(
+      await refusal('ingest_commit', { project: 'shop', listing: [`${'a'.repeat(22)} 0 a.ts`] }),
+    ).toMatchObject({ code: 'conflict' });
+  });
+
+  it('answers each verb about the checkout as it stands', async () => {
+    const { mind, has } = await begin();
+    const repo = repository(SHOP);
+    expect((await mind(repo, 'ingest')).stdout).toBe(
+      'shop main: 3 files, 3 changed, 3 parsed; 5 nodes, 5 edges\n',
+    );
+    expect((await mind(repo, 'drift')).stdout).toContain('first visit');
+    repo.write({ 'src/pay.ts': "import { total } from './cart';\nexport function pay() { total(); }\n" });
+    expect((await mind(repo, 'activate', 'pay', '-n', '1')).stdout).toMatch(
+      /^shop main@shop-\w+\n\n.*src\/pay.ts:2/,
+    );
+    expect((await mind(repo, 'impact', 'vat')).stdout).toMatch(
+      /1 +calls +1.0 +\S+total\n +2 +calls +1.0 +\S+pay/,
+    );
+    expect((await mind(repo, 'impact', 'vat', '--no-sync')).stdout).not.toContain('pay');
+    expect((await mind(repo, 'read', 'pay')).stdout).toContain('export function pay() { total(); }');
+    expect((await mind(repo, 'learn', 'checkout', 'pay')).stdout).toContain(
+      'Learned: file::src/pay.ts::fn::pay',
+    );
+    expect((await mind(repo, 'warmup', 'pay')).stdout).toContain('1.00  file::src/pay.ts::fn::pay');
+    expect((await mind(repo, 'drift')).stdout).toContain('added  src/pay.ts');
+    expect((await mind(repo, 'project', 'views')).stdout).toMatch(
+      /main@\S+ +checkout +4 .*\nmain +branch +3/,
+    );
+    expect(await has('pay')).toBe(false);
+  });
+
+  it('follows edits and a change of branch with --watch, and leaves the branch alone', async () => {
+    const { json, env, call, has } = await begin();
+    const repo = repository(SHOP);
+    await json(repo, 'ingest');
+    const watcher = new Child([process.execPath, MIND, 'ingest', '--watch'], {
+      cwd: repo.root,
+      env: cleanEnvironment(env),
+    });
+    onTestFinished(() => watcher.stop());
+    await watcher.until(() => watcher.output.includes('files'));
+    const [own] = /main@[\w-]+/.exec(watcher.output);
+    repo.write({ 'deep/new/a.py': 'def fresh(): pass' });
+    await expect.poll(() => has('fresh', own)).toBe(true);
+    repo.write({ 'deep/new/a.py': 'def fresher(): pass' });
+    await expect.poll(() => has('fresher', own)).toBe(true);
+    repo.git('checkout', '--quiet', '-b', 'next');
+    await expect.poll(() => has('fresher', own.replace('main', 'next'))).toBe(true);
+    expect((await call('view_list')).views[0]).toMatchObject({
+      kind: 'checkout',
+      base_commit: repo.git('rev-parse', 'main'),
+    });
+    expect(await has('fresher')).toBe(false);
+    expect(await watcher.stop()).toBe(0);
+  });
+
+  it('serves each worktree its own code through the bridge, and all of them the same notes', async () => {
+    const admin = await begin();
+    const repo = repository(SHOP);
+    const worktree = repo.worktree('.wt/x', 'feature');
+    const [inMain, inWorktree] = [
+      await bridgeClient(admin, repo.root),
+      await bridgeClient(admin, join(worktree.root, 'src')),
+    ];
+    expect((await inMain.listTools()).tools.map(({ name }) => name)).toContain('activate');
+    expect((await admin.call('project_list')).projects).toEqual([]);
+    expect(await inMain.use('m1nd.ingest', { path: '.' })).toMatchObject({
+      project: 'shop',
+      branch: 'main',
+      files: 3,
+    });
+
+    worktree.write({ 'src/only.ts': 'export function onlyHere() {}' });
+    expect(paths(await inWorktree.use('activate', { query: 'onlyHere' }))).toEqual(['src/only.ts']);
+    expect(paths(await inMain.use('activate', { query: 'onlyHere' }))).toEqual([]);
+    worktree.write({ 'src/only.ts': 'export function renamed() {}' });
+    expect(
+      await inWorktree.use('mem_do', { action: 'code_read', params: { node_id: 'renamed' } }),
+    ).toMatchObject({ branch: expect.stringMatching(/^feature@x-/) });
+    expect(await inWorktree.use('impact', { node_id: 'renamed', branch: 'main' })).toMatchObject({
+      error: { code: 'not_found' },
+    });
+
+    const { id } = await inMain.use('mem_add', { content: 'Prices are in cents.' });
+    expect((await inWorktree.use('mem_search', { query: 'cents' })).results).toMatchObject([
+      { id, project: 'shop' },
+    ]);
+  });
+
+  it("tells a reader's bridge that the default branch answered", async () => {
+    const admin = await begin();
+    const repo = repository(SHOP);
+    await admin.json(repo, 'ingest');
+    const bridge = await bridgeClient(await admin.newKey({ name: 'reader', role: 'reader' }), repo.root);
+    expect(await bridge.use('impact', { node_id: 'vat' })).toMatchObject({
+      branch: 'main',
+      total: 1,
+      notice: expect.stringContaining('not synced'),
+    });
+  });
+});
+
+/** Serves a repository's files, which is git's plainest HTTP protocol. */
+async function serveGit(repo) {
+  const server = createServer(({ url }, response) => {
+    repo.git('update-server-info');
+    readFile(join(repo.root, '.git', url.replace(/^\/shop|\?.*/g, ''))).then(
+      (bytes) => response.end(bytes),
+      () => response.writeHead(404).end(),
+    );
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  return `127.0.0.1:${server.address().port}`;
+}
+
+describe.each(TOPOLOGIES)('scheduled work on %s', (topology) => {
+  it("follows a remote's branches, and keeps pushes off them", async () => {
+    const repo = repository(SHOP);
+    repo.git('branch', 'feature');
+    const host = await serveGit(repo);
+    const { call, refusal } = await newWorkspace(
+      await ownFleet(topology, { MIND_GIT_HOSTS: host, MIND_PULL_EVERY: '1s' }),
+    );
+    const views = async () =>
+      (await call('view_list')).views.map(({ branch, files }) => `${branch} ${files}`).sort();
+    expect(await refusal('project_add', { name: 'shop', git_url: 'https://git.invalid/shop' })).toMatchObject(
+      { code: 'forbidden' },
+    );
+
+    await call('project_add', { name: 'shop', git_url: `http://${host}/shop` });
+    await expect.poll(views).toEqual(['feature 3', 'main 3']);
+    repo.commit({ 'new.py': 'def fresh(): pass' }).git('branch', '--delete', 'feature');
+    await expect.poll(views).toEqual(['main 4']);
+    expect(await call('code_read', { node_id: 'fresh' })).toMatchObject({ branch: 'main' });
+    expect(await call('ingest', { files: asFiles({ 'mine.py': '' }), agent_id: 'ada' })).toMatchObject({
+      branch: 'main@ada',
+      files: 5,
+    });
+
+    await call('project_add', { name: 'shop', git_url: `http://${host}/missing` });
+    await expect
+      .poll(async () => (await call('project_list')).projects[0].last_pull?.error)
+      .toMatch(/not found/);
+    expect(await views()).toEqual(['main 4', 'main@ada 5']);
+  });
+
+  it('expires an idle view, but not the default branch', async () => {
+    const fleet = await ownFleet(topology, { MIND_VIEW_IDLE: '2s' });
+    const { call } = await newWorkspace(fleet);
+    await call('ingest', { project: 'shop', files: asFiles(SHOP) });
+    expect(await call('ingest', { branch: 'idle', files: asFiles({ 'idle.py': 'x = 1' }) })).toMatchObject({
+      files: 4,
+    });
+    await expect
+      .poll(async () => (await call('view_list')).views.map(({ branch }) => branch))
+      .toEqual(['main']);
+  });
+});
+
+it('sweeps old code that no view holds, and none that one does', async () => {
+  const fleet = await ownFleet('cluster', { MIND_VIEW_IDLE: '1s' });
+  const { call } = await newWorkspace(fleet);
+  await call('ingest', { project: 'shop', files: asFiles(SHOP) });
+  await call('ingest', { files: asFiles({ 'src/tax.ts': 'export function vat() { return 1; }' }) });
+  const texts = async () =>
+    (await queryOnce(fleet.databaseUrl, "SELECT FROM code_objects WHERE form = 'text'")).length;
+  expect(await texts()).toBe(4);
+  await queryOnce(fleet.databaseUrl, "UPDATE code_objects SET used_at = now() - interval '31 days'");
+  await expect.poll(texts).toBe(3);
+  await fleet.stop();
+  await fleet.start();
+  expect(await call('code_read', { node_id: 'vat' })).toMatchObject({
+    source: expect.stringContaining('return 1'),
+    totals: { callers: 2 },
+  });
+});

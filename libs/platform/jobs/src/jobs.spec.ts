@@ -1,0 +1,64 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, inject, it, onTestFinished } from 'vitest';
+import { BullmqJobs } from './bullmq.jobs.js';
+import { InProcessJobs } from './in-process.jobs.js';
+
+function closing(jobs) {
+  onTestFinished(() => jobs.close());
+  return jobs;
+}
+
+function gate() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, opened };
+}
+
+const onRedis = (prefix = randomUUID()) => closing(new BullmqJobs(inject('redisUrl'), prefix));
+
+describe.each([
+  ['in process', () => closing(new InProcessJobs())],
+  ['on BullMQ', onRedis],
+])('jobs %s', (_, open) => {
+  it('go on after one fails', async () => {
+    const [jobs, ran] = [open(), []];
+    jobs.serve({
+      name: 'work',
+      run: async ({ id }) => (id === 'bad' ? Promise.reject(new Error('no')) : void ran.push(id)),
+    });
+    for (const id of ['bad', 'good']) await jobs.add('work', { id });
+    await expect.poll(() => ran).toEqual(['good']);
+    expect(jobs.problem()).toBeUndefined();
+  });
+
+  it('run once more, afterwards, when asked for again while they run', async () => {
+    const [jobs, steps, first] = [open(), [], gate()];
+    const run = async ({ id }) => {
+      steps.push(`start ${id}`);
+      if (id === 'a') await first.opened;
+      steps.push(`end ${id}`);
+    };
+    jobs.serve({ name: 'work', concurrency: 2, run });
+    await jobs.add('work', { id: 'a' });
+    await expect.poll(() => steps).toEqual(['start a']);
+    for (const id of ['a', 'a', 'b']) await jobs.add('work', { id });
+    await expect.poll(() => steps).toEqual(['start a', 'start b', 'end b']);
+    first.open();
+    await expect.poll(() => steps.slice(3)).toEqual(['end a', 'start a', 'end a']);
+  });
+
+  it('repeat on a schedule', async () => {
+    let runs = 0;
+    open().serve({ name: 'tick', everyMs: 50, run: async () => void runs++ });
+    await expect.poll(() => runs).toBeGreaterThan(2);
+  });
+});
+
+it('shares jobs among replicas, and runs each once', async () => {
+  const [prefix, ran] = [randomUUID(), []];
+  const replicas = [onRedis(prefix), onRedis(prefix)];
+  for (const jobs of replicas) jobs.serve({ name: 'work', run: async ({ id }) => void ran.push(id) });
+  const ids = [...'abcdefgh'];
+  for (const id of ids) await replicas[0].add('work', { id });
+  await expect.poll(() => ran.toSorted()).toEqual(ids);
+});

@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Client } from '@modelcontextprotocol/client';
+import type { Dimension } from '#contracts';
+import { Checkout } from '#platform/checkout';
+import { fileNameOf, isTestPath } from '#platform/languages';
+import { Bm25Index, queryTerms } from '#platform/text-search';
+import { call, connectTo, newWorkspace, untilEmbedded, withFleet } from './rig.js';
+import { margin, mean, median } from './statistics.js';
+import { type Task, tasksIn } from './swe-bench.js';
+
+/** Enough nodes to hold five files. */
+const NODES = 50;
+// When a file changed between two releases says nothing of the day on which a bug was filed.
+const WAYS: Record<string, Dimension[]> = {
+  'activate, words alone': [],
+  'activate, with structure': ['structural'],
+  'activate, with structure and meaning': ['structural', 'semantic'],
+};
+
+export interface LocaliseOptions {
+  data: string;
+  index: string;
+  cache: string;
+  topology: string;
+}
+
+interface Answer {
+  task: Task;
+  way: string;
+  paths: string[];
+  ms: number;
+}
+
+/** Whole Python files with their paths, under the tokeniser that entries are searched with. */
+async function baselineFor(folder: string): Promise<Bm25Index<{ id: string }>> {
+  const index = new Bm25Index<{ id: string }>();
+  for (const id of await (await Checkout.at(folder)).paths())
+    if (id.endsWith('.py')) index.put({ id }, `${id}\n${readFileSync(join(folder, id), 'utf8')}`);
+  return index;
+}
+
+function askBaseline(index: Bm25Index<{ id: string }>, task: Task): Answer[] {
+  const started = performance.now();
+  const { hits } = Bm25Index.search([index], queryTerms(task.problem_statement), () => true);
+  const paths = hits.sort((a, b) => b.score - a.score).map(({ doc }) => doc.id);
+  const ms = performance.now() - started;
+  return [
+    { task, way: 'BM25', paths, ms },
+    { task, way: 'BM25, tests left out', paths: paths.filter((path) => !isTestPath(path)), ms },
+  ];
+}
+
+async function ask(client: Client, task: Task, way: string, dimensions: Dimension[]): Promise<Answer> {
+  const started = performance.now();
+  const { activated, notice } = await call(client, 'activate', {
+    query: task.problem_statement,
+    top_k: NODES,
+    dimensions,
+  });
+  if (notice) throw new Error(`${task.instance_id}: ${notice}`);
+  return {
+    task,
+    way,
+    paths: [...new Set(activated.map(({ path }) => path))],
+    ms: performance.now() - started,
+  };
+}
+
+function report(answers: Answer[]): void {
+  const isNamed = ({ task }: Answer): boolean =>
+    task.gold_files.some((path) => task.problem_statement.includes(fileNameOf(path)));
+  const share = (some: Answer[], top: number): string => {
+    const found = some.map(
+      ({ task, paths }) => 100 * Number(task.gold_files.every((path) => paths.slice(0, top).includes(path))),
+    );
+    return `${mean(found).toFixed(1)} ± ${margin(found).toFixed(1)}`;
+  };
+  const rows = [...new Set(answers.map(({ way }) => way))].map((way) => {
+    const all = answers.filter((answer) => answer.way === way);
+    const [named, others] = [all.filter(isNamed), all.filter((answer) => !isNamed(answer))];
+    return {
+      way,
+      'first, %': share(all, 1),
+      'top five, %': share(all, 5),
+      [`of the ${named.length} that name the file`]: share(named, 5),
+      [`of the other ${others.length}`]: share(others, 5),
+      'p50 ms': Math.round(median(all.map(({ ms }) => ms))),
+    };
+  });
+  console.table(rows);
+}
+
+export async function benchLocalise({ data, index, cache, topology }: LocaliseOptions): Promise<void> {
+  const { tasks, skipped } = await tasksIn(join(data, 'swebench-lite', 'instances.jsonl'), index, cache);
+  console.log(`${tasks.length} instances. ${skipped.length} skipped: ${skipped.join(', ')}\n`);
+  const hasMeaning = process.env.MIND_EMBEDDINGS !== 'none';
+  const ways = Object.entries(WAYS).filter(
+    ([, dimensions]) => hasMeaning || !dimensions.includes('semantic'),
+  );
+  await withFleet(topology, { MIND_INGEST_ROOTS: cache }, async ({ fleet }) => {
+    const answers: Answer[] = [];
+    let model = 'none';
+    for (const project of new Set(tasks.map(({ release }) => release.name))) {
+      const client = await connectTo(fleet.url, await newWorkspace(fleet, project));
+      const own = tasks.filter(({ release }) => release.name === project);
+      for (const path of new Set(own.map(({ folder }) => folder))) {
+        await call(client, 'ingest', { project, path, branch: 'main' });
+        if (hasMeaning) model = await untilEmbedded(client);
+        const baseline = await baselineFor(path);
+        for (const task of own.filter(({ folder }) => folder === path)) {
+          answers.push(...askBaseline(baseline, task));
+          for (const [way, dimensions] of ways) answers.push(await ask(client, task, way, dimensions));
+        }
+      }
+      console.log(`${project}: ${own.length} instances`);
+    }
+    console.log(`\nTopology: ${topology}. Model: ${model}.`);
+    report(answers);
+  });
+}
