@@ -11,7 +11,7 @@ export interface Reads {
 }
 
 /** A rule, as pure functions. Time, ids and hashes arrive in the command. */
-export interface Decider<State, Command, Result> {
+export interface Decider<State, Command, Result extends object> {
   reads(command: Command): Reads;
   initial(): State;
   /** May change and return the state that it is given: each decision folds its own. */
@@ -19,7 +19,7 @@ export interface Decider<State, Command, Result> {
   decide(state: State, command: Command): Decision<Result>;
 }
 
-export function decideFrom<State, Command, Result>(
+export function decideFrom<State, Command, Result extends object>(
   decider: Decider<State, Command, Result>,
   history: readonly DomainEvent[],
   command: Command,

@@ -43,7 +43,7 @@ export class EventLog implements OnModuleInit {
   }
 
   /** Resolves after the commit. A repeat of the command gets the first result and appends nothing. */
-  execute<State, Command, Result>(
+  execute<State, Command, Result extends object>(
     origin: Origin,
     decider: Decider<State, Command, Result>,
     command: Command,

@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
+import { once } from 'node:events';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { messageOf, MindError } from '#contracts';
 import { logger } from '#platform/telemetry';
 import { type JobData, type JobKind, Jobs } from './jobs.js';
 
+const CONNECT_MS = 5_000;
 const FORGOTTEN = { removeOnComplete: true, removeOnFail: true };
 
 export class BullmqJobs extends Jobs {
@@ -13,6 +15,7 @@ export class BullmqJobs extends Jobs {
   private readonly consumer: Redis;
   private readonly queues = new Map<string, { kind: JobKind; queue: Queue; worker: Worker }>();
   private readonly running = new Set<Promise<void>>();
+  private readonly firstAttempt: Promise<unknown>;
   private failure = 'not connected yet';
 
   /** The prefix keeps apart the clusters that share one Redis. */
@@ -25,6 +28,7 @@ export class BullmqJobs extends Jobs {
     this.consumer = new Redis(url, { maxRetriesPerRequest: null });
     for (const connection of [this.producer, this.consumer])
       connection.on('error', (error) => this.note(error));
+    this.firstAttempt = once(this.producer, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) }).catch(() => undefined);
     // A Redis that comes back may be empty.
     this.producer.on('ready', () => this.queues.forEach(({ kind, queue }) => this.schedule(kind, queue)));
   }
@@ -50,6 +54,7 @@ export class BullmqJobs extends Jobs {
   async add(name: string, data: JobData): Promise<void> {
     const queue = this.queues.get(name)?.queue;
     if (!queue) throw new Error(`no job called ${name} is served`);
+    await this.firstAttempt;
     const problem = this.problem();
     if (problem)
       throw new MindError('unavailable', `No job can be queued: ${problem}.`, { hint: 'Call health.' });

@@ -122,7 +122,7 @@ export class Reach {
             confidence: Math.min(from.confidence, step.confidence),
           };
           const rivals = (waiting[reached.hops] ??= new Map());
-          if (isBetter(reached, rivals.get(step.node.key))) rivals.set(step.node.key, reached);
+          rivals.set(step.node.key, merged(reached, rivals.get(step.node.key)));
         }
       }
       if (hops >= waiting.length) return;
@@ -164,11 +164,7 @@ function stepAlong({ node, relation, confidence }: Edge): Step {
   return { node, hops: 1, via: relation, confidence };
 }
 
-/** Ties go by name, which puts `calls` first and makes the answer the same however the graph was built. */
-function isBetter(reached: Reached, rival: Reached | undefined): boolean {
-  return (
-    !rival ||
-    reached.confidence > rival.confidence ||
-    (reached.confidence === rival.confidence && reached.via < rival.via)
-  );
+/** Two ways of one length to a node. Relations go by name, which puts `calls` first however the graph was built. */
+function merged(way: Reached, other: Reached = way): Reached {
+  return { ...(way.via < other.via ? way : other), confidence: Math.max(way.confidence, other.confidence) };
 }

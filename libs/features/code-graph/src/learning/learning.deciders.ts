@@ -21,7 +21,7 @@ function feedbackStream({ project, agent, lesson }: GiveFeedback): string {
   return `feedback/${project}#${agent}#${lesson}`;
 }
 
-export const giveFeedback: Decider<null, GiveFeedback, null> = {
+export const giveFeedback: Decider<null, GiveFeedback, { nodes: number }> = {
   ...unconditional,
   reads: (command) => ({ streams: [feedbackStream(command)] }),
   decide(_, command) {
@@ -30,7 +30,7 @@ export const giveFeedback: Decider<null, GiveFeedback, null> = {
       ...{ type: 'feedback.given', data: { feedback, node_ids: nodeIds }, text: { query } },
       ...{ stream: feedbackStream(command), audience: 'workspace', project, subjects: [] },
     };
-    return { events: [event], result: null };
+    return { events: [event], result: { nodes: nodeIds.length } };
   },
 };
 
@@ -42,7 +42,7 @@ function primingStream({ project, agent }: InProject): string {
   return `priming/${project}#${agent}`;
 }
 
-export const prime: Decider<null, Prime, null> = {
+export const prime: Decider<null, Prime, { nodes: number }> = {
   ...unconditional,
   reads: (command) => ({ streams: [primingStream(command)] }),
   decide(_, command) {
@@ -51,6 +51,6 @@ export const prime: Decider<null, Prime, null> = {
       ...{ type: 'agent.primed', data: { primed }, text: null },
       ...{ stream: primingStream(command), audience: `agent:${agent}`, project, subjects: [] },
     };
-    return { events: [event], result: null };
+    return { events: [event], result: { nodes: primed.length } };
   },
 };
