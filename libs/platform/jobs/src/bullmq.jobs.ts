@@ -28,7 +28,9 @@ export class BullmqJobs extends Jobs {
     this.consumer = new Redis(url, { maxRetriesPerRequest: null });
     for (const connection of [this.producer, this.consumer])
       connection.on('error', (error) => this.note(error));
-    this.firstAttempt = once(this.producer, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) }).catch(() => undefined);
+    this.firstAttempt = once(this.producer, 'ready', { signal: AbortSignal.timeout(CONNECT_MS) }).catch(
+      () => undefined,
+    );
     // A Redis that comes back may be empty.
     this.producer.on('ready', () => this.queues.forEach(({ kind, queue }) => this.schedule(kind, queue)));
   }

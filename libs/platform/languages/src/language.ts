@@ -52,6 +52,8 @@ export interface Language {
   constructorName?(className: string): string;
   /** Its types get members from outside their declarations. */
   extensible?: true;
+  /** A type implements each interface whose methods it has. Its `keys` must list them, by `requirementKey`. */
+  structural?: true;
   /** The member that an object is called through, where that is not `CALL`. */
   callName?: string;
 }

@@ -45,3 +45,19 @@ export function isSample(path: string): boolean {
     path,
   );
 }
+
+/** How many folders two paths have in common, from the root. */
+export function sharedDepth(a: string, b: string): number {
+  const others = folderOf(b).split('/');
+  const folders = folderOf(a).split('/');
+  const differs = folders.findIndex((folder, i) => folder !== others[i]);
+  return differs < 0 ? folders.length : differs;
+}
+
+/** Of several files that could serve, the one in the folder most like that of the file which asks. */
+export function nearestTo<File extends { path: string }>(
+  path: string,
+  files: readonly File[],
+): File | undefined {
+  return files.toSorted((a, b) => sharedDepth(b.path, path) - sharedDepth(a.path, path))[0];
+}

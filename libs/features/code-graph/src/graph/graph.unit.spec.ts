@@ -177,8 +177,12 @@ describe('reach', () => {
   });
 
   it('counts an override that calls its base as a caller', async () => {
-    const graph = await graphOf({ 'a.ts': 'class A { run() {} }\nclass B extends A { run() { super.run(); } }' });
-    expect(named(new Reach(graph, nodeCalled(graph, 'A.run', 'main')).within(1, 'dependents'))).toEqual(['1 calls B.run']);
+    const graph = await graphOf({
+      'a.ts': 'class A { run() {} }\nclass B extends A { run() { super.run(); } }',
+    });
+    expect(named(new Reach(graph, nodeCalled(graph, 'A.run', 'main')).within(1, 'dependents'))).toEqual([
+      '1 calls B.run',
+    ]);
   });
 
   it('goes the other way too', async () => {

@@ -6,6 +6,7 @@ import {
   type Kind,
   type Relation,
   type Shape,
+  TYPE_KINDS,
   type Use,
 } from '../facts.js';
 import type { Rule } from '../language.js';
@@ -118,6 +119,17 @@ export class Reader {
   /** Runs work in a scope of its own. */
   block<Result>(work: () => Result): Result {
     return this.within({ parent: this.scope, bindings: new Map(), open: [] }, work);
+  }
+
+  /** What is bound from here to the end of the block hides earlier variables, and is not seen by earlier code. */
+  shadow(): void {
+    this.scope = { parent: this.scope, bindings: new Map(), open: [] };
+  }
+
+  /** A type of that name that stands earlier in the current definition, or in the file. */
+  typeCalled(name: string): Draft | undefined {
+    const qualified = this.owner ? `${this.owner.name}.${name}` : name;
+    return [...TYPE_KINDS, 'type'].map((kind) => this.byId.get(`${kind} ${qualified}`)).find(Boolean);
   }
 
   within<Result>(scope: Scope | undefined, work: () => Result): Result {

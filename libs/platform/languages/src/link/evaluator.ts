@@ -168,7 +168,9 @@ export class Evaluator {
       // A type parameter stands for a value already.
       if (type.is !== 'definition') return type.is === 'module' ? [] : [type];
       const { kind, value, shape } = type.definition;
-      if (isType(type.definition)) return [{ is: 'instance', type, typeArguments }];
+      // Go's `type Queue []Job` is a type of its own, with methods.
+      const isDistinct = kind === 'type' && value === null && type.context.file.language.extensible;
+      if (isType(type.definition) || isDistinct) return [{ is: 'instance', type, typeArguments }];
       if (kind === 'type') {
         const context = withGenerics(type.context.file, shape?.generics ?? [], typeArguments);
         return this.evaluate(value, context ?? type.context);
@@ -197,6 +199,10 @@ export class Evaluator {
 
   private itemOf(value: Value, access: ItemAccess): Value[] {
     if (access === 'await' && !(value.is === 'collection' && value.kind === 'promise')) return [value];
+    if (value.is === 'instance')
+      return this.members
+        .basesOf(value)
+        .flatMap((base) => (base.is === 'collection' ? this.itemOf(base, access) : []));
     // What a library's collection holds may well be the project's.
     if (value.is !== 'collection') return [];
     const { expr, context } = access === 'each' ? eachOf(value) : value.item;

@@ -2,6 +2,7 @@ import type { Expr } from '../expr.js';
 import { FILE, lastName, type Relation, type Use } from '../facts.js';
 import type { Files, SourceFile } from '../language.js';
 import { Evaluator } from './evaluator.js';
+import { implicitImplementations } from './implicit.js';
 import { extensionKey } from './members.js';
 import type { Context, Instance, Named, Value } from './values.js';
 
@@ -44,6 +45,7 @@ export function linkFile(file: SourceFile, uses: Use[], files: Files): FileLinks
   const linker = new FileLinker(file, files);
   for (const use of uses) linker.resolve(use);
   linker.linkOverrides();
+  if (file.language.structural) linker.linkImplicit();
   return { links: [...linker.links.values()], unresolved: linker.unresolved };
 }
 
@@ -55,7 +57,7 @@ class FileLinker {
 
   constructor(
     private readonly file: SourceFile,
-    files: Files,
+    private readonly files: Files,
   ) {
     this.evaluator = new Evaluator(files);
     this.context = this.evaluator.contextOf(file);
@@ -88,15 +90,12 @@ class FileLinker {
 
   /** Links each method to those that it overrides or implements. */
   linkOverrides(): void {
-    const { definitions, extensions } = this.file.outline;
-    const owners = [
-      ...definitions.flatMap((definition, index) =>
-        definition.shape?.bases.length
-          ? [{ shape: definition.shape, type: ['definition', index] as Expr }]
-          : [],
-      ),
-      ...extensions.map((shape) => ({ shape, type: shape.type })),
-    ];
+    const { definitions } = this.file.outline;
+    const owners = definitions.flatMap((definition, index) =>
+      definition.shape?.bases.length
+        ? [{ shape: definition.shape, type: ['definition', index] as Expr }]
+        : [],
+    );
     for (const { shape, type } of owners) {
       for (const named of targetsAmong(this.evaluator.begin().evaluate(type, this.context), 'extends')) {
         const heir: Instance = { is: 'instance', type: named, typeArguments: [] };
@@ -106,6 +105,13 @@ class FileLinker {
           if (method?.[0] === 'definition' && name !== constructor) this.linkOverride(method[1], name, bases);
         }
       }
+    }
+  }
+
+  linkImplicit(): void {
+    for (const { source, target } of implicitImplementations(this.file, this.evaluator, this.files)) {
+      const line = this.file.outline.definitions[source]?.spans[0]?.[0] ?? 0;
+      this.addTo(target, { source, relation: 'implements', confidence: CONFIDENCE.inferred, line });
     }
   }
 

@@ -103,9 +103,9 @@ export class Members {
     let hasLibraryBase = false;
     for (const ancestor of this.lineageOf(instance).slice(instance.inheritedOnly ? 1 : 0)) {
       if (ancestor.is !== 'instance') {
-        const values = this.of(ancestor, name);
-        if (values?.some(isOurs)) return values;
-        hasLibraryBase ||= values !== undefined;
+        const values = this.evaluator.step(() => this.of(ancestor, name) ?? []);
+        if (values.some(isOurs)) return values;
+        hasLibraryBase ||= values.length > 0;
         continue;
       }
       const holders = this.partsOf(ancestor).filter(({ shape }) => shape.members.has(name));
@@ -118,7 +118,7 @@ export class Members {
   }
 
   /** The instance and all that it inherits from, nearest first. A shared base comes after all its heirs. */
-  private lineageOf(instance: Instance): Value[] {
+  lineageOf(instance: Instance): Value[] {
     const { context, index } = instance.type;
     const key = instance.typeArguments.length > 0 ? instance : `${index} ${context.file.path}`;
     const known = this.lineages.get(key);

@@ -1,0 +1,35 @@
+import { type Expr, instance, parameter, union } from '../expr.js';
+import type { Rule } from '../language.js';
+import type { Reader } from './reader.js';
+import type { Syntax } from './syntax.js';
+
+export const ignored: Rule = () => null;
+
+export const variable: Rule = (node, reader) => reader.use('references', reader.name(node.text), node);
+
+export const namedType: Rule = (node, reader) =>
+  instance(reader.use('references', reader.name(node.text), node));
+
+export const scoped: Rule = (node, reader) => reader.block(() => reader.readChildren(node));
+
+/** Brackets, a pointer and the like stand for what they hold. */
+export const wrapper: Rule = (node, reader, expected) =>
+  node.children.map((child) => reader.read(child, expected)).at(-1);
+
+export const anyOfChildren: Rule = (node, reader) => union(node.children.map((child) => reader.read(child)));
+
+export const returning: Rule = (node, reader) =>
+  void reader.returns.seen.push(reader.read(node.children[0], reader.returns.expected));
+
+export function forAll(types: string, rule: Rule): Record<string, Rule> {
+  return Object.fromEntries(types.split(/\s+/).map((type) => [type, rule]));
+}
+
+/** Each is read with the type that the callee expects there. */
+export function readArguments(list: Syntax | undefined, callee: Expr, reader: Reader): Expr[] {
+  return (list?.children ?? []).map((argument, i) => reader.read(argument, parameter(callee, i)));
+}
+
+export function withArguments(type: Expr, typeArguments: Expr[]): Expr {
+  return type?.[0] === 'instance' ? instance(type[2], typeArguments) : type;
+}

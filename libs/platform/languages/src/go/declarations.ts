@@ -1,0 +1,121 @@
+import { CALL, type Expr } from '../expr.js';
+import { forAll } from '../extract/common-rules.js';
+import { addMember, type Draft, newShape, type Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Kind, Shape } from '../facts.js';
+import type { Rule } from '../language.js';
+import { valuesFor } from './expressions.js';
+import { bindTypeParameters, fieldsOf, plainName, readFunction } from './types.js';
+
+const KINDS: Record<string, Kind> = { struct_type: 'struct', interface_type: 'interface' };
+
+function publish(name: string, draft: Draft, reader: Reader): void {
+  if (draft.parent < 0) reader.export(name, draft.expr);
+  reader.declare(name, draft.expr);
+}
+
+/** The keyword and the comments of a declaration that stands alone belong to it. */
+function wholeOf(spec: Syntax): Syntax {
+  return spec.parent?.children.length === 1 && spec.parent.type.endsWith('_declaration') ? spec.parent : spec;
+}
+
+function readInterface(type: Syntax, shape: Shape, reader: Reader): void {
+  for (const element of type.children) {
+    const name = element.get('name')?.text;
+    if (name === undefined) {
+      shape.bases.push(
+        element.children.length === 1 ? reader.readAs('extends', element) : reader.read(element),
+      );
+      continue;
+    }
+    const method = reader.define({ kind: 'fn', name, node: element });
+    method.value = reader.inside(method, () => readFunction(element, reader));
+    addMember(shape.members, name, method.expr);
+  }
+}
+
+const typeSpec: Rule = (node, reader) => {
+  const [name, type] = [node.get('name')?.text ?? '', node.get('type')];
+  const kind = (node.type === 'type_spec' && KINDS[type?.type ?? '']) || 'type';
+  const whole = wholeOf(node);
+  const draft = reader.define({
+    kind,
+    name,
+    node: whole,
+    body: kind === 'type' ? undefined : type?.children[0],
+  });
+  publish(name, draft, reader);
+  reader.inside(draft, () => {
+    const shape = (draft.shape = newShape(bindTypeParameters(node, reader)));
+    if (type && kind === 'interface') return readInterface(type, shape, reader);
+    if (type && kind === 'struct') {
+      const { fields, embedded } = fieldsOf(type, reader);
+      for (const [, field, value] of fields) addMember(shape.members, field, value);
+      return void shape.bases.push(...embedded);
+    }
+    const underlying = reader.read(type);
+    if (node.type === 'type_alias') draft.value = underlying;
+    else if (underlying?.[0] === 'function') shape.members.set(CALL, underlying);
+    else if (underlying?.[0] === 'collection') shape.bases.push(underlying);
+  });
+};
+
+const valueSpec: Rule = (node, reader) => {
+  const names = node.all('name').map(({ text }) => text);
+  const read = (): Expr[] => {
+    const stated = reader.read(node.get('type'));
+    return valuesFor(names.length, node.get('value'), reader).map((value) => stated ?? value);
+  };
+  if (reader.functionScope !== reader.fileScope) {
+    const values = read();
+    reader.shadow();
+    return names.forEach((name, i) => reader.bind(name, values[i] ?? null, { typed: true }));
+  }
+  const drafts = names.map((name) =>
+    name === '_' ? undefined : reader.define({ kind: 'var', name, node: wholeOf(node) }),
+  );
+  const values = reader.inside(drafts[0], read);
+  drafts.forEach(
+    (draft, i) => draft && publish(draft.name, Object.assign(draft, { value: values[i] ?? null }), reader),
+  );
+};
+
+const method: Rule = (node, reader) => {
+  const [name, receiver] = [node.get('name')?.text ?? '', node.get('receiver')?.children[0]?.get('type')];
+  const typeName = plainName(receiver);
+  const type = reader.typeCalled(typeName);
+  const generics =
+    /\[([^]*)\]/
+      .exec(receiver?.text ?? '')?.[1]
+      ?.split(',')
+      .map((generic) => generic.trim()) ?? [];
+  let extension = reader.extensions.findLast((known) => known.name === typeName);
+  if (!extension)
+    reader.extensions.push(
+      (extension = { ...newShape(generics), name: typeName, type: reader.name(typeName) }),
+    );
+
+  const draft = reader.inside(type, () =>
+    reader.define({ kind: 'fn', name: type ? name : `${typeName}.${name}`, node, body: node.get('body') }),
+  );
+  addMember(extension.members, name, draft.expr);
+  draft.value = reader.inside(draft, () => {
+    for (const generic of generics) reader.bind(generic, ['generic', generic, null], { typed: true });
+    return readFunction(node, reader);
+  });
+};
+
+export const DECLARATION_RULES: Record<string, Rule> = {
+  ...forAll('type_spec type_alias', typeSpec),
+  ...forAll('var_spec const_spec', valueSpec),
+  method_declaration: method,
+  function_declaration: (node, reader) => {
+    const name = node.get('name')?.text ?? '';
+    const draft = reader.define({ kind: 'fn', name, node, body: node.get('body') });
+    publish(name, draft, reader);
+    draft.value = reader.inside(draft, () => {
+      bindTypeParameters(node, reader);
+      return readFunction(node, reader);
+    });
+  },
+};

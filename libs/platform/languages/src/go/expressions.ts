@@ -1,0 +1,92 @@
+import { call, type Expr, item, member, union } from '../expr.js';
+import { forAll, readArguments, scoped, variable, wrapper } from '../extract/common-rules.js';
+import type { Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Rule } from '../language.js';
+
+/** Built-in functions whose result is like their first argument. */
+const PASSING = new Set(['new', 'make', 'append']);
+
+/** What each of so many names gets: a call may give several values, and a look-up gives one and a flag. */
+export function valuesFor(count: number, list: Syntax | undefined, reader: Reader): Expr[] {
+  const given = list?.type === 'expression_list' ? list.children : list ? [list] : [];
+  const values = given.map((value) => reader.read(value));
+  const isSpread = count > 1 && given.length === 1 && given[0]?.type === 'call_expression';
+  return Array.from({ length: count }, (_, i) =>
+    isSpread ? member(values[0] ?? null, String(i)) : (values[i] ?? null),
+  );
+}
+
+function declare(node: Syntax, values: (count: number) => Expr[], reader: Reader): void {
+  const names = node.get('left')?.children ?? [];
+  const given = values(names.length);
+  if (!node.find(':=')) return reader.readChildren(node.get('left'));
+  reader.shadow();
+  names.forEach(({ text }, i) => reader.bind(text, given[i] ?? null, { typed: true }));
+}
+
+const declaration: Rule = (node, reader) =>
+  declare(node, (count) => valuesFor(count, node.get('right'), reader), reader);
+
+const typeSwitch: Rule = (node, reader) =>
+  reader.block(() => {
+    reader.read(node.get('initializer'));
+    const [value, alias] = [reader.read(node.get('value')), node.get('alias')?.text];
+    for (const branch of [...node.findAll('type_case'), ...node.findAll('default_case')]) {
+      const types = branch.all('type').map((type) => reader.read(type));
+      reader.block(() => {
+        if (alias) reader.bind(alias, types.length === 1 ? (types[0] ?? null) : value, { typed: true });
+        reader.read(branch.find('statement_list'));
+      });
+    }
+  });
+
+export const EXPRESSION_RULES: Record<string, Rule> = {
+  identifier: variable,
+  selector_expression: (node, reader) => {
+    const name = node.get('field') ?? node;
+    return reader.use('references', member(reader.read(node.get('operand')), name.text), name);
+  },
+  call_expression: (node, reader) => {
+    const callee = reader.readAs('calls', node.get('function'));
+    reader.read(node.get('type_arguments'));
+    const [first = null] = readArguments(node.get('arguments'), callee, reader);
+    return PASSING.has(node.get('function')?.text ?? '') ? first : call(callee);
+  },
+  // The grammar cannot tell `Convert[T](x)` from a call of a generic function.
+  type_conversion_expression: (node, reader) => {
+    const type = reader.readAs(
+      node.get('type')?.type === 'generic_type' ? 'calls' : 'references',
+      node.get('type'),
+    );
+    reader.read(node.get('operand'));
+    return type?.[0] === 'instance' ? union([type, call(type[2])]) : type;
+  },
+  composite_literal: (node, reader) => {
+    reader.read(node.get('body'));
+    return reader.read(node.get('type'));
+  },
+  // A bare key names a field, and not whatever else has that name.
+  keyed_element: (node, reader) => {
+    if (node.get('key')?.children[0]?.type !== 'identifier') reader.read(node.get('key'));
+    reader.read(node.get('value'));
+  },
+  index_expression: (node, reader) => {
+    reader.read(node.get('index'));
+    return item('index', reader.read(node.get('operand')));
+  },
+  slice_expression: (node, reader) => node.children.map((child) => reader.read(child))[0],
+  unary_expression: (node, reader) => {
+    const operand = reader.read(node.get('operand'));
+    return node.find('<-') ? item('index', operand) : operand;
+  },
+  ...forAll('parenthesized_expression type_assertion_expression', wrapper),
+  ...forAll('short_var_declaration receive_statement', declaration),
+  range_clause: (node, reader) =>
+    declare(node, () => [null, item('index', reader.read(node.get('right')))], reader),
+  type_switch_statement: typeSwitch,
+  ...forAll(
+    'block if_statement for_statement expression_switch_statement expression_case default_case communication_case',
+    scoped,
+  ),
+};

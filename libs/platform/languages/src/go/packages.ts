@@ -1,0 +1,89 @@
+import type { Expr } from '../expr.js';
+import { docOf } from '../extract/prose.js';
+import type { Outline } from '../facts.js';
+import type { Files, Language, Module, Rule, SourceFile } from '../language.js';
+import { requirementKey } from '../link/implicit.js';
+import { folderOf, joined, nearestTo } from '../paths.js';
+
+const OWN_PACKAGE = '.';
+
+/** By convention, since the package's own clause is in another file: `gopkg.in/yaml.v3` and `x/go-yaml/v2` are `yaml`. */
+function usualName(path: string): string {
+  return path
+    .replace(/[./]v\d+$/, '')
+    .replace(/^.*\//, '')
+    .replace(/^go-|[.-]go$/, '')
+    .replaceAll('-', '');
+}
+
+export const PACKAGE_RULES: Record<string, Rule> = {
+  package_clause: (node, reader) => {
+    reader.notes = node.children[0]?.text ?? '';
+    reader.doc = docOf(
+      node.comments
+        .map(({ text }) => text)
+        .join('\n')
+        .replace(/^[^]*?(?=Package )|^[^]*$/, ''),
+    );
+    reader.fileScope.open.push(['module', OWN_PACKAGE]);
+  },
+  import_spec: (node, reader) => {
+    const path = node.get('path')?.text.slice(1, -1) ?? '';
+    const module: Expr = reader.use('imports', ['module', path], node, path);
+    const alias = node.get('name')?.text;
+    if (alias === '.') reader.fileScope.open.push(['wildcard', '', module]);
+    else reader.declare(alias ?? usualName(path), module);
+  },
+};
+
+function moduleKey(path: string): string {
+  return `go module ${path}`;
+}
+
+function packageKey(folder: string): string {
+  return `go package ${folder}`;
+}
+
+export const goMod: Language = {
+  name: 'go.mod',
+  files: /^go\.mod$/,
+  readNotes: (text) => /^[ \t]*module[ \t]+"?([^\s"]+)/m.exec(text)?.[1] ?? '',
+  keys: (_, { notes }) => [moduleKey(notes as string)],
+};
+
+export function keys(path: string, { definitions }: Outline): string[] {
+  const required = definitions.flatMap(({ kind, shape }) =>
+    kind === 'interface' && shape ? [...shape.members.keys()] : [],
+  );
+  return [packageKey(folderOf(path)), ...required.map((method) => requirementKey({ name: 'go' }, method))];
+}
+
+/** Only the tests in its folder see a package's test files. */
+function packageIn(
+  folder: string,
+  from: SourceFile,
+  files: Files,
+  isWanted: (clause: string) => boolean,
+): Module {
+  const seesTests = from.path.endsWith('_test.go') && folderOf(from.path) === folder;
+  const members = files
+    .providing(packageKey(folder))
+    .filter(
+      ({ path, outline }) => (seesTests || !path.endsWith('_test.go')) && isWanted(outline.notes as string),
+    );
+  return { name: `${folder} ${members[0]?.outline.notes as string}`, files: members };
+}
+
+export function locate(specifier: string, from: SourceFile, files: Files): Module | undefined {
+  if (specifier === OWN_PACKAGE)
+    return packageIn(folderOf(from.path), from, files, (clause) => clause === from.outline.notes);
+  for (let prefix = specifier; prefix !== ''; prefix = folderOf(prefix)) {
+    const manifest = nearestTo(from.path, files.providing(moduleKey(prefix)));
+    if (!manifest) continue;
+    const folder = joined(folderOf(manifest.path), specifier.slice(prefix.length));
+    const found = packageIn(folder, from, files, (clause) => clause !== 'main' && !clause.endsWith('_test'));
+    // Another module may have a path under this one's, such as its next major version.
+    return found.files.length > 0 ? found : undefined;
+  }
+  return undefined;
+}

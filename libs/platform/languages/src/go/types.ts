@@ -1,0 +1,87 @@
+import { collection, type Expr, type Field, instance, LIBRARY, member, tuple } from '../expr.js';
+import { anyOfChildren, forAll, namedType, withArguments, wrapper } from '../extract/common-rules.js';
+import type { Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Rule } from '../language.js';
+
+/** Reads their types, one for each name, and binds the names in the current scope once all are read. */
+export function bindParameters(lists: (Syntax | undefined)[], reader: Reader): Expr[][] {
+  const read = lists.map((list) =>
+    (list?.children ?? []).flatMap((declaration) => {
+      const stated = reader.read(declaration.get('type'));
+      const type =
+        declaration.type === 'variadic_parameter_declaration' ? collection('list', stated) : stated;
+      const names = declaration.all('name').map(({ text }) => text);
+      return (names.length > 0 ? names : ['_']).map((name) => ({ name, type }));
+    }),
+  );
+  reader.shadow();
+  for (const { name, type } of read.flat()) reader.bind(name, type, { typed: true });
+  return read.map((list) => list.map(({ type }) => type));
+}
+
+export function bindTypeParameters(node: Syntax, reader: Reader): string[] {
+  return (node.get('type_parameters')?.children ?? []).flatMap((declaration) => {
+    const bound = reader.read(declaration.get('type'));
+    const names = declaration.all('name').map(({ text }) => text);
+    for (const name of names) reader.bind(name, ['generic', name, bound], { typed: true });
+    return names;
+  });
+}
+
+/** Of a declaration, a literal or a type. Its body is read too. */
+export function readFunction(node: Syntax, reader: Reader): Expr {
+  const result = node.get('result');
+  const isListed = result?.type === 'parameter_list';
+  const single = isListed ? null : reader.read(result);
+  const [parameters = [], results = []] = bindParameters(
+    [node.get('parameters'), isListed ? result : undefined, node.get('receiver')],
+    reader,
+  );
+  const returns = results.length > 1 ? tuple(results) : (results[0] ?? single);
+  reader.body(returns, () => reader.read(node.get('body')));
+  return ['function', '', result ? (returns ?? LIBRARY) : null, ...parameters];
+}
+
+/** Without its pointer, its package and its type arguments. */
+export function plainName(type: Syntax | undefined): string {
+  return type?.text.replace(/\[[^]*/, '').replace(/^[^]*[.*(\s]|\)/g, '') ?? '';
+}
+
+/** An embedded field bears its type's name. */
+export function fieldsOf(struct: Syntax, reader: Reader): { fields: Field[]; embedded: Expr[] } {
+  const [fields, embedded]: [Field[], Expr[]] = [[], []];
+  for (const declaration of struct.children[0]?.findAll('field_declaration') ?? []) {
+    const [names, stated] = [declaration.all('name').map(({ text }) => text), declaration.get('type')];
+    const type = names.length > 0 ? reader.read(stated) : reader.readAs('extends', stated);
+    if (names.length === 0) embedded.push(type);
+    for (const name of names.length > 0 ? names : [plainName(stated)]) fields.push(['field', name, type]);
+  }
+  return { fields, embedded };
+}
+
+export const TYPE_RULES: Record<string, Rule> = {
+  type_identifier: namedType,
+  qualified_type: (node, reader) => {
+    const name = node.get('name') ?? node;
+    return instance(
+      reader.use('references', member(reader.name(node.get('package')?.text ?? ''), name.text), name),
+    );
+  },
+  generic_type: (node, reader) => {
+    const typeArguments = (node.get('type_arguments')?.children ?? []).map((argument) =>
+      reader.read(argument),
+    );
+    return withArguments(reader.read(node.get('type')), typeArguments);
+  },
+  ...forAll('pointer_type parenthesized_type', wrapper),
+  ...forAll('type_elem type_constraint', anyOfChildren),
+  ...forAll('slice_type array_type implicit_length_array_type channel_type', (node, reader) =>
+    collection('list', wrapper(node, reader, null) ?? null),
+  ),
+  map_type: (node, reader) => collection('map', wrapper(node, reader, null) ?? null),
+  struct_type: (node, reader) => ['object', '', ...fieldsOf(node, reader).fields],
+  ...forAll('function_type func_literal method_elem', (node, reader) =>
+    reader.block(() => readFunction(node, reader)),
+  ),
+};

@@ -1,0 +1,40 @@
+import { expect, it } from 'vitest';
+import { linked, parsed } from '#tools/testing';
+
+it.each([
+  [
+    'a.cs',
+    'namespace N;\nclass Pool<T> {\n  /// Lends one.\n  T Get() { return store.Load<T>(); }\n  int Size { get; }\n}',
+    ['class Pool', 'fn Pool.Get', 'var Pool.Size'],
+    'Pool.Get Load',
+  ],
+  [
+    'a.cpp',
+    'class Pool { int *Get(); int (*hook)(); };\n// Lends one.\nint *Pool::Get() { Lock held(m); return store->Load(); }',
+    ['class Pool', 'fn Pool.Get'],
+    'Pool.Get Load',
+  ],
+  [
+    'a.c',
+    'typedef struct { int n; } pool;\n/* Lends one. */\nstatic struct item *get(void) { return load(); }',
+    ['type pool', 'fn get'],
+    'get load',
+  ],
+  [
+    'a.rb',
+    'module Shop\n  class Pool\n    # Lends one.\n    def get\n      store.load\n    end\n  end\nend',
+    ['mod Shop', 'class Shop.Pool', 'fn Shop.Pool.get'],
+    'Shop.Pool.get load',
+  ],
+  [
+    'a.php',
+    '<?php\nclass Pool {\n  /** Lends one. */\n  function get() { return $this->store->load(); }\n}',
+    ['class Pool', 'fn Pool.get'],
+    'Pool.get load',
+  ],
+])('reads the definitions of %s, and lists its calls as unresolved', async (path, text, expected, call) => {
+  const { definitions, unresolved } = await linked({ [path]: text });
+  expect(definitions(path)).toEqual(expected);
+  expect(unresolved).toEqual([`${path}#${call}`]);
+  expect((await parsed(path, text)).outline.definitions.map(({ doc }) => doc)).toContain('Lends one.');
+});

@@ -1,0 +1,20 @@
+import type { Language } from '../language.js';
+import { keys, locate, submodule } from './crates.js';
+import { EXPRESSION_RULES } from './expressions.js';
+import { ITEM_RULES } from './items.js';
+import { MACRO_RULES } from './macros.js';
+import { MODULE_RULES } from './modules.js';
+import { TYPE_RULES } from './types.js';
+
+export { cargoToml } from './crates.js';
+
+export const rust: Language = {
+  name: 'rust',
+  grammar: 'rust',
+  files: /\.rs$/,
+  rules: { ...TYPE_RULES, ...EXPRESSION_RULES, ...MACRO_RULES, ...ITEM_RULES, ...MODULE_RULES },
+  keys,
+  locate,
+  submodule,
+  extensible: true,
+};

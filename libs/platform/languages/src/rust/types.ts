@@ -1,0 +1,88 @@
+import { collection, type Expr, instance, LIBRARY, tuple, union } from '../expr.js';
+import {
+  anyOfChildren,
+  forAll,
+  ignored,
+  namedType,
+  withArguments,
+  wrapper,
+} from '../extract/common-rules.js';
+import type { Reader } from '../extract/reader.js';
+import type { Syntax } from '../extract/syntax.js';
+import type { Rule } from '../language.js';
+import { readPath } from './paths.js';
+
+/** A method call goes straight through these. */
+export const POINTER = /^(?:Box|Rc|Arc|Pin|Cow|Ref|RefMut|\w+Guard|Lazy|LazyLock)$/;
+export const HOLDER =
+  /^(?:Option|Result|Vec|VecDeque|\w*Set|Mutex|RwLock|RefCell|Cell|OnceCell|OnceLock|Iterator|IntoIterator|Iter|Weak)$/;
+
+/** Without its path, its references and its type arguments. */
+export function plainName(type: Syntax | undefined): string {
+  return /\w+(?=\W*$)/.exec(type?.text.replace(/<[^]*/, '').slice(-200) ?? '')?.[0] ?? 'impl';
+}
+
+/** Those of a function are not worked out from its arguments, and stand for their bounds. */
+export function bindTypeParameters(node: Syntax, reader: Reader): string[] {
+  const predicates = node.find('where_clause')?.children ?? [];
+  const bounded = predicates.map((predicate) => ({
+    name: predicate.get('left')?.text,
+    bound: reader.read(predicate.get('bounds')),
+  }));
+  return (node.get('type_parameters')?.findAll('type_parameter') ?? []).map((declared) => {
+    const name = declared.get('name')?.text ?? '';
+    const bound = union([
+      reader.read(declared.get('bounds')),
+      ...bounded.flatMap((other) => (other.name === name ? [other.bound] : [])),
+    ]);
+    reader.bind(name, node.type.startsWith('function') ? bound : ['generic', name, bound], { typed: true });
+    return name;
+  });
+}
+
+const genericType: Rule = (node, reader) => {
+  const given = node.get('type_arguments')?.children.filter(({ type }) => type !== 'lifetime') ?? [];
+  const typeArguments = given.map((argument) => reader.read(argument));
+  const [type, name] = [
+    withArguments(reader.read(node.get('type')), typeArguments),
+    plainName(node.get('type')),
+  ];
+  const [first = null, second = null] = typeArguments;
+  if (node.parent?.type === 'impl_item') return type;
+  const standard: Expr = POINTER.test(name)
+    ? first
+    : HOLDER.test(name)
+      ? collection('list', first)
+      : name.endsWith('Map')
+        ? collection('map', second)
+        : type;
+  return standard === type ? type : ['first', '', type, standard];
+};
+
+export const TYPE_RULES: Record<string, Rule> = {
+  type_identifier: namedType,
+  scoped_type_identifier: (node, reader) => instance(readPath(node, reader)),
+  ...forAll('generic_type generic_type_with_turbofish', genericType),
+  ...forAll(
+    'reference_type pointer_type dynamic_type abstract_type bracketed_type higher_ranked_trait_bound',
+    wrapper,
+  ),
+  type_binding: (node, reader) => reader.read(node.get('type')),
+  qualified_type: (node, reader) => [
+    'first',
+    '',
+    reader.read(node.get('type')),
+    reader.read(node.get('alias')),
+  ],
+  ...forAll('trait_bounds bounded_type', anyOfChildren),
+  array_type: (node, reader) => collection('list', node.children.map((child) => reader.read(child))[0]),
+  tuple_type: (node, reader) => tuple(node.children.map((child) => reader.read(child))),
+  function_type: (node, reader) => [
+    ...(['function', '', reader.read(node.get('return_type'))] as const),
+    ...(node.get('parameters')?.children ?? []).map((parameter) =>
+      reader.read(parameter.get('type') ?? parameter),
+    ),
+  ],
+  ...forAll('primitive_type string_literal', () => LIBRARY),
+  ...forAll('lifetime label attribute_item inner_attribute_item visibility_modifier', ignored),
+};
