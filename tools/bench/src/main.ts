@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import envPaths from 'env-paths';
 import { benchCallers } from './callers.js';
+import { benchIngest } from './ingest.js';
 import { benchLocalise } from './localise.js';
 import { benchRetrieval } from './retrieval.js';
 import { benchWrites } from './writes.js';
@@ -50,6 +51,17 @@ program
   .option('--source <folder>', "TypeScript sources. Default: rxjs's.", (folder) => resolve(folder))
   .option('--verbose', 'list each disagreement')
   .action(benchCallers);
+
+program
+  .command('ingest')
+  .description(
+    'Indexing time, freshness and memory, beside CodeGraph, and at a multiple of the size. Linux only.',
+  )
+  .requiredOption('--source <folder>', 'about 300,000 lines of code', (folder) => resolve(folder))
+  .requiredOption('--codegraph <program>', 'installed outside this repository', (program) => resolve(program))
+  .option('--rounds <count>', 'of the comparison', Number, 3)
+  .option('--scale <copies>', 'of the code, in the second part', Number, 10)
+  .action(benchIngest);
 
 // Exiting, unlike dying of the signal, stops the servers that were started.
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));

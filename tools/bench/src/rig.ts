@@ -2,7 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@modelcontextprotocol/client';
 import type { InputOf, OutputOf } from '#client';
 import type { OperationName } from '#contracts';
-import { connectMcp, createDatabase, Fleet, type Settings, startNats, startPostgres } from '#tools/stack';
+import {
+  connectMcp,
+  createDatabase,
+  Fleet,
+  type Settings,
+  startNats,
+  startPostgres,
+  startRedis,
+} from '#tools/stack';
 
 const CALL_MS = 600_000;
 
@@ -20,17 +28,22 @@ export async function withFleet<Result>(
 ): Promise<Result> {
   const chosen = Object.entries(process.env).filter(([name]) => /^MIND_(EMBEDDINGS|QDRANT)/.test(name));
   const all = { ...Object.fromEntries(chosen), MIND_RATE_LIMIT: '0', ...settings };
-  const [postgres, nats] = topology === 'cluster' ? [await startPostgres(), await startNats()] : [];
+  const [postgres, nats, redis] =
+    topology === 'cluster' ? [await startPostgres(), await startNats(), await startRedis()] : [];
   const servers =
     postgres && nats
-      ? { MIND_DATABASE_URL: await createDatabase(postgres.url), MIND_NATS_URL: nats.url }
+      ? {
+          MIND_DATABASE_URL: await createDatabase(postgres.url),
+          MIND_NATS_URL: nats.url,
+          MIND_REDIS_URL: redis?.url,
+        }
       : {};
   const fleet = await (postgres ? Fleet.cluster({ ...all, ...servers }) : Fleet.solo(all));
   try {
     return await work({ fleet, servers });
   } finally {
     await fleet.remove();
-    await Promise.all([postgres?.stop(), nats?.stop()]);
+    await Promise.all([postgres?.stop(), nats?.stop(), redis?.stop()]);
   }
 }
 
@@ -56,10 +69,12 @@ export async function newWorkspace(fleet: Fleet, name: string): Promise<string> 
 /** Waits for the backlog to drain, and returns the model's name. A model that is down fails the benchmark. */
 export async function untilEmbedded(client: Client): Promise<string> {
   for (; ; await sleep(500)) {
-    const { embeddings } = await call(client, 'health', {});
-    if (embeddings?.state === 'ready' && embeddings.backlog === 0) return String(embeddings.model);
-    if (embeddings?.state !== 'ready' && embeddings?.state !== 'loading') {
-      throw new Error(`embeddings are not available: ${JSON.stringify(embeddings)}`);
+    const { embeddings, code_embeddings } = await call(client, 'health', {});
+    const indexes = [embeddings, code_embeddings];
+    if (indexes.every((index) => index?.state === 'ready' && index.backlog === 0))
+      return String(embeddings?.model);
+    if (indexes.some((index) => index?.state !== 'ready' && index?.state !== 'loading')) {
+      throw new Error(`embeddings are not available: ${JSON.stringify(indexes)}`);
     }
   }
 }

@@ -21,7 +21,7 @@ export async function connectStdio(
   [command = '', ...args]: string[],
   cwd: string,
   settings: Settings,
-): Promise<Client & { pid: number }> {
+): Promise<Client> {
   const client = new Client({ name: 'fleetmind-tools', version: '1' });
   const transport = new StdioClientTransport({
     command,
@@ -31,13 +31,9 @@ export async function connectStdio(
     stderr: 'ignore',
   });
   await client.connect(transport);
-  return Object.assign(client, { pid: transport.pid ?? 0 });
+  return client;
 }
 
-export function connectBridge(
-  settings: Settings,
-  cwd: string,
-  flags: string[] = [],
-): Promise<Client & { pid: number }> {
+export function connectBridge(settings: Settings, cwd: string, flags: string[] = []): Promise<Client> {
   return connectStdio([process.execPath, MIND, 'mcp', ...flags], cwd, settings);
 }

@@ -1,0 +1,89 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import type { Client } from '@modelcontextprotocol/client';
+import { cleanEnvironment, connectBridge, connectStdio, type Settings } from '#tools/stack';
+import { Family } from './processes.js';
+import { connectTo, newWorkspace, untilEmbedded, withFleet } from './rig.js';
+
+/** An agent's connection to a code index, in one checkout. Answers are text. */
+export interface Agent {
+  callersOf(symbol: string): Promise<string>;
+  search(question: string): Promise<string>;
+}
+
+export interface Indexer {
+  family: Family;
+  /** All that it takes for an agent in a checkout that was never indexed to be able to ask. */
+  open(checkout: string): Promise<Agent>;
+  /** Waits for work that goes on in the background. */
+  settle(): Promise<unknown>;
+}
+
+export type WithIndexer = <Result>(work: (indexer: Indexer) => Promise<Result>) => Promise<Result>;
+
+async function answer(client: Client, name: string, args: Record<string, unknown>): Promise<string> {
+  const { content, isError } = await client.callTool({ name, arguments: args }, { timeout: 1_800_000 });
+  const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+  if (isError) throw new Error(`${name} failed: ${text}`);
+  return text;
+}
+
+/** A server that is already running, and one stdio bridge for each checkout. */
+export function fleetmind(settings: Settings): WithIndexer {
+  return (work) => {
+    const [family, clients] = [new Family(), [] as Client[]];
+    return withFleet('solo', { ...settings, ...family.mark }, async ({ fleet }) => {
+      const key = await newWorkspace(fleet, 'bench');
+      const admin = await connectTo(fleet.url, key);
+      const settle = async (): Promise<unknown> =>
+        (settings.MIND_EMBEDDINGS ?? process.env.MIND_EMBEDDINGS) !== 'none' && untilEmbedded(admin);
+      await settle();
+      const open = async (checkout: string): Promise<Agent> => {
+        const client = await connectBridge({ MIND_URL: fleet.url, MIND_KEY: key, ...family.mark }, checkout);
+        clients.push(client);
+        return {
+          callersOf: (node_id) => answer(client, 'impact', { node_id, depth: 1 }),
+          search: (query) => answer(client, 'activate', { query }),
+        };
+      };
+      return work({ family, open, settle }).finally(() =>
+        Promise.all(clients.map((client) => client.close())),
+      );
+    });
+  };
+}
+
+/** As its manual says: `init` in each checkout, then its MCP server. Nothing of it may reach the network. */
+export function codeGraph(program: string): WithIndexer {
+  return async (work) => {
+    const [family, clients] = [new Family(), [] as Client[]];
+    const settings = {
+      ...{
+        DO_NOT_TRACK: '1',
+        CODEGRAPH_TELEMETRY: '0',
+        CODEGRAPH_NO_UPDATE_CHECK: '1',
+        CODEGRAPH_NO_DOWNLOAD: '1',
+      },
+      ...{ CODEGRAPH_MCP_TOOLS: 'explore,callers', ...family.mark },
+    };
+    const open = async (checkout: string): Promise<Agent> => {
+      await promisify(execFile)(program, ['init', '-y'], {
+        cwd: checkout,
+        env: cleanEnvironment(settings),
+        maxBuffer: 1e8,
+      });
+      const client = await connectStdio([program, 'serve', '--mcp'], checkout, settings);
+      clients.push(client);
+      return {
+        callersOf: (symbol) => answer(client, 'codegraph_callers', { symbol }),
+        search: (query) => answer(client, 'codegraph_explore', { query }),
+      };
+    };
+    try {
+      return await work({ family, open, settle: () => Promise.resolve() });
+    } finally {
+      await Promise.all(clients.map((client) => client.close()));
+      family.end();
+    }
+  };
+}

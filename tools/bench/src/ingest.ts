@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Corpus, PROBE } from './corpus.js';
+import { type Agent, codeGraph, fleetmind, type Indexer, type WithIndexer } from './indexers.js';
+import { median } from './statistics.js';
+
+const WORKTREES = 8;
+const EDITS = 5;
+/** Long enough for both to stop the threads that they no longer need. */
+const REST_MS = 15_000;
+const QUESTIONS = [
+  'where is a network connection closed after a timeout',
+  'parse a date from a string',
+  'how are errors logged',
+  'read a configuration file',
+  'limit the number of worker threads',
+];
+
+export interface IngestOptions {
+  source: string;
+  codegraph: string;
+  rounds: number;
+  scale: number;
+}
+
+type Figures = Record<string, number>;
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+async function untilSeen(agent: Agent, caller: string): Promise<void> {
+  for (const end = Date.now() + 120_000; !(await agent.callersOf(PROBE)).includes(caller); await sleep(20))
+    if (Date.now() > end) throw new Error(`${caller} never showed up`);
+}
+
+/** From nothing until both kinds of question have been answered. */
+async function opened(
+  indexer: Indexer,
+  checkout: string,
+  caller: string,
+): Promise<{ agent: Agent; ms: number }> {
+  const started = performance.now();
+  const agent = await indexer.open(checkout);
+  await untilSeen(agent, caller);
+  await agent.search(QUESTIONS[0] ?? '');
+  return { agent, ms: performance.now() - started };
+}
+
+async function questioned(agent: Agent): Promise<Figures> {
+  const [searches, lookUps, sizes]: [number[], number[], number[]] = [[], [], []];
+  for (const question of [...QUESTIONS, ...QUESTIONS, ...QUESTIONS]) {
+    searches.push(await timed(async () => sizes.push(Buffer.byteLength(await agent.search(question)))));
+    lookUps.push(await timed(() => agent.callersOf(PROBE)));
+  }
+  return {
+    'search p50, ms': median(searches),
+    'callers p50, ms': median(lookUps),
+    'largest search answer, bytes': Math.max(...sizes),
+  };
+}
+
+async function asFleet(indexer: Indexer, corpus: Corpus): Promise<Figures> {
+  const { agent, ms: cold } = await opened(indexer, corpus.root, 'probe_caller_0');
+  const background = await timed(() => indexer.settle());
+  const [edits, worktrees]: [number[], number[]] = [[], []];
+  for (let i = 0; i < EDITS; i++) {
+    await sleep(3_000);
+    edits.push(await timed(() => untilSeen(agent, corpus.addCaller(corpus.root))));
+  }
+  const questions = await questioned(agent);
+  for (let i = 1; i < WORKTREES; i++) {
+    const { path, caller } = corpus.worktree(`worktree-${i}`);
+    await sleep(3_000);
+    worktrees.push((await opened(indexer, path, caller)).ms);
+  }
+  await sleep(REST_MS);
+  return {
+    'cold index, ms': cold,
+    'embedding afterwards, ms': background,
+    'edit visible, ms': median(edits),
+    'second worktree, ms': worktrees[0] ?? NaN,
+    'any further worktree, ms': median(worktrees),
+    [`${WORKTREES} worktrees, MB`]: indexer.family.megabytes(),
+    ...questions,
+  };
+}
+
+async function alone(indexer: Indexer, corpus: Corpus): Promise<Figures> {
+  await sleep(REST_MS);
+  const idle = indexer.family.megabytes();
+  const { agent, ms } = await opened(indexer, corpus.root, 'probe_caller_0');
+  const questions = await questioned(agent);
+  await sleep(REST_MS);
+  return {
+    lines: corpus.lines,
+    'cold index, ms': ms,
+    'MB above the idle server': indexer.family.megabytes() - idle,
+    ...questions,
+  };
+}
+
+async function measure(
+  withIndexer: WithIndexer,
+  source: string,
+  copies: number,
+  work: typeof alone,
+): Promise<Figures> {
+  const corpus = await Corpus.of(source, copies);
+  console.log(`${corpus.files} files, ${corpus.lines} lines`);
+  return withIndexer((indexer) => work(indexer, corpus)).finally(() => corpus.remove());
+}
+
+/** Medians of the rounds, and the second column as a multiple of the first. */
+function report(columns: Record<string, Figures[]>): void {
+  const [first = [], second = []] = Object.values(columns);
+  const rows = Object.keys(first[0] ?? {}).map((figure) => {
+    const of = (rounds: Figures[]): number => median(rounds.map((round) => round[figure] ?? NaN));
+    const values = Object.entries(columns).map(([name, rounds]) => [name, Math.round(of(rounds))] as const);
+    return { figure, ...Object.fromEntries(values), ratio: Number((of(second) / of(first)).toFixed(2)) };
+  });
+  console.table(rows);
+}
+
+export async function benchIngest({ source, codegraph, rounds, scale }: IngestOptions): Promise<void> {
+  const [ours, theirs]: [Figures[], Figures[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    ours.push(await measure(fleetmind({}), source, 1, asFleet));
+    theirs.push(await measure(codeGraph(codegraph), source, 1, asFleet));
+  }
+  report({ Fleetmind: ours, CodeGraph: theirs });
+  if (scale <= 1) return;
+  const sized = (copies: number): Promise<Figures> =>
+    measure(fleetmind({ MIND_EMBEDDINGS: 'none' }), source, copies, alone);
+  report({
+    'Fleetmind, embeddings off': [await sized(1)],
+    [`${scale} times the code`]: [await sized(scale)],
+  });
+}
