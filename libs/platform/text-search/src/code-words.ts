@@ -98,12 +98,17 @@ export function forEachPart(
   term: number,
   visit: (part: number, count: number) => void,
 ): void {
-  let [low, high] = [0, table.length / 2];
+  const pairs = table.length >> 1;
+  // Hashes are spread evenly, so a term lies near its share of the table. Starting there spares most cache misses.
+  let low = Math.floor((term / 2 ** 30) * pairs);
+  let high = low;
+  for (let step = 8; low > 0 && (table[2 * low - 2] ?? 0) >= term; step *= 2) low = Math.max(0, low - step);
+  for (let step = 8; high < pairs && (table[2 * high] ?? 0) < term; step *= 2) high = Math.min(pairs, high + step);
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((table[2 * middle] ?? 0) < term) low = middle + 1;
     else high = middle;
   }
-  for (let i = 2 * low; table[i] === term; i += 2)
+  for (let i = 2 * low; i < table.length && table[i] === term; i += 2)
     visit(partOf(table[i + 1] ?? 0), countOf(table[i + 1] ?? 0));
 }

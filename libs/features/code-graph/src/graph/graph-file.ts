@@ -1,6 +1,7 @@
 import {
   type Definition,
   FILE,
+  fileNameOf,
   isTestPath,
   keysOf,
   type Language,
@@ -19,6 +20,9 @@ let filesMade = 0;
 
 /** One content at one path. Every view that holds it shares this object. */
 export class GraphFile implements SourceFile {
+  readonly name: string;
+  /** Its path as a dotted name would spell it. */
+  readonly module: string[];
   readonly language: Language;
   readonly outline: Outline;
   readonly keys: string[];
@@ -34,6 +38,8 @@ export class GraphFile implements SourceFile {
     readonly hash: string,
     readonly parse: Parse,
   ) {
+    this.name = fileNameOf(path);
+    this.module = path.replace(/(?:\/(?:__init__|index|mod))?\.\w+$/, '').split('/');
     this.language = languageOf(path);
     this.outline = parse.outline;
     this.keys = keysOf(this);

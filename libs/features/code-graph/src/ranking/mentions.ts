@@ -29,11 +29,6 @@ function sharedEnding(a: string[], b: string[]): number {
   return length;
 }
 
-/** A path as a dotted name would spell it. */
-function moduleOf({ path }: GraphFile): string[] {
-  return path.replace(/(?:\/(?:__init__|index|mod))?\.\w+$/, '').split('/');
-}
-
 function atPlace(files: GraphFile[], { path, line, symbol, weight }: Place): Mention[] {
   const written = path.split(/[\\/]/);
   const candidates = files.flatMap((file) => {
@@ -59,11 +54,11 @@ function byName(
   const last = lastName(name);
   const symbols = symbolsLike(files, last).map((node) => {
     const own = node.definition?.name.split('.') ?? [];
-    return { node, fit: sharedEnding([...moduleOf(node.file), ...own], written) };
+    return { node, fit: sharedEnding([...node.file.module, ...own], written) };
   });
   const asModule = (modules.get(last) ?? []).map((file) => ({
     node: file.node(),
-    fit: sharedEnding(moduleOf(file), written),
+    fit: sharedEnding(file.module, written),
   }));
   const candidates = [...symbols, ...asModule.filter(({ fit }) => fit > 1)];
   return shared(candidates, candidates.some(({ fit }) => fit > 0) ? weight : weight * OTHER_CASE);
@@ -82,9 +77,9 @@ function grouped(
 /** The files and symbols that a question names outright: by path, by stack frame or by name. */
 export function mentionsIn(files: readonly GraphFile[], { places, names }: Question): Mention[] {
   const nameOf = ({ path }: { path: string }): string => fileNameOf(path.replaceAll('\\', '/'));
-  const byFileName = grouped(files, places.map(nameOf), nameOf);
+  const byFileName = grouped(files, places.map(nameOf), ({ name }) => name);
   const dotted = [...names.keys()].filter((name) => name.includes('.'));
-  const modules = grouped(files, dotted.map(lastName), (file) => moduleOf(file).at(-1) ?? '');
+  const modules = grouped(files, dotted.map(lastName), (file) => file.module.at(-1) ?? '');
   return [
     ...places.flatMap((place) => atPlace(byFileName.get(nameOf(place)) ?? [], place)),
     ...[...names].flatMap(([name, weight]) =>
