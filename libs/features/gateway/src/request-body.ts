@@ -3,16 +3,22 @@ import { LIMITS, MindError } from '#contracts';
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 
+function endOfString(body: Buffer, start: number): number {
+  for (let end = body.indexOf(QUOTE, start + 1); end >= 0; end = body.indexOf(QUOTE, end + 1)) {
+    let backslashes = 0;
+    while (body[end - backslashes - 1] === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+  return body.length;
+}
+
 /** Checked on the bytes, so that nothing recursive, ours or a library's, ever meets such a value. */
 function refuseDeepNesting(body: Buffer): void {
-  let [depth, containers, inString] = [0, 0, false];
+  let [depth, containers] = [0, 0];
   for (let i = 0; i < body.length; i++) {
     const byte = body[i];
-    if (inString) {
-      if (byte === BACKSLASH) i++;
-      else inString = byte !== QUOTE;
-    } else if (byte === QUOTE) {
-      inString = true;
+    if (byte === QUOTE) {
+      i = endOfString(body, i);
     } else if (byte === 0x5d || byte === 0x7d) {
       depth--;
     } else if (byte === 0x5b || byte === 0x7b) {

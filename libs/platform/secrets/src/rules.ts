@@ -47,9 +47,10 @@ const KNOWN_FORMATS: Rule[] = [
   token('a JSON web token', '(?<![_-])eyJ[\\w-]{8,2000}\\.eyJ[\\w-]{8,8000}\\.[\\w-]{10}'),
 ];
 
-const PASSWORD = 'pass(?:word|wd|phrase)|pwd|(?<=_)pass';
+// Each look behind follows its word: before it, it would be tried at every character of a text.
+const PASSWORD = 'pass(?:word|wd|phrase|(?<=_pass))|pwd';
 const KEY =
-  '(?:api|access|secret|private|account|signing|encryption|master)[ _-]?key|secret|(?<!(?:page|next|idempotency|continuation|sync)[ _-]?)token|credentials?';
+  '(?:api|access|secret|private|account|signing|encryption|master)[ _-]?key|secret|token(?<!(?:page|next|idempotency|continuation|sync)[ _-]?token)|credentials?';
 const QUOTE = String.raw`\\?["'\x60]`;
 const SPACE = String.raw`[ \t]{0,40}`;
 /** Up to the next space, quote or field. `after` shows whether a quoted value ended there, or is a sentence. */

@@ -103,7 +103,8 @@ export function forEachPart(
   let low = Math.floor((term / 2 ** 30) * pairs);
   let high = low;
   for (let step = 8; low > 0 && (table[2 * low - 2] ?? 0) >= term; step *= 2) low = Math.max(0, low - step);
-  for (let step = 8; high < pairs && (table[2 * high] ?? 0) < term; step *= 2) high = Math.min(pairs, high + step);
+  for (let step = 8; high < pairs && (table[2 * high] ?? 0) < term; step *= 2)
+    high = Math.min(pairs, high + step);
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((table[2 * middle] ?? 0) < term) low = middle + 1;

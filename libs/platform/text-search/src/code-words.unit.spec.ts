@@ -11,7 +11,9 @@ it('finds in a word table exactly what a scan finds', () => {
     for (const term of [0, 2 ** 30 - 1, hashOf('absent'), ...pairs.map(([held]) => held)]) {
       const found = [];
       forEachPart(table, term, (part, count) => found.push([part, count]));
-      expect(found).toEqual(pairs.filter(([held]) => held === term).map(([, cell]) => [partOf(cell), countOf(cell)]));
+      expect(found).toEqual(
+        pairs.filter(([held]) => held === term).map(([, cell]) => [partOf(cell), countOf(cell)]),
+      );
     }
   });
   fc.assert(property, { seed: 1, numRuns: 40 });

@@ -32,7 +32,8 @@ export function fingerprints(root: Syntax, wanted: ReadonlySet<Syntax>): Map<Syn
   const stream: string[] = [];
   const visit = (node: Syntax): void => {
     const from = stream.length;
-    if (WRAPPERS.has(node.type)) node.tokens.forEach(visit);
+    if (node.type === 'identifier') stream.push(node.text);
+    else if (WRAPPERS.has(node.type)) node.tokens.forEach(visit);
     else if (isQuoted(node.type)) stream.push(node.text.replace(/\\?["']/g, '"'));
     else if (node.tokens.length === 0) stream.push(/^[([{]/.test(node.text) ? bracketed(node) : node.text);
     else if (!isDocstring(node)) {

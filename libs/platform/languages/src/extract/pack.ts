@@ -86,7 +86,10 @@ export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; bo
   const printOf = fingerprints(root, new Set(reader.definitions.flatMap(({ nodes }) => nodes)));
   const visible = {
     definitions: reader.definitions.map(({ kind, name, parent, value, shape }) => ({
-      ...{ kind, name, parent, value: table.id(value) },
+      kind,
+      name,
+      parent,
+      value: table.id(value),
       shape: shape && table.shape(shape),
     })),
     exports: table.fields(reader.exports),
@@ -102,7 +105,10 @@ export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; bo
   const outline = {
     ...visible,
     details: reader.definitions.map(({ spans, signature, doc, nodes, test }) => ({
-      ...{ spans, signature, doc, test },
+      spans,
+      signature,
+      doc,
+      test,
       fingerprint: shortHash(nodes.map((node) => printOf.get(node)).join()),
     })),
     doc: reader.doc,

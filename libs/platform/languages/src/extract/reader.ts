@@ -95,8 +95,16 @@ export class Reader {
     const name = this.owner ? `${this.owner.name}.${ownName}` : ownName;
     const index = this.definitions.length;
     const draft = this.byId.get(`${kind} ${name}`) ?? {
-      ...{ kind, name, parent: this.owner?.index ?? FILE, signature: signatureOf(node, body) },
-      ...{ spans: [], doc: '', fingerprint: '', value: null, nodes: [], ranges: [] },
+      kind,
+      name,
+      parent: this.owner?.index ?? FILE,
+      signature: signatureOf(node, body),
+      spans: [],
+      doc: '',
+      fingerprint: '',
+      value: null,
+      nodes: [],
+      ranges: [],
       index,
       expr: ['definition', index],
     };

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
-import { Language as Grammar, Parser, type TreeCursor } from 'web-tree-sitter';
+import { Language as Grammar, Parser } from 'web-tree-sitter';
+import { runtime, startRuntime, withCursor } from './cursor.js';
 
 /** Code that is nested deeper, such as a sum of thousands of terms, is kept as one token. */
 const DEEPEST = 500;
@@ -57,7 +58,6 @@ interface NodeType {
 
 export class SyntaxParser {
   private static readonly loaded = new Map<string, Promise<SyntaxParser>>();
-  private static runtime?: Promise<void>;
   private readonly parser = new Parser();
   private readonly types = new Map<number, NodeType>();
 
@@ -72,7 +72,7 @@ export class SyntaxParser {
   }
 
   private static async load(name: string): Promise<SyntaxParser> {
-    await (this.runtime ??= Parser.init());
+    await startRuntime();
     const file = createRequire(import.meta.url).resolve(
       `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
     );
@@ -85,19 +85,17 @@ export class SyntaxParser {
     this.parser.reset();
     const tree = this.parser.parse(source, null, { progressCallback: () => performance.now() > end });
     if (!tree) throw new Error(`parsing took more than ${PARSE_MS / 1_000} seconds`);
-    const cursor = tree.walk();
     try {
       const root = new Syntax('file', null, 0, source.length, undefined, source);
-      this.copyChildren(cursor, root, source, 0);
+      withCursor(tree, (cursor) => this.copyChildren(cursor, root, source, 0));
       return root;
     } finally {
-      cursor.delete();
       tree.delete();
     }
   }
 
-  private copyChildren(cursor: TreeCursor, parent: Syntax, source: string, depth: number): void {
-    if (depth > DEEPEST || !cursor.gotoFirstChild()) return;
+  private copyChildren(cursor: number, parent: Syntax, source: string, depth: number): void {
+    if (depth > DEEPEST || !runtime._ts_tree_cursor_goto_first_child_wasm(cursor)) return;
     [parent.tokens, parent.children] = [[], []];
     let comments = NONE;
     do {
@@ -105,9 +103,9 @@ export class SyntaxParser {
       if (role === 'punctuation') continue;
       const node = new Syntax(
         name,
-        cursor.currentFieldName,
-        cursor.startIndex,
-        cursor.endIndex,
+        this.grammar.fields[runtime._ts_tree_cursor_current_field_id_wasm(cursor)] ?? null,
+        runtime._ts_tree_cursor_start_index_wasm(cursor),
+        runtime._ts_tree_cursor_end_index_wasm(cursor),
         parent,
         source,
       );
@@ -122,17 +120,17 @@ export class SyntaxParser {
       if (role === 'keyword') continue;
       parent.children.push(node);
       if (name !== 'identifier') this.copyChildren(cursor, node, source, depth + 1);
-    } while (cursor.gotoNextSibling());
-    cursor.gotoParent();
+    } while (runtime._ts_tree_cursor_goto_next_sibling_wasm(cursor));
+    runtime._ts_tree_cursor_goto_parent_wasm(cursor);
   }
 
-  private typeAt(cursor: TreeCursor): NodeType {
-    const id = cursor.nodeTypeId;
+  private typeAt(cursor: number): NodeType {
+    const id = runtime._ts_tree_cursor_current_node_type_id_wasm(cursor);
     let type = this.types.get(id);
     if (!type) {
       const name = this.grammar.types[id] || 'ERROR';
       if (name.endsWith('comment') || name === 'line_continuation') type = { name, role: 'comment' };
-      else if (cursor.nodeIsNamed) type = { name, role: 'named' };
+      else if (runtime._ts_tree_cursor_current_node_is_named_wasm(cursor)) type = { name, role: 'named' };
       else type = { name, role: PUNCTUATION.has(name) ? 'punctuation' : 'keyword' };
       this.types.set(id, type);
     }

@@ -145,8 +145,11 @@ class FileLinker {
     return owners?.some(({ is }) => is === 'instance') ? CONFIDENCE.typed : CONFIDENCE.named;
   }
 
-  private addTo({ context, index }: Named, link: Omit<Link, 'path' | 'target'>): void {
-    this.add({ ...link, path: context.file.path, target: index });
+  private addTo(
+    { context, index }: Named,
+    { source, relation, confidence, line }: Omit<Link, 'path' | 'target'>,
+  ): void {
+    this.add({ source, relation, confidence, line, path: context.file.path, target: index });
   }
 
   private add(link: Link): void {
