@@ -25,7 +25,14 @@ export async function askAbout(
   const inView = ({ branch }: Ingested): Promise<unknown> => ask(client.with({ project, branch }));
   const synced = await tree.sync(onProgress).catch((error: unknown) => new Error(messageOf(error)));
   if (synced instanceof Error) {
-    const answer = (await ask(client.with({ project }))) as { notice?: string };
+    const answer = (await ask(client.with({ project })).catch((error: unknown) => {
+      if (!(error instanceof MindError && error.code === 'not_found')) throw error;
+      throw new MindError(
+        error.code,
+        `${error.message} This checkout was not synced: ${synced.message}`,
+        error,
+      );
+    })) as { notice?: string };
     const notice = `This checkout was not synced, so its changes are not in the answer: ${synced.message}`;
     return { ...answer, notice: [notice, answer.notice].filter(Boolean).join(' ') };
   }

@@ -65,6 +65,8 @@ export class Bridge {
     if (checkout) return this.ingest(checkout, intent.args);
 
     const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, sent);
+    if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
+      return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
     const isAboutTree =
       operation?.category === 'code' && !intent.args.branch && (intent.args.project ?? project) === project;
     if (!tree || !isAboutTree || !this.options.sync) return ask(this.client.with({ project }));

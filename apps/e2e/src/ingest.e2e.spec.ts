@@ -103,6 +103,10 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
       'docs/a.md': null,
     });
     expect(await json(repo, 'ingest', 'src')).toMatchObject({ files_changed: 3, files_parsed: 1 });
+    repo.write({ 'build/out.js': '' });
+    expect(await json(repo, 'ingest', 'build', '--project', 'shop')).toMatchObject({
+      error: { code: 'invalid' },
+    });
     expect([await has('docs/a.md'), await has('src/tax.ts')]).toEqual([true, false]);
   });
 
@@ -199,6 +203,10 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
       error: { code: 'not_found' },
     });
 
+    expect(await inWorktree.use('ingest', { files: asFiles({ 'a.py': '' }) })).toMatchObject({
+      branch: 'feature',
+    });
+
     const { id } = await inMain.use('mem_add', { content: 'Prices are in cents.' });
     expect((await inWorktree.use('mem_search', { query: 'cents' })).results).toMatchObject([
       { id, project: 'shop' },
@@ -260,6 +268,7 @@ describe.each(TOPOLOGIES)('scheduled work on %s', (topology) => {
     await expect
       .poll(async () => (await call('project_list')).projects[0].last_pull?.error)
       .toMatch(/not found/);
+    expect(await call('project_pull')).toEqual({ project: 'shop', queued: true });
     expect(await views()).toEqual(['main 4', 'main@ada 5']);
   });
 

@@ -8,7 +8,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { OPERATIONS } from '#contracts';
 import { scratchFolder } from '#tools/stack';
 import { opaque } from '#tools/testing';
-import { newWorkspace, sharedFleet, TOPOLOGIES, user } from './harness.js';
+import { CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES, user } from './harness.js';
 import { MCP_CLIENTS, mcpClient } from './mcp-clients.js';
 
 describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) => {
@@ -65,8 +65,12 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
         workspace_create: { name: kind },
         key_create: { name: 'k' },
         key_revoke: { key_id },
+        ...CODE_SAMPLES,
+        project_add: { name: 'other' },
       };
-      for (const { name, output } of OPERATIONS) {
+      await client.use('ingest', CODE_SAMPLES.ingest);
+      // A pull needs a remote, and has a test of its own.
+      for (const { name, output } of OPERATIONS.filter(({ name }) => name !== 'project_pull')) {
         const { content, structuredContent } = await client.callTool({
           name,
           arguments: samples[name] ?? {},
@@ -79,18 +83,21 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
     it('lists more tools in each mode, and only those of its role', async () => {
       const names = async (holder, query) =>
         (await (await mcpClient(kind, holder, { query })).listTools()).tools.map(({ name }) => name);
-      const core = ['mem_search', 'mem_add', 'mem_read'];
+      const core = ['mem_search', 'mem_add', 'mem_read', 'activate', 'impact'];
       expect(await names(operator(), '')).toEqual([...core, 'mem_do']);
-      expect(await names(operator(), '?tools=standard')).toEqual([
-        ...core,
-        'mem_batch_add',
-        'mem_update',
-        'mem_list',
-        'mem_stats',
-        'health',
-        'events_list',
-        'mem_do',
-      ]);
+      expect((await names(operator(), '?tools=standard')).sort()).toEqual(
+        [
+          ...core,
+          ...['code_read', 'learn', 'warmup', 'drift', 'ingest', 'project_list'],
+          'mem_batch_add',
+          'mem_update',
+          'mem_list',
+          'mem_stats',
+          'health',
+          'events_list',
+          'mem_do',
+        ].sort(),
+      );
       expect(await names(operator(), '?tools=full')).toEqual([
         ...OPERATIONS.map(({ name }) => name),
         'mem_do',
@@ -98,6 +105,8 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
       expect(await names(await operator().newKey({ name: 'r', role: 'reader' }), '')).toEqual([
         'mem_search',
         'mem_read',
+        'activate',
+        'impact',
         'mem_do',
       ]);
     });

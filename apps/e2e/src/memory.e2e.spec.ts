@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { LIMITS, OPERATIONS } from '#contracts';
 import { opaque, range } from '#tools/testing';
-import { newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
+import { CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
 
 const GOTCHA = `---
 title: Pool exhaustion
@@ -242,8 +242,13 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
       for (const batch of range(4))
         await admin.call('mem_batch_add', { entries: range(500).map((i) => note(batch * 500 + i)) });
       const id = await admin.add('😀 long '.repeat(12_000));
+      const callers = range(400).map((i) => `export function callerWithRatherALongName${i}() { error(); }`);
+      await admin.call('ingest', {
+        project: 'code',
+        files: [{ path: 'a.ts', content: ['function error() {}', ...callers].join('\n') }],
+      });
       const before = await position();
-      const required = { mem_search: { query: 'error' }, mem_read: { id } };
+      const required = { ...CODE_SAMPLES, mem_search: { query: 'error' }, mem_read: { id } };
       const cut = {};
       for (const { name } of OPERATIONS.filter(({ effect }) => effect === 'reads')) {
         const answer = await admin.call(name, required[name]);
@@ -256,6 +261,8 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
         mem_list: true,
         mem_stats: true,
         events_list: true,
+        impact: true,
+        code_read: true,
       });
       expect(await position()).toBe(before);
     });

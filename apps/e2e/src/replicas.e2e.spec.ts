@@ -128,10 +128,14 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
       status: 'degraded',
       services: { gateway: { state: 'up' }, memory: { state: 'down' } },
     });
-    expect([(await fetch(`${one.url}/readyz`)).status, (await fetch(`${one.url}/healthz`)).status]).toEqual([
-      503, 200,
-    ]);
-    await Promise.all([first.start(), second.start()]);
+    const probes = () =>
+      Promise.all(['readyz', 'healthz'].map(async (probe) => (await fetch(`${one.url}/${probe}`)).status));
+    expect(await probes()).toEqual([200, 200]);
+    await Promise.all(
+      [...shared.fleet.of('ingest'), ...shared.fleet.of('graph')].map((replica) => replica.stop()),
+    );
+    expect(await probes()).toEqual([503, 200]);
+    await first.start();
     expect((await one.call('mem_list')).entries).toMatchObject([{ id }]);
   });
 });

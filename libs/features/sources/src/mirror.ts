@@ -1,4 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { git } from '#platform/checkout';
 
 const LONGEST_MS = 30 * 60_000;
@@ -63,8 +64,9 @@ export class Mirror {
   }
 
   async checkOut(commit: string): Promise<void> {
-    await this.run('checkout', '--quiet', '--force', '--detach', commit);
-    await this.run('clean', '--quiet', '-ffdx');
+    await rm(join(this.folder, '.git', 'index.lock'), { force: true });
+    await this.inFolder('checkout', '--quiet', '--force', '--detach', commit);
+    await this.inFolder('clean', '--quiet', '-ffdx');
   }
 
   private async inFolder(...args: string[]): Promise<string> {
@@ -72,7 +74,7 @@ export class Mirror {
     return git(this.folder, [...CONFINED, ...args], { timeout: LONGEST_MS, signal: this.signal });
   }
 
-  /** A git that was killed leaves locks behind, so after a failure the clone starts afresh. */
+  /** A git that was killed leaves locks behind, so after a failed fetch the clone starts afresh. */
   private run(...args: string[]): Promise<string> {
     return this.inFolder(...args).catch(async (error: unknown) => {
       await rm(this.folder, { recursive: true, force: true });

@@ -108,12 +108,14 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
     for (const branch of [main, ...others.slice(0, MOST_BRANCHES - 1)]) {
       const view = project.views.get(branch.name);
       if (view?.pulled && view.commit === branch.commit) continue;
-      await mirror.checkOut(branch.commit);
-      await pusher.push({ branch: branch.name }).catch((error: unknown) => {
-        // Another branch must not become the default in its place.
-        if (branch === main) throw error;
-        problems.push(`${branch.name}: ${messageOf(error)}`);
-      });
+      await mirror
+        .checkOut(branch.commit)
+        .then(() => pusher.push({ branch: branch.name }))
+        .catch((error: unknown) => {
+          // Another branch must not become the default in its place.
+          if (branch === main) throw error;
+          problems.push(`${branch.name}: ${messageOf(error)}`);
+        });
     }
     for (const view of [...project.views.values()])
       if (view.pulled && !branches.some(({ name }) => name === view.view))

@@ -30,7 +30,11 @@ export function changeOf(commit: Commit, agent: string): ViewChange {
   return {
     ...{ branch: commit.branch, pusher: commit.checkout ?? agent, ownView: commit.own_view },
     ...{ put, cleared: afterTree ? removed : [under, ...removed], afterTree },
-    ...{ commit: commit.commit, baseCommit: commit.base_commit },
+    ...{
+      commit: commit.commit,
+      baseCommit: commit.base_commit,
+      isPlainFolder: !commit.commit && !under && !afterTree,
+    },
   };
 }
 

@@ -22,6 +22,8 @@ const TRIES = 10;
 export interface ViewChange extends Aim, TreeEdit {
   /** The edit only makes sense on this tree. */
   afterTree?: string;
+  /** All of a folder that is not a git checkout. */
+  isPlainFolder?: boolean;
   commit?: string;
   baseCommit?: string;
 }
@@ -87,6 +89,15 @@ export class ViewWriter {
     const target = targetOf(project, change);
     const [current, base] = [project?.views.get(target.view), baseOf(project, target)];
     if (change.afterTree && change.afterTree !== current?.tree) throw changedMeanwhile(target.view);
+
+    if (change.isPlainFolder && change.branch === undefined && current?.commit)
+      throw new MindError(
+        'invalid',
+        `That folder is not tracked by git, and would replace all of ${target.view}, which is.`,
+        {
+          hint: 'Give it a project of its own, or name the branch that it is to replace.',
+        },
+      );
 
     const before = base && (await this.trees.load(shelf, base.tree));
     const tree = edited(before, change, Math.floor(Date.now() / 1_000));

@@ -29,6 +29,7 @@ export interface Head {
   /** Undefined outside git. */
   branch?: string;
   commit?: string;
+  isDetached?: boolean;
 }
 
 /** A git working tree, or a plain folder, of which one folder or file is to be read. */
@@ -93,7 +94,7 @@ export class Checkout {
       ask(this.root, ['symbolic-ref', '--quiet', 'HEAD']),
       ask(this.root, ['rev-parse', '--quiet', '--verify', 'HEAD']),
     ]);
-    return { branch: ref?.replace(/^refs\/heads\//, '').normalize() ?? 'detached', commit };
+    return { branch: ref?.replace(/^refs\/heads\//, '').normalize() ?? 'detached', commit, isDetached: !ref };
   }
 
   /** Where HEAD left a branch. The remote's copy of that branch is the team's, so it comes first. */
@@ -132,7 +133,16 @@ export class Checkout {
 
   async ignoredFolders(): Promise<Set<string>> {
     const ignored = await this.list(['--others', '--ignored', '--directory']);
-    return new Set(ignored.filter((path) => path.endsWith('/')).map((path) => path.slice(0, -1)));
+    // A folder that merely holds nothing but ignored files is listed too, but with them after it.
+    const whole = ignored.filter((path, i) => path.endsWith('/') && !ignored[i + 1]?.startsWith(path));
+    return new Set(whole.map((path) => path.slice(0, -1)));
+  }
+
+  /** Whether git leaves some of the files that are to be read off the disk. */
+  async isSparse(): Promise<boolean> {
+    if (!this.gitFolders || (await ask(this.root, ['config', '--bool', 'core.sparseCheckout'])) !== 'true')
+      return false;
+    return (await this.list(['--cached', '-t'])).some((entry) => entry.startsWith('S '));
   }
 
   private async list(what: string[]): Promise<string[]> {

@@ -91,6 +91,7 @@ export class Pusher {
 
   private async attempt(options: PushOptions): Promise<Ingested> {
     const [scan, found] = await Promise.all([this.scanner.scan(), this.checkout.head()]);
+    if (!options.ownView) await this.assertSpeaksForBranch(found, options);
     const head = { ...found, branch: options.branch ?? found.branch };
     const last =
       this.last?.head.branch === head.branch && this.last?.head.commit === head.commit
@@ -131,6 +132,21 @@ export class Pusher {
       this.skipped,
       warnings,
     );
+  }
+
+  private async assertSpeaksForBranch({ isDetached }: Head, { branch }: PushOptions): Promise<void> {
+    if (isDetached && branch === undefined)
+      throw new MindError('invalid', 'HEAD is detached, so the checkout does not say which branch it is.', {
+        hint: 'Name the branch.',
+      });
+    if (await this.checkout.isSparse())
+      throw new MindError(
+        'invalid',
+        'The checkout is sparse, so the files that it leaves out would count as deleted.',
+        {
+          hint: 'Ingest a folder that it holds in full.',
+        },
+      );
   }
 
   private refusalOf(path: string, hash: string): SkippedFile[] {

@@ -49,11 +49,21 @@ export class Scanner {
       new Map<string, boolean>(),
     ];
     this.known = new Map();
+    const taken = new Set<string>();
     let sliceEnd = performance.now() + SLICE_MS;
     for (const listed of paths) {
       const finding = this.inspect(listed, earlier, folders);
       if (finding && 'reason' in finding) scan.skipped.push(finding);
-      else if (finding) scan.files.push(finding);
+      else if (finding && taken.has(finding.path))
+        scan.skipped.push({
+          path: finding.path,
+          reason: 'unreadable',
+          detail: 'a second file has this name, in another Unicode form',
+        });
+      else if (finding) {
+        taken.add(finding.path);
+        scan.files.push(finding);
+      }
       if (performance.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = performance.now() + SLICE_MS;

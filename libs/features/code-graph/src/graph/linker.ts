@@ -1,4 +1,6 @@
-import { type Files, linkFile, type SourceFile } from '#platform/languages';
+import { messageOf } from '#contracts';
+import { type FileLinks, type Files, linkFile, type SourceFile, type Use } from '#platform/languages';
+import { logger } from '#platform/telemetry';
 import { hashOf } from '#platform/text-search';
 import type { GraphFile } from './graph-file.js';
 import { LinkedFile } from './linked-file.js';
@@ -23,8 +25,21 @@ export class Linker implements Files {
 
   link(file: GraphFile): LinkedFile {
     this.asked = new Set();
-    const links = linkFile(file, file.parse.uses(), this);
-    return new LinkedFile(file, links, Uint32Array.from(this.asked, hashOf));
+    const [asked, uses] = [this.asked, file.parse.uses()];
+    return new LinkedFile(file, this.resolve(file, uses), Uint32Array.from(asked, hashOf));
+  }
+
+  /** A file that defeats the linker must not cost a view its graph. */
+  private resolve(file: GraphFile, uses: Use[]): FileLinks {
+    try {
+      return linkFile(file, uses, this);
+    } catch (error) {
+      logger.error(
+        { project: this.project, path: file.path, error: messageOf(error) },
+        'a file could not be linked; its uses are listed as unresolved',
+      );
+      return { links: [], unresolved: uses };
+    }
   }
 
   at(path: string): SourceFile | undefined {
@@ -45,9 +60,13 @@ export class Linker implements Files {
     if (!known) {
       const outer = this.asked;
       this.asked = new Set();
-      known = { result: lookUp(), asked: [...this.asked] };
+      try {
+        known = { result: lookUp(), asked: [...this.asked] };
+      } finally {
+        for (const asked of this.asked) outer.add(asked);
+        this.asked = outer;
+      }
       this.remembered.set(key, known);
-      this.asked = outer;
     }
     for (const asked of known.asked) this.asked.add(asked);
     return known.result as Result;

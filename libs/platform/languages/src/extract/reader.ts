@@ -134,6 +134,10 @@ export class Reader {
     this.scope = { parent: this.scope, bindings: new Map(), open: [] };
   }
 
+  isBound(name: string, scope: Scope = this.scope): boolean {
+    return scope.bindings.has(name) || (scope.parent !== undefined && this.isBound(name, scope.parent));
+  }
+
   /** A type of that name that stands earlier in the current definition, or in the file. */
   typeCalled(name: string): Draft | undefined {
     const qualified = this.owner ? `${this.owner.name}.${name}` : name;

@@ -14,6 +14,7 @@ const STORE = {
     func (q Queue) Total() { for _, item := range q { item.Price() } }
     func Open() (*Disk, error) { return &Disk{}, nil }
     func Join() {}`,
+  'store/unfinished.go': '',
   'store/save.go': 'package store\nfunc (d *Disk) Save(id int) error { d.items[0].Price(); return nil }',
 };
 
@@ -57,6 +58,7 @@ it('finds the interfaces that a type implements without saying so', async () => 
   });
   expect(edges.filter((edge) => edge.includes('implements'))).toEqual([
     'store/save.go#Disk.Save implements store/store.go#Saver.Save',
+    'store/store.go#Disk implements store/store.go#Saver',
   ]);
 });
 

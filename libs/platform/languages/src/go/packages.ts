@@ -69,7 +69,10 @@ function packageIn(
   const members = files
     .providing(packageKey(folder))
     .filter(
-      ({ path, outline }) => (seesTests || !path.endsWith('_test.go')) && isWanted(outline.notes as string),
+      ({ path, outline }) =>
+        (seesTests || !path.endsWith('_test.go')) &&
+        typeof outline.notes === 'string' &&
+        isWanted(outline.notes),
     );
   return { name: `${folder} ${members[0]?.outline.notes as string}`, files: members };
 }

@@ -4,7 +4,7 @@ import { addMember, type Draft, newShape, type Reader } from '../extract/reader.
 import type { Syntax } from '../extract/syntax.js';
 import { isType, type Kind, type Relation } from '../facts.js';
 import type { Rule } from '../language.js';
-import { asMethod, bindParameters, bindTypeParameters, SUPERCLASS, THIS } from './types.js';
+import { asMethod, bindParameters, bindTypeParameters, methodKeys, SUPERCLASS, THIS } from './types.js';
 
 const KINDS: Record<string, Kind> = {
   class_declaration: 'class',
@@ -65,7 +65,7 @@ const typeDeclaration: Rule = (node, reader) => {
     );
     for (const [component, type] of reader.block(() => bindParameters(node.get('parameters'), reader))) {
       addMember(shape.members, component, type);
-      addMember(shape.members, asMethod(component), ['function', '', type]);
+      for (const key of methodKeys(component, 0)) addMember(shape.members, key, ['function', '', type]);
     }
     reader.readChildren(body);
     // An interface with one abstract method can be given as a lambda.
@@ -78,7 +78,10 @@ const typeDeclaration: Rule = (node, reader) => {
 const method: Rule = (node, reader) => {
   const [name, body] = [node.get('name')?.text ?? '', node.get('body')];
   const draft = declarer(node, reader) && reader.define({ kind: 'fn', name, node, body });
-  if (draft) publish(asMethod(name), draft.expr, node, reader);
+  const declared = node.get('parameters')?.children ?? [];
+  const isVariadic = declared.at(-1)?.type === 'spread_parameter';
+  const keys = methodKeys(name, declared.length - Number(isVariadic), isVariadic);
+  for (const key of draft ? keys : []) publish(key, draft?.expr ?? null, node, reader);
   const signature = reader.inside(draft, (): Expr => {
     bindTypeParameters(node, reader, false);
     for (const part of [node.find('modifiers'), node.find('throws')]) reader.read(part);
@@ -88,7 +91,7 @@ const method: Rule = (node, reader) => {
     return ['function', '', result, ...parameters];
   });
   if (draft) draft.value = union([draft.value, signature]);
-  else reader.bind(asMethod(name), signature);
+  else for (const key of keys) reader.bind(key, signature);
 };
 
 /** Only a constant is a node. Another field is known by its type. */

@@ -67,11 +67,8 @@ export const EXPRESSION_RULES: Record<string, Rule> = {
   },
   method_invocation: (node, reader) => {
     const [owner, name] = [node.get('object'), node.get('name') ?? node];
-    const callee = reader.use(
-      'calls',
-      owner ? member(reader.read(owner), asMethod(name.text)) : reader.name(asMethod(name.text)),
-      name,
-    );
+    const key = asMethod(name.text, node.get('arguments')?.children.length);
+    const callee = reader.use('calls', owner ? member(reader.read(owner), key) : reader.name(key), name);
     reader.read(node.get('type_arguments'));
     readArguments(node.get('arguments'), callee, reader);
     return call(callee);

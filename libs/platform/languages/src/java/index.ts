@@ -11,5 +11,5 @@ export const java: Language = {
   rules: { ...TYPE_RULES, ...EXPRESSION_RULES, ...DECLARATION_RULES, ...PACKAGE_RULES },
   keys,
   locate,
-  constructorName: asMethod,
+  constructorName: (name) => asMethod(name),
 };

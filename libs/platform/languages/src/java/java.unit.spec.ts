@@ -65,3 +65,14 @@ it("prefers an imported library class to the package's own", async () => {
   });
   expect(usersOf('Disk.java#Disk.join')).toEqual([]);
 });
+
+it('tells overloads in a hierarchy apart by their number of arguments', async () => {
+  const { edges } = await linked({
+    'A.java': `class B { void add(String s) {} void log(String... all) {} } class S extends B { void add(int a, int b) {} }
+      class U { void use(S s) { s.add("x"); s.log(); } }`,
+  });
+  expect(edges.filter((edge) => /\.(add|log)/.test(edge))).toEqual([
+    'A.java#U.use calls A.java#B.add',
+    'A.java#U.use calls A.java#B.log',
+  ]);
+});

@@ -3,7 +3,7 @@ import { ignored } from '../extract/common-rules.js';
 import type { Outline } from '../facts.js';
 import type { Files, Module, Rule, SourceFile } from '../language.js';
 import { fileNameOf, sharedDepth } from '../paths.js';
-import { asMethod, qualified } from './types.js';
+import { asMethod, methodKeys, qualified } from './types.js';
 
 export const PACKAGE_RULES: Record<string, Rule> = {
   file: (node, reader) => {
@@ -23,7 +23,7 @@ export const PACKAGE_RULES: Record<string, Rule> = {
     const [value, method]: [Expr, Expr] = [member(owner, name), member(owner, asMethod(name))];
     reader.use('imports', isStatic ? ['union', '', value, method] : value, node, name);
     reader.declare(name, value);
-    if (isStatic) reader.declare(asMethod(name), method);
+    for (const key of isStatic ? methodKeys(name, 0, true) : []) reader.declare(key, member(owner, key));
   },
 };
 

@@ -11,9 +11,20 @@ export const [THIS, SUPERCLASS] = ['this', 'extends'];
 const HOLDER =
   /(?:List|Set|Queue|Deque|Collection|Iterable|Optional|Stream|Supplier|Future|Reference|ThreadLocal)$/;
 
-/** A method and a field may bear one name. */
-export function asMethod(name: string): string {
-  return `${name}()`;
+const MOST_COUNTED = 12;
+
+/** A method and a field may bear one name. With a count, only the overloads that take so many arguments are meant. */
+export function asMethod(name: string, count?: number): string {
+  return `${name}(${count === undefined ? '' : Math.min(count, MOST_COUNTED)})`;
+}
+
+/** All that a method may be called by: with that many arguments, or with any number from there on. */
+export function methodKeys(name: string, count: number, orMore = false): string[] {
+  const counts = Array.from(
+    { length: orMore ? Math.max(1, MOST_COUNTED + 1 - count) : 1 },
+    (_, i) => count + i,
+  );
+  return [asMethod(name), ...counts.map((each) => asMethod(name, each))];
 }
 
 /** By convention, the package ends where a name starts with a capital. */

@@ -40,7 +40,7 @@ function about({ item }: Container, expr: Expr): Deferred {
 }
 
 export function collectionMember(container: Container, name: string): Deferred {
-  return about(container, METHODS.get(name.replace('()', '')) ?? LIBRARY);
+  return about(container, METHODS.get(name.replace(/\(\d*\)$/, '')) ?? LIBRARY);
 }
 
 /** A loop over a map meets its entries. */

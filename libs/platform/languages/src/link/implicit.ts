@@ -38,7 +38,11 @@ export function* implicitImplementations(
   files: Files,
 ): Generator<{ source: number; target: Named }> {
   const context = evaluator.contextOf(file);
-  for (const { type: typeName, members } of file.outline.extensions) {
+  const { definitions, extensions } = file.outline;
+  const declared = definitions.flatMap(({ kind }, index) =>
+    kind === 'struct' || kind === 'type' ? [{ type: ['definition', index] as Expr, members: undefined }] : [],
+  );
+  for (const { type: typeName, members } of [...declared, ...extensions]) {
     const type = evaluator
       .begin()
       .evaluate(typeName, context)
@@ -48,7 +52,7 @@ export function* implicitImplementations(
       evaluator.members
         .of(instanceOf(type), name)
         ?.some((own) => own.is === 'definition' && formOf(own) === formOf(wanted)) ?? false;
-    const names = [...members.keys()];
+    const names = members ? [...members.keys()] : evaluator.members.namesOf(instanceOf(type));
     for (const holder of new Set(
       names.flatMap((name) => files.providing(requirementKey(file.language, name))),
     )) {
@@ -57,9 +61,9 @@ export function* implicitImplementations(
         for (const required of evaluator.begin().named(evaluator.contextOf(holder), index)) {
           const methods = [...methodsOf(required, evaluator)];
           if (!methods.every(has)) continue;
-          if (type.context.file.path === file.path) yield { source: type.index, target: required };
+          if (!members) yield { source: type.index, target: required };
           for (const [name, target] of methods) {
-            const own: Expr = members.get(name) ?? null;
+            const own: Expr = members?.get(name) ?? null;
             if (own?.[0] === 'definition') yield { source: own[1], target };
           }
         }

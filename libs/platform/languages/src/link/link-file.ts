@@ -121,7 +121,7 @@ class FileLinker {
       for (const overridden of targetsAmong(this.evaluator.begin().members.of(base, name) ?? [], 'extends')) {
         if (
           overridden.definition.kind !== 'fn' ||
-          lastName(overridden.definition.name) !== name.replace('()', '')
+          lastName(overridden.definition.name) !== name.replace(/\(\d+\)$/, '')
         )
           continue;
         const owner = overridden.context.file.outline.definitions[overridden.definition.parent];

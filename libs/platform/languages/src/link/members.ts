@@ -135,6 +135,13 @@ export class Members {
     return line;
   }
 
+  namesOf(instance: Instance): string[] {
+    const parts = this.lineageOf(instance).flatMap((ancestor) =>
+      ancestor.is === 'instance' ? this.partsOf(ancestor) : [],
+    );
+    return parts.flatMap(({ shape }) => [...shape.members.keys()]);
+  }
+
   basesOf(instance: Instance): Value[] {
     return this.partsOf(instance)
       .flatMap(({ shape, context }) => shape.bases.flatMap((base) => this.evaluator.valuesOf(base, context)))

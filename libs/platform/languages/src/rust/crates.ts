@@ -90,7 +90,9 @@ function parentOf({ path }: SourceFile, files: Files): SourceFile | undefined {
         joined(folder, 'main.rs'),
         joined(folder, `${fileNameOf(folder)}.rs`),
       ];
-  const found = candidates.flatMap((candidate) => (candidate === path ? [] : (files.at(candidate) ?? [])));
+  const found = candidates.flatMap((candidate) =>
+    candidate === path || candidate === '.rs' ? [] : (files.at(candidate) ?? []),
+  );
   return found.find(({ outline }) => outline.exports.has(fileNameOf(own))) ?? found[0];
 }
 
@@ -131,6 +133,20 @@ function childOf(from: SourceFile, name: string, files: Files): Module {
   return moduleOf(paths.map((path) => files.at(path)).find(Boolean), name);
 }
 
+/** A file's notes list the macros that it exports, and as `mod name` the modules whose macros it takes. */
+function seesMacro(from: SourceFile, holder: SourceFile, name: string, files: Files): boolean {
+  const notesOf = (file: SourceFile | undefined): string[] =>
+    (file?.outline.notes as string[] | null | undefined) ?? [];
+  if (notesOf(holder).includes(name)) return manifestOf(holder, files) === manifestOf(from, files);
+  const parent = parentOf(holder, files);
+  const isHandedUp = notesOf(parent).includes(
+    `mod ${fileNameOf(holder.path.replace(/(?:\/mod)?\.rs$/, ''))}`,
+  );
+  const isAround = (file: SourceFile | undefined): boolean =>
+    file !== undefined && (file === holder || isAround(parentOf(file, files)));
+  return isAround(from) || (isHandedUp && parent !== undefined && seesMacro(from, parent, name, files));
+}
+
 /** A specifier is a keyword, and for some a name after it. */
 export function locate(specifier: string, from: SourceFile, files: Files): Module | undefined {
   const [, keyword, name = ''] = /^(\w+) ?(.*)$/s.exec(specifier) ?? [];
@@ -140,10 +156,7 @@ export function locate(specifier: string, from: SourceFile, files: Files): Modul
   if (keyword === 'mod') return childOf(from, name, files);
   if (keyword === 'path') return moduleOf(files.at(joined(folderOf(from.path), name)), name);
   if (keyword === 'extern') return crateCalled(name, from, files);
-  // A macro is seen across its crate without being imported.
-  const holders = files
-    .providing(macroKey(name))
-    .filter((file) => manifestOf(file, files) === manifestOf(from, files));
+  const holders = files.providing(macroKey(name)).filter((file) => seesMacro(from, file, name, files));
   return holders.length > 0 ? moduleOf(nearestTo(from.path, holders), name) : undefined;
 }
 

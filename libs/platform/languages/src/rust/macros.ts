@@ -2,14 +2,22 @@ import { call, type Expr, member } from '../expr.js';
 import type { Reader } from '../extract/reader.js';
 import type { Syntax } from '../extract/syntax.js';
 import type { Rule } from '../language.js';
-import { defineItem, publish } from './modules.js';
-import { asField, pathStart } from './paths.js';
+import { defineItem, noteIfMarked, publish } from './modules.js';
+import { asField, pathStart, readPath } from './paths.js';
 
 const NAMES = new Set(['identifier', 'self', 'crate', 'super']);
 
-function useMacro(name: Syntax, reader: Reader): void {
+function useMacro(name: Syntax, reader: Reader, path?: Syntax): void {
   const key = `${name.text}!`;
-  reader.use('calls', ['first', '', reader.name(key), member(['module', `macro ${key}`], key)], name);
+  const inCrate = member(['module', `macro ${key}`], key);
+  const target: Expr = path
+    ? path.text === 'crate'
+      ? inCrate
+      : member(readPath(path, reader), key)
+    : reader.isBound(key)
+      ? reader.name(key)
+      : ['first', '', reader.name(key), inCrate];
+  reader.use('calls', target, name);
 }
 
 /** A macro's arguments are not parsed, but most are expressions: this follows their paths, calls and method chains. */
@@ -46,13 +54,14 @@ export const MACRO_RULES: Record<string, Rule> = {
     const name = node.get('name')?.text ?? '';
     const draft = defineItem({ kind: 'fn', name, node, body: node.find('macro_rule') }, reader);
     publish(`${name}!`, draft.expr, reader);
+    noteIfMarked(node, 'macro_export', `${name}!`, reader);
     reader.inside(draft, () =>
       node.findAll('macro_rule').forEach((rule) => readTokens(rule.get('right'), reader)),
     );
   },
   macro_invocation: (node, reader) => {
     const name = node.get('macro');
-    if (name?.type === 'identifier') useMacro(name, reader);
+    if (name) useMacro(name.get('name') ?? name, reader, name.get('path'));
     readTokens(node.find('token_tree'), reader);
   },
 };

@@ -23,6 +23,12 @@ export function defineItem(declaration: Declaration, reader: Reader): Draft {
   return draft;
 }
 
+/** See `seesMacro`. */
+export function noteIfMarked(node: Syntax, attribute: string, note: string, reader: Reader): void {
+  if (attributesOf(node).some(({ text }) => text.includes(attribute)))
+    reader.notes = [...((reader.notes as string[] | null) ?? []), note];
+}
+
 /** Private items and imports too, since a module's children can name them. */
 export function publish(name: string, value: Expr, reader: Reader): void {
   if (!reader.owner) reader.export(name, value);
@@ -81,6 +87,7 @@ function readUse(tree: Syntax | undefined, start: Expr | undefined, startName: s
 const modItem: Rule = (node, reader) => {
   const [name, body] = [node.get('name') ?? node, node.get('body')];
   if (!body) {
+    noteIfMarked(node, 'macro_use', `mod ${name.text}`, reader);
     const path = attributesOf(node)
       .map(({ text }) => /^#\[path\s*=\s*"(.+)"/.exec(text)?.[1])
       .find(Boolean);

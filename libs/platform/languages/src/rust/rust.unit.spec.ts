@@ -3,7 +3,7 @@ import { linked, parsed } from '#tools/testing';
 
 const CORE = {
   'core/Cargo.toml': '[package]\nname = "shop-core"',
-  'core/src/lib.rs': 'pub mod store; mod util; pub use store::disk::Disk; pub use util::*;',
+  'core/src/lib.rs': '#[macro_use] mod util; pub mod store; pub use store::disk::Disk; pub use util::*;',
   'core/src/util.rs': 'pub fn round() {} pub fn write() {} macro_rules! shout { () => {} }',
   'core/src/store/mod.rs':
     'pub mod disk; pub trait Store { fn save(&self); fn close(&self) {} } pub struct Item; impl Item { pub fn price(&self) {} }',
@@ -72,4 +72,15 @@ it('ends on modules that import all of each other', async () => {
   const text =
     'mod a { pub use super::b::*; pub fn f() { missing(); g(); } } mod b { pub use super::a::*; pub fn g() {} }';
   expect((await linked({ 'lib.rs': text })).usersOf('lib.rs#b.g')).toEqual(['lib.rs#a.f']);
+});
+
+it('lets a macro be seen only where the language does', async () => {
+  const { usersOf } = await linked({
+    'lib.rs': 'mod a; mod b;',
+    'a.rs':
+      'macro_rules! info { () => {} } macro_rules! println { () => {} } #[macro_export] macro_rules! warn { () => {} }',
+    'b.rs':
+      'use log::{info, warn}; fn library() { info!(); warn!(); println!(); } fn own() { crate::warn!(); }',
+  });
+  expect(['info', 'println', 'warn'].flatMap((name) => usersOf(`a.rs#${name}`))).toEqual(['b.rs#own']);
 });
