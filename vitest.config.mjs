@@ -20,5 +20,7 @@ export default defineConfig({
     hookTimeout: 180_000,
     expect: { requireAssertions: true, poll: { timeout: 90_000 } },
     maxWorkers: 2,
+    // No test mocks a module, and loading them all again for each file takes minutes.
+    isolate: false,
   },
 });

@@ -78,7 +78,7 @@ describe.each(TOPOLOGIES)('mind against %s', (topology) => {
 
 describe('mind serve', () => {
   it("prints a line that connects a client with an agent's key, on the first start only", async () => {
-    const fleet = await ownFleet('solo');
+    const fleet = await ownFleet('solo', {}, { fromNothing: true });
     const [solo] = fleet.replicas;
     const [, url, key] = /claude mcp add .* (http\S+)\/mcp --header "Authorization: Bearer (\S+)"/.exec(
       solo.output,

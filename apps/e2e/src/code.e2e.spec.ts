@@ -215,8 +215,8 @@ describe.each(TOPOLOGIES)('the code graph on %s', (topology) => {
     const { call, put, first } = await shopIn(shared.fleet);
     await call('learn', { query: 'session pool', node_ids: ['open_west'], agent_id: 'ada' });
     await put({ ...SHOP, 'west.py': `\n\n${SHOP['west.py']}` }, { incremental: false });
-    await shared.fleet.stop();
-    await shared.fleet.start();
+    await shared.fleet.of('graph')[0].stop();
+    await shared.fleet.of('graph')[0].start();
     const dimensions = ['structural', 'learned'];
     expect(await first('pool of sessions', { agent_id: 'bo', dimensions })).toBe(
       'file::west.py::fn::open_west',

@@ -161,10 +161,10 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
       { dimension: 12, salt: '' },
       { dimension: 12, salt: 'other' },
     ]) {
-      await shared.fleet.stop();
+      await shared.fleet.of('memory')[0].stop();
       Object.assign(stub.model, model);
       const release = holdBack('doctor');
-      await shared.fleet.start();
+      await shared.fleet.of('memory')[0].start();
       await expect.poll(embeddings).toMatchObject({ state: 'ready', dimension: model.dimension, backlog: 3 });
       expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(
         keywordOnly(id, 'no entry has been embedded yet'),

@@ -9,10 +9,14 @@ import { newPostgresDatabase } from '#tools/testing';
 export const TOPOLOGIES = ['solo', 'cluster'];
 
 /** Real processes of the built product. A cluster has a database and a NATS server of its own. */
-export async function startFleet(topology, settings = {}, { replicas = 1, nats: natsSettings = '' } = {}) {
+export async function startFleet(
+  topology,
+  settings = {},
+  { replicas = 1, nats: natsSettings = '', fromNothing = false } = {},
+) {
   const all = { MIND_EMBEDDINGS: 'none', ...settings };
   if (topology === 'solo') {
-    const fleet = await Fleet.solo(all);
+    const fleet = await Fleet.solo(all, fromNothing ? undefined : inject('emptyHome'));
     return Object.assign(fleet, { dispose: () => fleet.remove() });
   }
   const [nats, databaseUrl] = [await startNats({ settings: natsSettings }), await newPostgresDatabase()];

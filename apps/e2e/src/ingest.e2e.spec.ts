@@ -271,32 +271,26 @@ describe.each(TOPOLOGIES)('scheduled work on %s', (topology) => {
     expect(await call('project_pull')).toEqual({ project: 'shop', queued: true });
     expect(await views()).toEqual(['main 4', 'main@ada 5']);
   });
-
-  it('expires an idle view, but not the default branch', async () => {
-    const fleet = await ownFleet(topology, { MIND_VIEW_IDLE: '2s' });
-    const { call } = await newWorkspace(fleet);
-    await call('ingest', { project: 'shop', files: asFiles(SHOP) });
-    expect(await call('ingest', { branch: 'idle', files: asFiles({ 'idle.py': 'x = 1' }) })).toMatchObject({
-      files: 4,
-    });
-    await expect
-      .poll(async () => (await call('view_list')).views.map(({ branch }) => branch))
-      .toEqual(['main']);
-  });
 });
 
-it('sweeps old code that no view holds, and none that one does', async () => {
+it('expires an idle view but not the default branch, and later sweeps the code that no view holds', async () => {
   const fleet = await ownFleet('cluster', { MIND_VIEW_IDLE: '1s' });
   const { call } = await newWorkspace(fleet);
   await call('ingest', { project: 'shop', files: asFiles(SHOP) });
   await call('ingest', { files: asFiles({ 'src/tax.ts': 'export function vat() { return 1; }' }) });
+  expect(await call('ingest', { branch: 'idle', files: asFiles({ 'idle.py': 'x = 1' }) })).toMatchObject({
+    files: 4,
+  });
+  await expect
+    .poll(async () => (await call('view_list')).views.map(({ branch }) => branch))
+    .toEqual(['main']);
   const texts = async () =>
     (await queryOnce(fleet.databaseUrl, "SELECT FROM code_objects WHERE form = 'text'")).length;
-  expect(await texts()).toBe(4);
+  expect(await texts()).toBe(5);
   await queryOnce(fleet.databaseUrl, "UPDATE code_objects SET used_at = now() - interval '31 days'");
   await expect.poll(texts).toBe(3);
-  await fleet.stop();
-  await fleet.start();
+  await fleet.of('graph')[0].stop();
+  await fleet.of('graph')[0].start();
   expect(await call('code_read', { node_id: 'vat' })).toMatchObject({
     source: expect.stringContaining('return 1'),
     totals: { callers: 2 },

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Service, SERVICES } from '#contracts';
@@ -75,8 +75,10 @@ export class Fleet {
     readonly replicas: Replica[],
   ) {}
 
-  static async solo(settings: Settings = {}): Promise<Fleet> {
+  /** `from` is a home to start from a copy of. */
+  static async solo(settings: Settings = {}, from?: string): Promise<Fleet> {
     const home = scratchFolder('home');
+    if (from) cpSync(from, home, { recursive: true });
     const fleet = new Fleet(home, [new Replica('solo', await freePort(), { MIND_HOME: home, ...settings })]);
     await fleet.start();
     fleet.operatorKey = readFileSync(join(home, 'admin.key'), 'utf8').trim();

@@ -1,4 +1,6 @@
-import { startNats, startPostgres, startRedis } from '#tools/stack';
+import { rmSync } from 'node:fs';
+import { Database } from '#platform/database';
+import { scratchFolder, startNats, startPostgres, startRedis } from '#tools/stack';
 
 /** Starts the real servers. If one cannot be had, the run fails: the cluster is never skipped. */
 export default async function setup({ provide }) {
@@ -6,10 +8,17 @@ export default async function setup({ provide }) {
   provide('postgresUrl', postgres.url);
   provide('natsUrl', nats.url);
   provide('redisUrl', redis.url);
+  // Making an empty PGlite takes longer than most tests, so they copy this one.
+  const emptyHome = scratchFolder('empty');
+  await (await Database.open({ MIND_HOME: emptyHome })).close();
+  provide('emptyHome', emptyHome);
   console.log(
     process.env.MIND_QDRANT_URL
       ? 'Qdrant: the server of MIND_QDRANT_URL, for the vector contract and the cluster.'
       : 'Qdrant: MIND_QDRANT_URL is not set, so its adapter runs against a stand-in and the cluster on pgvector.',
   );
-  return () => Promise.all([postgres.stop(), nats.stop(), redis.stop()]);
+  return () =>
+    Promise.all([postgres.stop(), nats.stop(), redis.stop()]).then(() =>
+      rmSync(emptyHome, { recursive: true }),
+    );
 }

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { inject } from 'vitest';
 import { Database } from '#platform/database';
 import { createDatabase, scratchFolder } from '#tools/stack';
@@ -13,6 +13,7 @@ export function newPostgresDatabase() {
 export async function openDatabase(kind) {
   const home = scratchFolder('database');
   const url = kind === 'Postgres' ? await newPostgresDatabase() : undefined;
+  if (!url) cpSync(inject('emptyHome'), home, { recursive: true });
   const database = await Database.open({ MIND_DATABASE_URL: url, MIND_HOME: home });
   const close = async () => {
     await database.close();

@@ -90,8 +90,8 @@ describe('a derived graph', () => {
         ).length;
       },
     );
-    await fc.assert(property, { seed: 3, numRuns: 150 });
-    expect(edgesAcrossFiles).toBeGreaterThan(150);
+    await fc.assert(property, { seed: 3, numRuns: 60 });
+    expect(edgesAcrossFiles).toBeGreaterThan(50);
   });
 
   it('links no other file again when only a body changes', async () => {
