@@ -44,7 +44,7 @@ export class Expiry implements OnModuleInit {
 
   private async expireViews(): Promise<void> {
     const moment = new Date(Date.now() - this.config.MIND_VIEW_IDLE);
-    for (const workspace of await this.watcher.workspaces()) {
+    for (const workspace of this.watcher.workspaces()) {
       for (const { name: project, default_branch, views } of (
         await this.catalogues.current(workspace)
       ).projects.values()) {

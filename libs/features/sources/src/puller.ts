@@ -52,7 +52,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
   }
 
   private async queueAll(): Promise<void> {
-    for (const workspace of await this.watcher.workspaces()) {
+    for (const workspace of this.watcher.workspaces()) {
       const { projects } = await this.catalogues.current(workspace);
       for (const { name, git_url } of projects.values())
         if (git_url) await this.queue({ workspace, project: name });

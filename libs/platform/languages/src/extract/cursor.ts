@@ -23,7 +23,7 @@ let started: Promise<void> | undefined;
 let exchange = 0;
 
 export function startRuntime(): Promise<void> {
-  return (started ??= Parser.init(runtime as object).then(() => void (exchange = runtime._ts_init())));
+  return (started ??= Parser.init(runtime).then(() => void (exchange = runtime._ts_init())));
 }
 
 /**
