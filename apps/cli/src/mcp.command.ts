@@ -1,6 +1,8 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, Option } from 'commander';
 import { TOOL_MODES } from '#contracts';
-import type { BridgeOptions } from './bridge.js';
+import { Bridge, type BridgeOptions } from './bridge.js';
+import { connect } from './connection.js';
 
 export function addMcpCommand(program: Command): void {
   program
@@ -12,5 +14,14 @@ export function addMcpCommand(program: Command): void {
     .option('--project <name>', "Default: the repository's name.")
     .option('--agent <name>')
     .option('--no-sync', "push nothing unasked, and let the project's default branch answer")
-    .action(async (options: BridgeOptions) => (await import('./stdio-server.js')).serveBridge(options));
+    .action(serve);
+}
+
+async function serve(options: BridgeOptions): Promise<void> {
+  // Every agent has a bridge of its own, and one scan would otherwise leave each with a large young heap.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  const client = connect().with(options.agent ? { agent: options.agent } : {});
+  // It asks git about the checkout while the MCP library loads.
+  const bridge = new Bridge(client, options);
+  (await import('./stdio-server.js')).serveBridge(bridge, () => client.tools(options.tools));
 }

@@ -1,8 +1,7 @@
 import { type CallToolResult, type ListToolsResult, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { INSTRUCTIONS, messageOf, MindError, VERSION } from '#contracts';
-import { Bridge, type BridgeOptions } from './bridge.js';
-import { connect } from './connection.js';
+import type { Bridge } from './bridge.js';
 
 function asText(value: unknown): CallToolResult['content'] {
   return [{ type: 'text', text: JSON.stringify(value) }];
@@ -16,15 +15,13 @@ function asFailure(error: unknown): CallToolResult {
   return { content: asText(refusal.toFailure()), isError: true };
 }
 
-export function serveBridge(options: BridgeOptions): void {
-  const client = connect().with(options.agent ? { agent: options.agent } : {});
-  const bridge = new Bridge(client, options);
+export function serveBridge(bridge: Bridge, listTools: () => Promise<unknown>): void {
   serveStdio(() => {
     const server = new Server(
       { name: 'fleetmind', version: VERSION },
       { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
     );
-    server.setRequestHandler('tools/list', () => client.tools(options.tools) as Promise<ListToolsResult>);
+    server.setRequestHandler('tools/list', () => listTools() as Promise<ListToolsResult>);
     server.setRequestHandler('tools/call', ({ params }) =>
       bridge
         .call(params.name, params.arguments ?? {})

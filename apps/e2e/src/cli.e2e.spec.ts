@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { startHttpStub } from '#tools/testing';
+import { plainFolder, startHttpStub } from '#tools/testing';
 import { ownFleet, run, sharedFleet, TOPOLOGIES, user } from './harness.js';
 import { mcpClient } from './mcp-clients.js';
 
@@ -114,10 +114,10 @@ describe('mind serve', () => {
   });
 
   it('never sends the local operator key to another server', async () => {
-    const [fleet, other] = [await ownFleet('solo'), await startHttpStub(() => ({}))];
+    const home = plainFolder({ 'admin.key': 'a-local-operator-key', url: 'http://127.0.0.1:7411' }).root;
+    const other = await startHttpStub(() => ({}));
     onTestFinished(other.stop);
-    expect(readFileSync(join(fleet.home, 'admin.key'), 'utf8')).toContain('mind_');
-    expect((await run({ MIND_HOME: fleet.home, MIND_URL: other.url }, ['search', 'x'])).stderr).toContain(
+    expect((await run({ MIND_HOME: home, MIND_URL: other.url }, ['search', 'x'])).stderr).toContain(
       `There is no key for ${other.url}`,
     );
     expect(other.requests).toEqual([]);

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { describe, expect, it } from 'vitest';
 import { agreementOn, RXJS_SOURCE } from '#tools/bench';
 import { plainFolder } from '#tools/testing';
-import { asFiles, newWorkspace, ownFleet, sharedFleet, TOPOLOGIES } from './harness.js';
+import { asFiles, newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
 import { mcpClient } from './mcp-clients.js';
 
 const SHOP = {
@@ -225,46 +225,13 @@ describe.each(TOPOLOGIES)('the code graph on %s', (topology) => {
       'file::east.py::fn::open_east',
     );
   });
-});
 
-it('loses no file when pushes race through two replicas, and shows no push half done', async () => {
-  const fleet = await ownFleet('cluster', {}, { replicas: 2 });
-  const shop = await shopIn(fleet);
-  const pair = (i) =>
-    asFiles({
-      [`a${i}.ts`]: `export function f${i}() {}`,
-      [`b${i}.ts`]: `import { f${i} } from './a${i}'; f${i}();`,
+  // The graph is the same on both topologies, and the compiler is slow.
+  if (topology === 'cluster')
+    it("agrees with the TypeScript compiler on who calls rxjs's functions and methods", async () => {
+      const client = await mcpClient('SDK v2 on 2026-07-28', await newWorkspace(shared.fleet));
+      const { function: functions, method: methods } = await agreementOn(client, RXJS_SOURCE);
+      expect(Math.min(functions.precision, functions.recall)).toBeGreaterThan(0.95);
+      expect(Math.min(methods.precision, methods.recall)).toBeGreaterThan(0.9);
     });
-  const results = await Promise.all(
-    Array.from({ length: 16 }, (_, i) =>
-      shop.via(fleet.of('gateway')[i % 2]).call('ingest', { project: 'shop', files: pair(i) }),
-    ),
-  );
-  expect(results.map(({ files }) => files).sort((a, b) => a - b)).toEqual(results.map((_, i) => 7 + 2 * i));
-  for (const [i] of results.entries()) expect(await shop.usersOf(`f${i}`)).toEqual([`file::b${i}.ts`]);
-});
-
-it('finds code by meaning, with the real model', async () => {
-  const shop = await shopIn(await ownFleet('solo', { MIND_EMBEDDINGS: 'local' }), {
-    ...SHOP,
-    'door.ts': '/** Checks the password and opens a session for the user. */\nexport function signIn() {}',
-  });
-  await expect
-    .poll(async () => (await shop.call('health')).code_embeddings)
-    .toMatchObject({ state: 'ready', backlog: 0 });
-  expect(await shop.first('login authentication', { dimensions: [] })).toBeUndefined();
-  expect(await shop.call('activate', { query: 'login authentication', top_k: 1 })).toMatchObject({
-    mode: 'hybrid',
-    activated: [{ path: 'door.ts' }],
-  });
-});
-
-it("agrees with the TypeScript compiler on who calls rxjs's functions and methods", async () => {
-  const fleet = await ownFleet('solo', { MIND_INGEST_ROOTS: RXJS_SOURCE, MIND_RATE_LIMIT: '0' });
-  const { function: functions, method: methods } = await agreementOn(
-    await mcpClient('SDK v2 on 2026-07-28', await newWorkspace(fleet)),
-    RXJS_SOURCE,
-  );
-  expect(Math.min(functions.precision, functions.recall)).toBeGreaterThan(0.95);
-  expect(Math.min(methods.precision, methods.recall)).toBeGreaterThan(0.9);
 });

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Child, cleanEnvironment, MIND, queryOnce } from '#tools/stack';
+import { Child, cleanEnvironment, freePort, MIND, queryOnce } from '#tools/stack';
 import { plainFolder, repository } from '#tools/testing';
 import { asFiles, newWorkspace, ownFleet, run, sharedFleet, TOPOLOGIES } from './harness.js';
 import { bridgeClient } from './mcp-clients.js';
@@ -19,8 +19,26 @@ const TOKEN = ['ghp', 'Zx81kQw7Lm20Pa93Rt64Vb15Nc72Yd38Hs50'].join('_');
 
 const paths = ({ activated }) => activated.map(({ path }) => path);
 
+/** Serves a repository's files, which is git's plainest HTTP protocol. */
+async function serveGit(repo, port) {
+  const server = createServer(({ url }, response) => {
+    repo.git('update-server-info');
+    readFile(join(repo.root, '.git', url.replace(/^\/shop|\?.*/g, ''))).then(
+      (bytes) => response.end(bytes),
+      () => response.writeHead(404).end(),
+    );
+  }).listen(port, '127.0.0.1');
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  return `127.0.0.1:${port}`;
+}
+
 describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
-  const shared = sharedFleet(topology);
+  let gitPort;
+  const shared = sharedFleet(topology, async () => ({
+    MIND_GIT_HOSTS: `127.0.0.1:${(gitPort = await freePort())}`,
+    MIND_PULL_EVERY: '1s',
+  }));
   async function begin() {
     const admin = await newWorkspace(shared.fleet);
     const env = { MIND_URL: admin.url, MIND_KEY: admin.key };
@@ -224,30 +242,12 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
       notice: expect.stringContaining('not synced'),
     });
   });
-});
 
-/** Serves a repository's files, which is git's plainest HTTP protocol. */
-async function serveGit(repo) {
-  const server = createServer(({ url }, response) => {
-    repo.git('update-server-info');
-    readFile(join(repo.root, '.git', url.replace(/^\/shop|\?.*/g, ''))).then(
-      (bytes) => response.end(bytes),
-      () => response.writeHead(404).end(),
-    );
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => server.close());
-  await once(server, 'listening');
-  return `127.0.0.1:${server.address().port}`;
-}
-
-describe.each(TOPOLOGIES)('scheduled work on %s', (topology) => {
   it("follows a remote's branches, and keeps pushes off them", async () => {
     const repo = repository(SHOP);
     repo.git('branch', 'feature');
-    const host = await serveGit(repo);
-    const { call, refusal } = await newWorkspace(
-      await ownFleet(topology, { MIND_GIT_HOSTS: host, MIND_PULL_EVERY: '1s' }),
-    );
+    const host = await serveGit(repo, gitPort);
+    const { call, refusal } = await begin();
     const views = async () =>
       (await call('view_list')).views.map(({ branch, files }) => `${branch} ${files}`).sort();
     expect(await refusal('project_add', { name: 'shop', git_url: 'https://git.invalid/shop' })).toMatchObject(

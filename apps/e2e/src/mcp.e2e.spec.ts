@@ -8,12 +8,30 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { OPERATIONS } from '#contracts';
 import { scratchFolder } from '#tools/stack';
 import { opaque } from '#tools/testing';
-import { CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES, user } from './harness.js';
+import { asFiles, CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES, user } from './harness.js';
 import { MCP_CLIENTS, mcpClient } from './mcp-clients.js';
 
 describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) => {
   const shared = sharedFleet(topology, () => ({ MIND_EMBEDDINGS: 'local' }));
   const operator = () => user(shared.fleet.url, shared.fleet.operatorKey);
+
+  it('finds code by meaning', async () => {
+    const { call } = await newWorkspace(shared.fleet);
+    const files = asFiles({
+      'tax.ts': '/** Value added tax. */\nexport function vat() {}',
+      'door.ts': '/** Checks the password and opens a session for the user. */\nexport function signIn() {}',
+    });
+    await call('ingest', { project: 'shop', files });
+    await expect
+      .poll(async () => (await call('health')).code_embeddings)
+      .toMatchObject({ state: 'ready', backlog: 0 });
+    const query = 'login authentication';
+    expect((await call('activate', { query, dimensions: [] })).activated).toEqual([]);
+    expect(await call('activate', { query, top_k: 1 })).toMatchObject({
+      mode: 'hybrid',
+      activated: [{ path: 'door.ts' }],
+    });
+  });
 
   describe.each(MCP_CLIENTS)('%s', (kind) => {
     const connect = async (options) => mcpClient(kind, await newWorkspace(shared.fleet), options);

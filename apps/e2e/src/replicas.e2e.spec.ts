@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { HINT_SUBJECT } from '#platform/event-log';
 import { queryOnce } from '#tools/stack';
 import { range } from '#tools/testing';
-import { newWorkspace, openFeed, sharedFleet } from './harness.js';
+import { asFiles, newWorkspace, openFeed, sharedFleet } from './harness.js';
 
 describe('two replicas of each service, with every NATS hint dropped', () => {
   // The NATS server itself sends hints where no service listens.
@@ -113,6 +113,20 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
       inside.includes('zebra'),
       (outside + inside).includes(key.slice(5, 53)),
     ]).toEqual([false, true, false]);
+  });
+
+  it('loses no file when pushes race, and shows no push half done', async () => {
+    const pair = (i) =>
+      asFiles({
+        [`a${i}.ts`]: `export function f${i}() {}`,
+        [`b${i}.ts`]: `import { f${i} } from './a${i}'; f${i}();`,
+      });
+    const results = await Promise.all(
+      range(16).map((i) => [one, two][i % 2].call('ingest', { project: 'shop', files: pair(i) })),
+    );
+    expect(results.map(({ files }) => files).sort((a, b) => a - b)).toEqual(range(16).map((i) => 2 + 2 * i));
+    for (const i of range(16))
+      expect((await one.call('impact', { node_id: `f${i}` })).affected).toMatchObject([{ path: `b${i}.ts` }]);
   });
 
   it('one memory replica is enough, and with none, calls are unavailable and the gateway says so', async () => {

@@ -139,8 +139,6 @@ export class Contents implements OnModuleDestroy {
       minThreads: 1,
       maxThreads: THREADS,
       idleTimeout: 5_000,
-      // Room for a file's whole syntax tree to die young.
-      resourceLimits: { maxYoungGenerationSizeMb: 128 },
     });
     return this.pool.run(task, { name }) as Promise<Awaited<ReturnType<(typeof worker)[Name]>>>;
   }
