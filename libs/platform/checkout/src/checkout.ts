@@ -83,7 +83,7 @@ export class Checkout {
     const origin = await ask(this.root, ['config', '--get', 'remote.origin.url']);
     return asName(
       (origin ?? this.gitFolders.common)
-        .replace(/[\\/]*(?:\.git|\.bare)?[\\/]*$/, '')
+        .replace(/[\\/]*(?:\.git|\.bare|\.)?[\\/]*$/, '')
         .replace(/^.*[\\/:]/, ''),
     );
   }
