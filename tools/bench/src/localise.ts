@@ -33,22 +33,29 @@ interface Answer {
 }
 
 /** Whole Python files with their paths, under the tokeniser that entries are searched with. */
-async function baselineFor(folder: string): Promise<Bm25Index<{ id: string }>> {
-  const index = new Bm25Index<{ id: string }>();
-  for (const id of await (await Checkout.at(folder)).paths())
-    if (id.endsWith('.py')) index.put({ id }, `${id}\n${readFileSync(join(folder, id), 'utf8')}`);
-  return index;
-}
+class Baseline {
+  private readonly index = new Bm25Index<{ id: string }>();
+  private texts = new Map<string, string>();
 
-function askBaseline(index: Bm25Index<{ id: string }>, task: Task): Answer[] {
-  const started = performance.now();
-  const { hits } = Bm25Index.search([index], queryTerms(task.problem_statement), () => true);
-  const paths = hits.sort((a, b) => b.score - a.score).map(({ doc }) => doc.id);
-  const ms = performance.now() - started;
-  return [
-    { task, way: 'BM25', paths, ms },
-    { task, way: 'BM25, tests left out', paths: paths.filter((path) => !isTestPath(path)), ms },
-  ];
+  /** One release is mostly the one before it, so only the files that differ are indexed. */
+  async moveTo(folder: string): Promise<void> {
+    const paths = (await (await Checkout.at(folder)).paths()).filter((path) => path.endsWith('.py'));
+    const texts = new Map(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
+    for (const id of this.texts.keys()) if (!texts.has(id)) this.index.remove(id);
+    for (const [id, text] of texts) if (this.texts.get(id) !== text) this.index.put({ id }, `${id}\n${text}`);
+    this.texts = texts;
+  }
+
+  ask(task: Task): Answer[] {
+    const started = performance.now();
+    const { hits } = Bm25Index.search([this.index], queryTerms(task.problem_statement), () => true);
+    const paths = hits.sort((a, b) => b.score - a.score).map(({ doc }) => doc.id);
+    const ms = performance.now() - started;
+    return [
+      { task, way: 'BM25', paths, ms },
+      { task, way: 'BM25, tests left out', paths: paths.filter((path) => !isTestPath(path)), ms },
+    ];
+  }
 }
 
 async function ask(client: Client, task: Task, way: string, dimensions: Dimension[]): Promise<Answer> {
@@ -104,12 +111,13 @@ export async function benchLocalise({ data, index, cache, topology }: LocaliseOp
     for (const project of new Set(tasks.map(({ release }) => release.name))) {
       const client = await connectTo(fleet.url, await newWorkspace(fleet, project));
       const own = tasks.filter(({ release }) => release.name === project);
+      const baseline = new Baseline();
       for (const path of new Set(own.map(({ folder }) => folder))) {
         await call(client, 'ingest', { project, path, branch: 'main' });
         if (hasMeaning) model = await untilEmbedded(client);
-        const baseline = await baselineFor(path);
+        await baseline.moveTo(path);
         for (const task of own.filter(({ folder }) => folder === path)) {
-          answers.push(...askBaseline(baseline, task));
+          answers.push(...baseline.ask(task));
           for (const [way, dimensions] of ways) answers.push(await ask(client, task, way, dimensions));
         }
       }
