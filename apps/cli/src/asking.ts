@@ -1,5 +1,14 @@
 import type { MindClient } from '#client';
-import { type Ingested, messageOf, MindError } from '#contracts';
+import {
+  type Ingested,
+  memAdd,
+  memBatchAdd,
+  memUpdate,
+  messageOf,
+  MindError,
+  type Operation,
+  stringsIn,
+} from '#contracts';
 import { Checkout } from '#platform/checkout';
 import { WorkingTree } from './working-tree.js';
 
@@ -9,6 +18,33 @@ export async function treeHere(client: MindClient, project?: string): Promise<Wo
   return checkout.gitFolders
     ? new WorkingTree(client, checkout.whole, project ?? (await checkout.project()))
     : undefined;
+}
+
+/** Whether a write may cite a project's code, or be of a kind that needs the project registered. */
+function reliesOn(project: string, args: object): boolean {
+  const texts = [...stringsIn(args)];
+  const has = (pattern: RegExp): boolean => texts.some(([text]) => pattern.test(text));
+  const isMoreThanNote =
+    texts.some(([, path]) => path.includes('refs')) || has(/^[ \t]*(?:kind|refs)[ \t]*:/im);
+  const namesAnother =
+    ('project' in args || has(/^project[ \t]*:/im)) && !texts.some(([text]) => text.includes(project));
+  return isMoreThanNote && !namesAnother;
+}
+
+/**
+ * Whether a memory call must wait for the checkout to be pushed. A repository that the server has never seen is
+ * sent only for an entry that relies on it.
+ */
+export async function needsSync(
+  tree: WorkingTree,
+  operation: Operation,
+  args: Record<string, unknown>,
+): Promise<boolean> {
+  if (!('branch' in operation.input.shape) || args.branch) return false;
+  const isAdding = operation === memAdd || operation === memBatchAdd;
+  if ((isAdding || operation === memUpdate) && reliesOn(tree.project, args)) return true;
+  const mayCiteIt = !isAdding || JSON.stringify(args).includes(`${tree.project}:`);
+  return mayCiteIt && tree.isKnown();
 }
 
 /**

@@ -3,15 +3,15 @@ import type { MindClient } from '#client';
 import {
   ingest,
   isRecord,
+  memSessionStart,
   messageOf,
-  type MindError,
   operationNamed,
   readArguments,
   type ToolMode,
 } from '#contracts';
 import { Checkout, checkoutWithin } from '#platform/checkout';
 import { readConfig } from '#platform/config';
-import { askAbout, treeHere } from './asking.js';
+import { askAbout, needsSync, treeHere } from './asking.js';
 import { pusherTo, type WorkingTree } from './working-tree.js';
 
 export interface BridgeOptions {
@@ -48,7 +48,7 @@ export class Bridge {
   private readonly home: Promise<{ project?: string; tree?: WorkingTree }>;
 
   constructor(
-    private readonly client: MindClient,
+    private client: MindClient,
     private readonly options: BridgeOptions,
   ) {
     this.home = this.settle().catch((problem: unknown) => {
@@ -60,15 +60,20 @@ export class Bridge {
   async call(name: string, sent: Arguments): Promise<unknown> {
     const { project, tree } = await this.home;
     const intent = intentOf(name, sent);
-    const operation = operationNamed(intent.name);
+    const operation = operationNamed(intent.name) ?? operationNamed(`mem_${intent.name}`);
     const checkout = operation === ingest && (await this.readable(intent.args));
     if (checkout) return this.ingest(checkout, intent.args);
 
     const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, sent);
+    if (operation === memSessionStart) return this.remember(await ask(this.client));
     if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
       return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
     const isAboutTree =
-      operation?.category === 'code' && !intent.args.branch && (intent.args.project ?? project) === project;
+      operation?.service === 'memory'
+        ? tree && this.options.sync && (await needsSync(tree, operation, intent.args))
+        : operation?.category === 'code' &&
+          !intent.args.branch &&
+          (intent.args.project ?? project) === project;
     if (!tree || !isAboutTree || !this.options.sync) return ask(this.client.with({ project }));
     tree.watch({ onProblem: report });
     return askAbout(tree, this.client, ask);
@@ -78,17 +83,21 @@ export class Bridge {
     (await this.home).tree?.close();
   }
 
+  /** From a session's start on, calls that name no agent are that session's, whatever others the key has open. */
+  private remember(started: unknown): unknown {
+    this.client = this.client.with({ agent: memSessionStart.output.parse(started).agent_id });
+    return started;
+  }
+
   /** A repository that the server has never seen is not sent until its agent asks about its code. */
   private async settle(): Promise<{ project?: string; tree?: WorkingTree }> {
     const tree = await treeHere(this.client, this.options.project);
     if (!tree) return { project: this.options.project };
     const { project } = tree;
-    const refusal = await this.client.call('view_list', { project, limit: 1 }).then(
-      () => undefined,
-      (error: MindError) => error,
-    );
-    if (refusal?.code === 'forbidden' && !this.options.project) throw refusal;
-    if (!refusal && this.options.sync) {
+    const isKnown = await tree.isKnown().catch((refusal: unknown) => {
+      if (!this.options.project) throw refusal;
+    });
+    if (isKnown && this.options.sync) {
       tree.watch({ onProblem: report });
       tree.sync().catch(report);
     }

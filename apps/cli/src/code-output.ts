@@ -53,7 +53,7 @@ export function showRead(read: OutputOf<'code_read'>): string {
     ...section('Uses', neighbours('callees'), read.totals.callees),
     ...section(
       'Entries',
-      read.entries.map(({ id, title }) => `${id}  ${title}`),
+      read.entries.map(({ id, title, stale }) => `${id}  ${stale ? '⚠ ' : ''}${title}`),
     ),
   ].join('\n\n');
 }
@@ -65,6 +65,7 @@ export function showDrift({
   changed_files,
   changed_symbols,
   learned,
+  stale_entries,
   next_cursor,
 }: OutputOf<'drift'>): string {
   if (since === null) return project ? 'This is your first visit to this view.' : '';
@@ -81,6 +82,10 @@ export function showDrift({
         ({ agent, feedback, query, node_ids }) =>
           `${agent}: ${node_ids.join(', ')} is ${feedback} for ${JSON.stringify(query)}`,
       ),
+    ),
+    ...section(
+      'Entries that went stale',
+      stale_entries.map(({ id, title }) => `${id}  ${title}`),
     ),
   ];
   return [

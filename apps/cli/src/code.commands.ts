@@ -5,7 +5,6 @@ import {
   drift,
   impact,
   learn,
-  MindError,
   type OperationName,
   type OperationNamed,
   warmup,
@@ -13,7 +12,7 @@ import {
 import { askAbout, treeHere } from './asking.js';
 import { showActivated, showDrift, showImpact, showRead } from './code-output.js';
 import { connect } from './connection.js';
-import { readText } from './input.js';
+import { textOf } from './input.js';
 import { type Behaviour, calls } from './operation-command.js';
 import { table } from './output.js';
 import { showProgress } from './progress.js';
@@ -46,12 +45,6 @@ function asks<Name extends OperationName>(
   });
 }
 
-async function textOf(command: Command): Promise<string> {
-  const { file } = command.opts<{ file?: string }>();
-  if (file && command.args.length > 0) throw new MindError('invalid', 'Give the text or --file, not both.');
-  return command.args.length > 0 ? command.args.join(' ') : readText(file);
-}
-
 export function addCodeCommands(program: Command): void {
   const withText = (name: string, what: string): Command =>
     program
@@ -64,7 +57,7 @@ export function addCodeCommands(program: Command): void {
 
   asks(withText('activate', 'the question'), activate, {
     filled: ['query'],
-    fill: async (command) => ({ query: await textOf(command) }),
+    fill: async (command) => ({ query: await textOf(command.args, command) }),
     show: showActivated,
   });
   asks(withNode('impact'), impact, { ...node, show: showImpact });
@@ -79,7 +72,7 @@ export function addCodeCommands(program: Command): void {
   });
   asks(withText('warmup', 'the task'), warmup, {
     filled: ['task_description'],
-    fill: async (command) => ({ task_description: await textOf(command) }),
+    fill: async (command) => ({ task_description: await textOf(command.args, command) }),
     show: ({ primed }) =>
       table(primed.map(({ node_id, strength }) => [strength.toFixed(2), node_id])) ||
       'Nothing matches that task.',

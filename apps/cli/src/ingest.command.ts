@@ -15,8 +15,8 @@ interface Options {
   watch?: boolean;
 }
 
-export function addIngestCommand(program: Command): void {
-  program
+export function addIngestCommand(program: Command): Command {
+  return program
     .command('ingest')
     .description('Push a checkout to its branch on the server, sending only what the server lacks.')
     .argument('[path]', 'a checkout, or a folder of one: only that folder changes', '.')

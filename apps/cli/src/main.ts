@@ -7,9 +7,13 @@ import { addIngestCommand } from './ingest.command.js';
 import { addMcpCommand } from './mcp.command.js';
 import { addProjectCommands } from './project.commands.js';
 import { addKeyCommands } from './key.commands.js';
-import { addMemoryCommands } from './memory.commands.js';
+import { addAgentCommands } from './memory/agent.commands.js';
+import { addEntryCommands } from './memory/entry.commands.js';
+import { addReportCommands } from './memory/report.commands.js';
+import { addReviewCommands } from './memory/review.commands.js';
 import { printable } from './output.js';
 import { addServeCommand } from './serve.command.js';
+import { addTransferCommands } from './transfer/transfer.commands.js';
 
 const program = new Command('mind')
   .description("The shared memory of an organisation's coding agents.")
@@ -22,8 +26,11 @@ const program = new Command('mind')
   );
 
 addServeCommand(program);
-addMemoryCommands(program);
-addIngestCommand(program);
+addEntryCommands(program);
+addReportCommands(program);
+addReviewCommands(program);
+addAgentCommands(program);
+addTransferCommands(program, addIngestCommand(program));
 addCodeCommands(program);
 addProjectCommands(program);
 addMcpCommand(program);
@@ -34,7 +41,8 @@ addCallCommand(program);
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
 try {
-  await program.parseAsync();
+  const isBare = process.argv.slice(2).every((argument) => argument === '--json');
+  await program.parseAsync(isBare ? [...process.argv, 'stats'] : process.argv);
 } catch (error) {
   if (error instanceof StartupError) {
     console.error(error.message);

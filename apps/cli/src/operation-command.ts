@@ -4,9 +4,9 @@ import { fieldsOf, inputSchemaOf, type OperationName, type OperationNamed } from
 import { connect } from './connection.js';
 import { printable } from './output.js';
 
-const SHORT_FLAGS: Record<string, string> = { limit: '-n, ', top_k: '-n, ' };
+const SHORT_FLAGS: Record<string, string> = { limit: '-n, ', top_k: '-n, ', agent_id: '--agent, ' };
 /** `--version` is the program's own. */
-const RENAMED_FLAGS: Record<string, string> = { agent_id: 'agent', version: 'at-version' };
+const RENAMED_FLAGS: Record<string, string> = { version: 'at-version' };
 
 export interface Behaviour<Name extends OperationName> {
   /** Arguments that get no flag, because `fill` supplies them. */

@@ -20,19 +20,20 @@ export function addProjectCommands(program: Command): void {
       `${created ? 'Registered' : 'Updated'} ${name}${git_url ? `, which follows ${git_url}` : ''}`,
   });
 
-  calls(project.command('list'), projectList, {
-    filled: ['project'],
-    show: ({ projects, next_cursor }) => {
-      const rows = projects.map(({ name, default_branch, views, git_url, last_pull }) => [
-        ...[name, default_branch ?? '', String(views), git_url ?? ''],
-        [last_pull?.at, last_pull?.error?.replaceAll('\n', ' ')].filter(Boolean).join(' failed: '),
-      ]);
-      return [
-        table([['PROJECT', 'DEFAULT BRANCH', 'VIEWS', 'GIT URL', 'LAST PULL'], ...rows]),
-        ...more(next_cursor),
-      ].join('\n');
-    },
-  });
+  for (const list of [project.command('list'), program.command('projects')])
+    calls(list, projectList, {
+      filled: ['project'],
+      show: ({ projects, next_cursor }) => {
+        const rows = projects.map(({ name, default_branch, views, git_url, last_pull }) => [
+          ...[name, default_branch ?? '', String(views), git_url ?? ''],
+          [last_pull?.at, last_pull?.error?.replaceAll('\n', ' ')].filter(Boolean).join(' failed: '),
+        ]);
+        return [
+          table([['PROJECT', 'DEFAULT BRANCH', 'VIEWS', 'GIT URL', 'LAST PULL'], ...rows]),
+          ...more(next_cursor),
+        ].join('\n');
+      },
+    });
 
   calls(project.command('pull').argument('[name]', "Default: this checkout's."), projectPull, {
     ...named,

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { MindClient } from '#client';
-import type { Ingested } from '#contracts';
+import { type Ingested, MindError } from '#contracts';
 import { type Checkout, CheckoutWatcher, Pusher, screen } from '#platform/checkout';
 
 /** Editors and git write several files in a burst. */
@@ -37,7 +37,7 @@ export class WorkingTree {
   private isDirty = true;
 
   constructor(
-    client: MindClient,
+    private readonly client: MindClient,
     readonly checkout: Checkout,
     readonly project: string,
   ) {
@@ -60,6 +60,18 @@ export class WorkingTree {
       if (watcher?.failure) this.syncIn(RETRY_MS);
       return result;
     });
+  }
+
+  /** Whether the server has this project. It throws if the key may not ask. */
+  async isKnown(): Promise<boolean> {
+    if (this.last) return true;
+    return this.client.call('view_list', { project: this.project, limit: 1 }).then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof MindError && error.code === 'forbidden') throw error;
+        return false;
+      },
+    );
   }
 
   /** For when the server may no longer have what it was sent. */

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { afterAll, afterEach, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { scratchFolder } from '#tools/stack';
+import { queryOnce, scratchFolder } from '#tools/stack';
 import { gate, opaque, range, startEmbeddingStub, startHttpStub } from '#tools/testing';
 import { newWorkspace, ownFleet, sharedFleet, TOPOLOGIES } from './harness.js';
+import { entry } from './memory/samples.js';
 
 describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
   let stub, admin;
@@ -51,6 +52,60 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
       { id, snippet: '## Two cat' },
     ]);
   });
+
+  it('refuses a duplicate in other words, relates entries by meaning, and marks a weak match', async () => {
+    await admin.call('project_add', { name: 'api' });
+    const id = await admin.add(entry('fix', 'car', 'doctor cat'));
+    await admin.untilEmbedded();
+    const reworded = entry('fix', 'automobile', 'physician feline');
+    expect(await admin.refusal('mem_add', { content: reworded })).toMatchObject({
+      code: 'duplicate',
+      details: { id },
+    });
+    const twin = await admin.add(reworded, { new: true });
+    expect(await admin.call('mem_related', { id: twin })).toMatchObject({
+      mode: 'hybrid',
+      results: [{ id }],
+    });
+    await admin.call('workspace_configure', { weak_below: 1 });
+    expect((await admin.call('mem_search', { query: 'feline' })).results).toContainEqual(
+      expect.objectContaining({ id, weak: true }),
+    );
+  });
+
+  it.runIf(topology === 'cluster')(
+    'leaves an erased text in no table, and none of its vectors even while the model is down',
+    async () => {
+      const own = { namespace: 'agent-runtime:ada', agent_id: 'ada' };
+      const id = await admin.add('quagga one', { ...own, tags: ['quagga'], idempotency_key: 'k' });
+      await admin.call('mem_update', { id, content: 'quagga two', agent_id: 'ada' });
+      await admin.call('mem_agent_share', { chunk_id: id, agent_id: 'ada' });
+      await admin.untilEmbedded();
+      const holders = async () => {
+        const sql = (statement) => queryOnce(shared.fleet.databaseUrl, statement);
+        const tables = await sql(`SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1`);
+        const found = await Promise.all(
+          tables.map(({ tablename }) =>
+            sql(
+              `SELECT '${tablename}' AS name FROM ${tablename} AS row WHERE row::text LIKE '%quagga%' LIMIT 1`,
+            ),
+          ),
+        );
+        return found.flat().map(({ name }) => name);
+      };
+      expect(await holders()).toEqual([
+        'events',
+        'memory_entries',
+        ...(process.env.MIND_QDRANT_URL ? [] : ['vectors']),
+      ]);
+      stub.model.status = 500;
+      await admin.found('down');
+      await admin.call('mem_erase', { id });
+      expect(await holders()).toEqual([]);
+      stub.model.status = 200;
+      await admin.untilEmbedded();
+    },
+  );
 
   it('filters before it cuts', async () => {
     await admin.call('mem_batch_add', { entries: range(150).map((i) => ({ content: `car car car n${i}` })) });

@@ -147,3 +147,46 @@ export const CODE_SAMPLES = Object.fromEntries(
     drift: {},
   }).map(([name, args]) => [name, { project: 'code', ...args }]),
 );
+
+/** Arguments that hold for each memory operation, in the catalogue's order, once `ingest` has been called with its sample. */
+export async function memorySamples(call) {
+  const add = async (more) => (await call('mem_add', { content: 'sample', new: true, ...more })).id;
+  const runbook = (step) =>
+    `---\nkind: runbook\nproject: code\n---\n## Purpose\n## Steps\n${step}\n## Verify`;
+  await call('workspace_configure', { review_runbooks: true });
+  const [id, reviewed] = [await add(), await add({ content: runbook('a') })];
+  const propose = async (step) => ({
+    proposal_id: (await call('mem_update', { id: reviewed, content: runbook(step), agent_id: 'author' }))
+      .proposal_id,
+  });
+  const own = { agent_id: 'own' };
+  await call('mem_session_start', own);
+  const chunk_id = await add(own);
+  await call('mem_session_end', own);
+  return {
+    ...{
+      mem_add: { content: 'x' },
+      mem_batch_add: { entries: [{ content: 'y' }] },
+      mem_import: { entries: [{ key: 'k', content: 'k' }] },
+    },
+    ...{ mem_search: { query: 'error' }, mem_agent_search: { query: 'error' }, mem_uses: { tech: 'error' } },
+    ...{ mem_read: { id }, mem_update: { id, content: 'z' }, mem_related: { id }, mem_ack: { id } },
+    ...{
+      mem_retire: { id, why: 'w' },
+      mem_remove: { id, reason: 'r' },
+      mem_revert: { id },
+      mem_erase: { id },
+    },
+    ...{
+      mem_template: { kind: 'fix' },
+      mem_who: { project: 'code' },
+      mem_session_events: own,
+      mem_agent_share: { chunk_id, ...own },
+    },
+    ...{
+      proposal_read: await propose('b'),
+      proposal_accept: await propose('c'),
+      proposal_reject: await propose('d'),
+    },
+  };
+}

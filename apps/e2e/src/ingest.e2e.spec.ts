@@ -273,10 +273,12 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
   });
 });
 
-it('expires an idle view but not the default branch, and later sweeps the code that no view holds', async () => {
-  const fleet = await ownFleet('cluster', { MIND_VIEW_IDLE: '1s' });
-  const { call } = await newWorkspace(fleet);
+it('expires idle sessions and views but not the default branch, and later sweeps the code that no view or entry holds', async () => {
+  const fleet = await ownFleet('cluster', { MIND_VIEW_IDLE: '1s', MIND_SESSION_IDLE: '1s' });
+  const { call, add } = await newWorkspace(fleet);
   await call('ingest', { project: 'shop', files: asFiles(SHOP) });
+  const id = await add('The rate.', { refs: ['shop:src/tax.ts#vat'] });
+  await call('mem_session_start', { agent_id: 'gone' });
   await call('ingest', { files: asFiles({ 'src/tax.ts': 'export function vat() { return 1; }' }) });
   expect(await call('ingest', { branch: 'idle', files: asFiles({ 'idle.py': 'x = 1' }) })).toMatchObject({
     files: 4,
@@ -287,8 +289,12 @@ it('expires an idle view but not the default branch, and later sweeps the code t
   const texts = async () =>
     (await queryOnce(fleet.databaseUrl, "SELECT FROM code_objects WHERE form = 'text'")).length;
   expect(await texts()).toBe(5);
-  await queryOnce(fleet.databaseUrl, "UPDATE code_objects SET used_at = now() - interval '31 days'");
-  await expect.poll(texts).toBe(3);
+  await queryOnce(fleet.databaseUrl, "UPDATE code_objects SET used_at = used_at - interval '31 days'");
+  await expect.poll(texts).toBe(4);
+  await expect
+    .poll(async () => (await call('mem_session_list')).sessions)
+    .toMatchObject([{ state: 'expired' }]);
+  expect((await call('mem_read', { id, diff: true })).refs[0].diff).toContain('-export function vat');
   await fleet.of('graph')[0].stop();
   await fleet.of('graph')[0].start();
   expect(await call('code_read', { node_id: 'vat' })).toMatchObject({

@@ -8,7 +8,15 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { OPERATIONS } from '#contracts';
 import { scratchFolder } from '#tools/stack';
 import { opaque } from '#tools/testing';
-import { asFiles, CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES, user } from './harness.js';
+import {
+  asFiles,
+  CODE_SAMPLES,
+  memorySamples,
+  newWorkspace,
+  sharedFleet,
+  TOPOLOGIES,
+  user,
+} from './harness.js';
 import { MCP_CLIENTS, mcpClient } from './mcp-clients.js';
 
 describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) => {
@@ -72,21 +80,16 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
 
     it('calls every operation, and gets what its declaration promises as structure and as text', async () => {
       const client = await mcpClient(kind, operator());
-      const { id } = await client.use('mem_add', { content: `for ${kind}` });
+      await client.use('ingest', CODE_SAMPLES.ingest);
       const { key_id } = await client.use('key_create', { name: 'doomed' });
       const samples = {
-        mem_add: { content: 'x' },
-        mem_batch_add: { entries: [{ content: 'y' }] },
-        mem_search: { query: 'x' },
-        mem_read: { id },
-        mem_update: { id, content: 'z' },
+        ...(await memorySamples(client.use)),
         workspace_create: { name: kind },
         key_create: { name: 'k' },
         key_revoke: { key_id },
         ...CODE_SAMPLES,
         project_add: { name: 'other' },
       };
-      await client.use('ingest', CODE_SAMPLES.ingest);
       // A pull needs a remote, and has a test of its own.
       for (const { name, output } of OPERATIONS.filter(({ name }) => name !== 'project_pull')) {
         const { content, structuredContent } = await client.callTool({
@@ -107,6 +110,7 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
         [
           ...core,
           ...['code_read', 'learn', 'warmup', 'drift', 'ingest', 'project_list'],
+          ...['mem_stale', 'mem_ack', 'mem_retire', 'mem_session_start', 'mem_session_end'],
           'mem_batch_add',
           'mem_update',
           'mem_list',

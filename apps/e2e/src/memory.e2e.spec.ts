@@ -1,7 +1,14 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { LIMITS, OPERATIONS } from '#contracts';
 import { opaque, range } from '#tools/testing';
-import { CODE_SAMPLES, newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
+import { CODE_SAMPLES, memorySamples, newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
+import { commandLine } from './memory/command-line.suite.js';
+import { lifeCycle } from './memory/life-cycle.suite.js';
+import { localCommands } from './memory/operator.suite.js';
+import { privacy } from './memory/privacy.suite.js';
+import { push } from './memory/samples.js';
+import { staleness } from './memory/staleness.suite.js';
+import { transfer } from './memory/transfer.suite.js';
 
 const GOTCHA = `---
 title: Pool exhaustion
@@ -25,10 +32,17 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
   beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
   const position = async () => (await admin.call('health')).position;
 
+  const registerApi = () => push(admin, { 'src/db/pool.ts': 'export function acquire() {}' });
+
+  // They share this fleet, since starting one takes longer than they do.
+  for (const suite of [staleness, lifeCycle, privacy, transfer, commandLine, localCommands])
+    suite(shared, topology);
+
   describe('writing', () => {
     it('records, updates and keeps every version', async () => {
+      await registerApi();
       const added = await admin.call('mem_add', { content: GOTCHA, agent_id: 'ada' });
-      expect(added).toEqual({ id: expect.any(String), namespace: 'shared', version: 1, created: true });
+      expect(added).toMatchObject({ id: expect.any(String), namespace: 'shared', version: 1, created: true });
       const { id } = added;
       const content = GOTCHA.replace('hang', 'stall');
       expect(await admin.call('mem_update', { id, content, expected_version: 1, agent_id: 'bob' })).toEqual({
@@ -42,7 +56,7 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
           version: 2,
           author: 'ada',
           updated_by: 'bob',
-          refs: [{ ref: 'api:src/db/pool.ts#acquire', state: 'unchecked' }],
+          refs: [{ ref: 'api:src/db/pool.ts#acquire', state: 'fresh' }],
         },
       });
       expect(await admin.call('mem_read', { id, version: 1 })).toMatchObject({
@@ -108,6 +122,7 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
     });
 
     it('stores nothing of a batch with one bad entry, and says which', async () => {
+      await registerApi();
       const refusal = await admin.refusal('mem_batch_add', {
         entries: [{ content: 'good' }, { content: GOTCHA.replace('## Avoid it', '') }],
       });
@@ -178,6 +193,7 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
       await admin.call('mem_batch_add', {
         entries: range(300).map((i) => ({ content: `pool pool pool ${i}`, tags: ['pool'] })),
       });
+      await registerApi();
       const id = await admin.add(GOTCHA);
       for (const filter of [
         { kind: 'gotcha' },
@@ -247,8 +263,13 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
         project: 'code',
         files: [{ path: 'a.ts', content: ['function error() {}', ...callers].join('\n') }],
       });
+      const required = {
+        ...CODE_SAMPLES,
+        ...(await memorySamples(admin.call)),
+        mem_read: { id },
+        mem_related: { id },
+      };
       const before = await position();
-      const required = { ...CODE_SAMPLES, mem_search: { query: 'error' }, mem_read: { id } };
       const cut = {};
       for (const { name } of OPERATIONS.filter(({ effect }) => effect === 'reads')) {
         const answer = await admin.call(name, required[name]);

@@ -2,7 +2,7 @@ import { connect } from '@nats-io/transport-node';
 import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { HINT_SUBJECT } from '#platform/event-log';
 import { queryOnce } from '#tools/stack';
-import { range } from '#tools/testing';
+import { opaque, range } from '#tools/testing';
 import { asFiles, newWorkspace, openFeed, sharedFleet } from './harness.js';
 
 describe('two replicas of each service, with every NATS hint dropped', () => {
@@ -83,6 +83,18 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
       'not_found',
     ]);
     expect(await two.call('mem_add', { content: 'forget me' })).toMatchObject({ created: true });
+  });
+
+  it('blocks and records the share of a secret that an earlier scanner let through', async () => {
+    const own = { agent_id: 'ada' };
+    const id = await one.add('clean', { namespace: 'agent-runtime:ada', ...own });
+    await one.call('mem_list');
+    await sql(`UPDATE memory_entries SET content = 'ghp_${opaque(36)}' WHERE workspace = $1`);
+    expect((await two.refusal('mem_agent_share', { chunk_id: id, ...own })).code).toBe('secret');
+    expect((await one.call('events_list', { type: 'share.blocked', ...own })).events).toMatchObject([
+      { data: { id } },
+    ]);
+    expect((await one.call('mem_list')).total).toBe(0);
   });
 
   it('an event that cannot be applied stops only its workspace, and health says why', async () => {

@@ -17,6 +17,8 @@ export interface ClientOptions {
   key: string;
   /** The `agent_id` of calls that give none. */
   agent?: string;
+  /** Without an agent: the name that shared entries are to bear, if the key may speak as it. */
+  signature?: string;
   /** The project, and the view of it, for calls that name none. */
   project?: string;
   branch?: string;
@@ -46,9 +48,10 @@ export class MindClient {
   }
 
   private async request(route: string, sent?: string): Promise<unknown> {
-    const { url, key, agent, project, branch } = this.options;
+    const { url, key, agent, signature, project, branch } = this.options;
     const defaults = Object.entries({
       'x-mind-agent': agent,
+      'x-mind-signature': signature,
       'x-mind-project': project,
       'x-mind-branch': branch,
     });

@@ -57,8 +57,13 @@ export function refuseUnstorable(args: unknown): void {
   if (problems.length > 0) throw refusal('invalid', problems);
 }
 
-export function refusal(code: 'invalid' | 'too_large', problems: string[], hint?: string): MindError {
-  const named = problems.slice(0, MOST_PROBLEMS_NAMED);
+export function refusal(
+  code: 'invalid' | 'too_large',
+  problems: string[],
+  hint?: string,
+  most = MOST_PROBLEMS_NAMED,
+): MindError {
+  const named = problems.slice(0, most);
   const more = problems.length > named.length ? '; and more' : '';
   return new MindError(code, `${named.join('; ')}${more}.`, { hint, details: { problems: named } });
 }

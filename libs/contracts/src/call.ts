@@ -7,6 +7,10 @@ export interface Caller {
   keyId: string;
   role: Role;
   agent: string;
+  /** The call named no agent, so `agent` is the key's default. */
+  isUnnamed?: boolean;
+  /** The name that such a call would like its shared writes to bear. The key may speak as it. */
+  signature?: string;
   /** Globs: the agents that the key may speak as, and the projects that it reaches. */
   agents: string[];
   projects: string[];

@@ -10,6 +10,12 @@ export const LIMITS = {
   tags: 50,
   refs: 100,
   refLength: 1_000,
+  /** Accepted fingerprints of one ref. */
+  anchors: 20,
+  links: 50,
+  reasonLength: 2_000,
+  summaryLength: 10_000,
+  importedEntries: 100,
   batchEntries: 500,
   pageSize: 200,
   codeQueryLength: 100_000,

@@ -5,7 +5,8 @@ import { decideFrom } from '#platform/event-log';
 export function given(decider, ...history) {
   return {
     when(command) {
-      const decision = decideFrom(decider, history, command);
+      const past = history.map((event) => ({ agent: 'earlier', at: '2026-01-01T00:00:00.000Z', ...event }));
+      const decision = decideFrom(decider, past, command);
       return decision instanceof MindError
         ? { refused: decision.code, ...decision.toFailure().error }
         : decision;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ROLES } from '../operation.js';
+import { settingsSchema } from '../operations/settings.js';
 import type { EventDefinition } from './event.js';
 
 export const grantSchema = z.object({
@@ -16,4 +17,14 @@ export const ACCESS_EVENTS = [
   // The hash sits in the text field because the feed never shows that.
   { type: 'key.created', topic: 'access', data: grantSchema, text: z.object({ hash: z.string() }) },
   { type: 'key.revoked', topic: 'access', data: z.object({ key_id: z.string() }), text: z.null() },
+  // Only what was chosen, so that the rest follows the defaults of later releases.
+  {
+    type: 'workspace.configured',
+    topic: 'settings',
+    data: settingsSchema.partial(),
+    text: z.null(),
+    restates: true,
+  },
 ] as const satisfies readonly EventDefinition[];
+
+export const SETTINGS_STREAM = 'settings';

@@ -1,17 +1,24 @@
 import type { z } from 'zod';
 import { ACCESS_EVENTS } from './access.js';
+import { AGENT_EVENTS } from './agents.js';
 import type { Audience, EventDefinition } from './event.js';
 import { LEARNING_EVENTS } from './learning.js';
 import { MEMORY_EVENTS } from './memory.js';
 import { SOURCE_EVENTS } from './sources.js';
 
-export const EVENTS = [...ACCESS_EVENTS, ...MEMORY_EVENTS, ...SOURCE_EVENTS, ...LEARNING_EVENTS] as const;
+export const EVENTS = [
+  ...ACCESS_EVENTS,
+  ...AGENT_EVENTS,
+  ...MEMORY_EVENTS,
+  ...SOURCE_EVENTS,
+  ...LEARNING_EVENTS,
+] as const;
 
 type FactOf<Definition> = Definition extends EventDefinition
   ? { type: Definition['type']; data: z.infer<Definition['data']>; text: z.infer<Definition['text']> | null }
   : never;
 
-/** What a decider returns, and what it is shown of the past. */
+/** What a decider returns. */
 export type DomainEvent = FactOf<(typeof EVENTS)[number]> & {
   stream: string;
   audience: Audience;
@@ -27,6 +34,9 @@ export type RecordedEvent = DomainEvent & {
   agent: string;
   at: string;
 };
+
+/** What a decider is shown of the past: an event with who caused it, and when. */
+export type PastEvent = DomainEvent & Pick<RecordedEvent, 'agent' | 'at'>;
 
 const byType = new Map<string, EventDefinition>(EVENTS.map((definition) => [definition.type, definition]));
 

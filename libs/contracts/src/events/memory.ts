@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { KINDS } from '../operations/memory.js';
+import { anchorSchema, entrySource, KINDS } from '../operations/entries.js';
 import type { EventDefinition } from './event.js';
 
 const words = z.array(z.string());
@@ -9,9 +9,19 @@ const entryData = z.object({
   version: z.int(),
   namespace: z.string(),
   kind: z.enum(KINDS),
-  /** Who recorded the first version. The event's own agent wrote this one. */
+  /** Who recorded the first version. */
   author: z.string(),
+  /** Who wrote this version and when, unless this very event did. */
+  written: z.object({ by: z.string(), at: z.string() }).optional(),
+  /** For an entry that is older than its import. */
+  created_at: z.string().optional(),
+  /** The project that the caller worked in, if it is not the entry's owner. */
+  from_project: z.string().optional(),
+  reverted_to: z.int().optional(),
+  proposal_id: z.string().optional(),
 });
+
+export type EntryData = z.infer<typeof entryData>;
 
 const entryText = z.object({
   content: z.string(),
@@ -21,16 +31,74 @@ const entryText = z.object({
   tags: words,
   refs: words,
   facets: z.object({ engine: words, genre: words, platform: words }),
+  owner: z.string().optional(),
+  verified: z.boolean().optional(),
+  verified_how: z.string().optional(),
+  related: words.optional(),
+  supersedes: words.optional(),
   /** What came as arguments and not from the content: it outlives an update of the content. */
   given: z.object({ title: z.string().optional(), tags: words.optional(), refs: words.optional() }),
-  /** Finds a repeat of this entry. It is erased with the text, since a hash confirms a guess. */
-  digest: z.string(),
+  /** Finds a repeat of an active entry. It is erased with the text, since a hash confirms a guess. */
+  digest: z.string().optional(),
+  /** Oldest first. */
+  anchors: z.array(anchorSchema).optional(),
+  /** The hash is of what was last imported. */
+  source: z.object({ ...entrySource.shape, hash: z.string() }).optional(),
+  // These ids are text because the feed shows data to those who may not see the entries that they name.
+  shared_from: z.string().optional(),
+  copies: words.optional(),
+  successor: z.string().optional(),
+  reason: z.string().optional(),
 });
 
 export type EntryText = z.infer<typeof entryText>;
 
+const entry = { topic: 'memory', data: entryData, text: entryText, restates: true } as const;
+
+const proposalData = z.object({
+  id: z.string(),
+  entry_id: z.string(),
+  base_version: z.int(),
+  kind: z.enum(KINDS),
+  author: z.string(),
+  /** The agent of the call, where the author is only its signature. */
+  speaker: z.string(),
+  from_project: z.string().optional(),
+  reverted_to: z.int().optional(),
+});
+const proposal = {
+  topic: 'memory',
+  data: proposalData,
+  text: z.object({ entry: entryText, project: z.string().nullable(), reason: z.string().optional() }),
+  restates: true,
+} as const;
+
 export const MEMORY_EVENTS = [
-  { type: 'entry.recorded', topic: 'memory', data: entryData, text: entryText, restates: true },
-  { type: 'entry.revised', topic: 'memory', data: entryData, text: entryText, restates: true },
+  { type: 'entry.recorded', ...entry },
+  { type: 'entry.revised', ...entry },
+  { type: 'entry.acknowledged', ...entry },
+  { type: 'entry.shared', ...entry },
+  { type: 'entry.retired', ...entry },
+  { type: 'entry.superseded', ...entry },
+  { type: 'entry.removed', ...entry },
+  { type: 'entry.restored', ...entry },
+  { type: 'entry.erased', ...entry, text: z.null() },
+  {
+    type: 'share.blocked',
+    topic: 'memory',
+    data: z.object({ id: z.string(), kind: z.string() }),
+    text: z.null(),
+    restates: true,
+  },
+  {
+    type: 'memory.erased',
+    topic: 'memory',
+    data: z.object({ ids: words }),
+    text: z.object({ reason: z.string().nullable() }),
+    restates: true,
+  },
+  { type: 'proposal.opened', ...proposal },
+  { type: 'proposal.accepted', ...proposal },
+  { type: 'proposal.rejected', ...proposal },
   { type: 'memory.reindexed', topic: 'memory', data: z.object({}), text: z.null(), restates: true },
 ] as const satisfies readonly EventDefinition[];

@@ -106,7 +106,9 @@ export const impact = defineOperation({
 const neighbours = z.array(
   z.object({ node_id: z.string(), via: z.string(), line: z.int(), confidence: z.number() }),
 );
-const citingEntries = z.array(z.object({ id: z.string(), title: z.string(), kind: z.string() }));
+const citingEntries = z.array(
+  z.object({ id: z.string(), title: z.string(), kind: z.string(), stale: z.boolean() }),
+);
 
 export const codeRead = defineOperation({
   ...code,
@@ -221,6 +223,9 @@ export const drift = defineOperation({
         at: z.string(),
       }),
     ),
+    stale_entries: z
+      .array(z.object({ id: z.string(), title: z.string() }))
+      .describe('Made stale by these changes.'),
     ...pageResult,
     notice: z.string().optional(),
   }),
@@ -259,6 +264,6 @@ export const entriesCiting = defineOperation({
   role: 'reader',
   effect: 'reads',
   deadlineMs: 4_000,
-  input: { refs: z.array(z.string()), limit: z.int() },
+  input: { refs: z.array(z.string()), limit: z.int(), ...inView },
   output: z.object({ entries: citingEntries }),
 });

@@ -4,73 +4,26 @@ import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
 import { embeddingsStatus, serviceStatus } from './access.js';
-
-const memory = { category: 'memory', service: 'memory' } as const;
-
-export const KINDS = [
-  'note',
-  'system',
-  'workflow',
-  'fix',
-  'gotcha',
-  'decision',
-  'runbook',
-  'overview',
-] as const;
-export type Kind = (typeof KINDS)[number];
-
-const entryId = z.string().trim().min(1).max(64);
-const label = z.string().trim().min(1).max(LIMITS.nameLength);
-const tags = z.array(label).max(LIMITS.tags);
-const namespace = z
-  .string()
-  .trim()
-  .max(2 * LIMITS.nameLength, { abort: true })
-  .normalize()
-  .describe('shared, or your private agent-runtime:<agent>.');
-
-const entryText = {
-  content: z
-    .string()
-    .max(LIMITS.contentLength)
-    .refine((content) => content.trim() !== '', 'must not be empty')
-    .describe('Plain text, or Markdown with frontmatter (title, kind, project, tags, refs).'),
-  title: z.string().trim().max(LIMITS.titleLength).optional(),
-  tags: tags.optional(),
-  refs: z
-    .array(z.string().trim().max(LIMITS.refLength))
-    .max(LIMITS.refs)
-    .optional()
-    .describe('Code it is about: project:path or project:path#Symbol.'),
-};
+import {
+  againstView,
+  ENTRY_PAGE,
+  entryArguments,
+  entryFilters,
+  entryId,
+  entryLink,
+  entrySummary,
+  ifUnchanged,
+  memoryTraits as memory,
+  momentSchema,
+  namespaceSchema,
+  refReport,
+  revised,
+} from './entries.js';
 
 const newEntry = {
-  ...entryText,
-  namespace: namespace.optional(),
-  new: z.boolean().optional().describe('Record it even if the same entry exists.'),
-};
-
-const filters = {
-  namespace: namespace.optional(),
-  project: nameSchema.optional().describe('Only this project.'),
-  kind: z.enum(KINDS).optional(),
-  tags: tags.optional().describe('Entries that have all of these.'),
-  engine: label.optional(),
-  genre: label.optional(),
-  platform: label.optional(),
-};
-
-export type EntryFilters = z.infer<z.ZodObject<typeof filters>>;
-
-const summary = {
-  id: z.string(),
-  title: z.string(),
-  kind: z.enum(KINDS),
-  namespace: z.string(),
-  project: z.string().nullable(),
-  author: z.string(),
-  updated_at: z.string(),
-  stale: z.boolean(),
+  ...entryArguments,
+  namespace: namespaceSchema.optional(),
+  new: z.boolean().optional().describe('Record it even if one like it exists.'),
 };
 
 export const memAdd = defineOperation({
@@ -81,12 +34,14 @@ export const memAdd = defineOperation({
   role: 'agent',
   effect: 'adds',
   listedFrom: 'core',
-  input: newEntry,
+  deadlineMs: 20_000,
+  input: { ...newEntry, ...againstView },
   output: z.object({
     id: z.string(),
     namespace: z.string(),
     version: z.int(),
-    created: z.boolean().describe('False when this very entry existed already.'),
+    created: z.boolean().describe('False when this very note existed already.'),
+    notice: z.string().optional(),
   }),
 });
 
@@ -103,7 +58,8 @@ export const memBatchAdd = defineOperation({
       .array(z.strictObject({ ...newEntry, project: nameSchema.optional() }))
       .min(1)
       .max(LIMITS.batchEntries),
-    namespace: namespace.optional().describe('For the entries that name none.'),
+    namespace: namespaceSchema.optional().describe('For the entries that name none.'),
+    ...againstView,
   },
   output: z.object({
     ids: z.array(z.string()).describe('In the order given.'),
@@ -113,39 +69,45 @@ export const memBatchAdd = defineOperation({
 
 export const SEARCH_PAGE = 10;
 
+export const searchResult = z.object({
+  results: z.array(
+    z.object({
+      ...entrySummary.shape,
+      snippet: z.string(),
+      score: z.number(),
+      matched: z.enum(['words', 'meaning', 'both']),
+      weak: z.literal(true).optional().describe('It shares no word with the query, and little meaning.'),
+    }),
+  ),
+  mode: z.enum(['hybrid', 'keyword', 'semantic']).describe('Semantic only when match is meaning.'),
+  notice: z.string().optional().describe('Why search by meaning was absent or incomplete.'),
+  ...pageResult,
+});
+
 export const memSearch = defineOperation({
   ...memory,
   name: 'mem_search',
   description:
-    'Search what the fleet has recorded, by meaning and by exact words, names, paths or error text. Covers shared memory and your own.',
+    'Search what the fleet has recorded, by meaning and by exact words, names, paths or error text. Covers shared memory and your own. A stale result cites code that has changed since.',
   role: 'reader',
   effect: 'reads',
   listedFrom: 'core',
   input: {
     query: z.string().trim().min(1).max(LIMITS.queryLength),
-    ...filters,
+    ...entryFilters,
+    as_of: momentSchema.optional().describe('As the memory stood on a date.'),
     match: z.enum(['both', 'words', 'meaning']).optional().describe('Default both.'),
+    ...againstView,
     ...pageArguments(SEARCH_PAGE),
   },
-  output: z.object({
-    results: z.array(
-      z.object({
-        ...summary,
-        snippet: z.string(),
-        score: z.number(),
-        matched: z.enum(['words', 'meaning', 'both']),
-      }),
-    ),
-    mode: z.enum(['hybrid', 'keyword', 'semantic']).describe('Semantic only when match is meaning.'),
-    notice: z.string().optional().describe('Why search by meaning was absent or incomplete.'),
-    ...pageResult,
-  }),
+  output: searchResult,
 });
 
 export const memRead = defineOperation({
   ...memory,
   name: 'mem_read',
-  description: 'Read an entry. A long one comes in parts: go on from next_offset.',
+  description:
+    'Read an entry, with its links and the state of its refs. A long one comes in parts: go on from next_offset.',
   role: 'reader',
   effect: 'reads',
   listedFrom: 'core',
@@ -154,16 +116,23 @@ export const memRead = defineOperation({
     version: z.int().min(1).optional().describe('An earlier version.'),
     offset: z.int().min(0).optional(),
     whole: z.boolean().optional().describe('All of it, however long.'),
+    diff: z.boolean().optional().describe('Show how the code of each stale ref changed.'),
+    ...againstView,
   },
   output: z.object({
-    ...summary,
+    ...entrySummary.shape,
     content: z.string(),
-    version: z.int(),
     latest_version: z.int(),
     updated_by: z.string(),
     created_at: z.string(),
     tags: z.array(z.string()),
-    refs: z.array(z.object({ ref: z.string(), state: z.enum(['unchecked']) })),
+    owner: z.string().nullable().describe('The project whose agent keeps it accurate.'),
+    verified_how: z.string().optional(),
+    source_path: z.string().optional(),
+    shared_by: z.string().optional().describe("For a copy of an agent's private entry."),
+    reason: z.string().optional().describe('Why it was retired or removed.'),
+    refs: z.array(refReport),
+    links: z.array(entryLink),
     truncated: z.boolean(),
     next_offset: z.int().nullable(),
   }),
@@ -173,23 +142,13 @@ export const memUpdate = defineOperation({
   ...memory,
   name: 'mem_update',
   description:
-    "Replace an entry's content. Earlier versions stay readable. A title, tags or refs given earlier as arguments stay unless given again.",
+    "Replace an entry's content, and accept the code that its refs now stand for. Earlier versions stay readable. A title, tags or refs given earlier as arguments stay unless given again.",
   role: 'agent',
   effect: 'changes',
   listedFrom: 'standard',
-  input: {
-    id: entryId,
-    ...entryText,
-    expected_version: z
-      .int()
-      .min(1)
-      .optional()
-      .describe('Refuse if the entry has moved on from this version.'),
-  },
-  output: z.object({ id: z.string(), version: z.int() }),
+  input: { id: entryId, ...entryArguments, ...ifUnchanged, ...againstView },
+  output: revised,
 });
-
-export const LIST_PAGE = 20;
 
 export const memList = defineOperation({
   ...memory,
@@ -198,9 +157,9 @@ export const memList = defineOperation({
   role: 'reader',
   effect: 'reads',
   listedFrom: 'standard',
-  input: { ...filters, ...pageArguments(LIST_PAGE) },
+  input: { ...entryFilters, ...againstView, ...pageArguments(ENTRY_PAGE) },
   output: z.object({
-    entries: z.array(z.object({ ...summary, version: z.int(), tags: z.array(z.string()) })),
+    entries: z.array(z.object({ ...entrySummary.shape, tags: z.array(z.string()) })),
     total: z.int(),
     ...pageResult,
   }),
@@ -215,9 +174,12 @@ export const memStats = defineOperation({
   role: 'reader',
   effect: 'reads',
   listedFrom: 'standard',
-  input: filters,
+  deadlineMs: 30_000,
+  input: { ...entryFilters, ...againstView },
   output: z.object({
     entries: z.int(),
+    stale: z.int(),
+    stale_by_project: counts,
     by_kind: counts,
     by_namespace: counts,
     by_project: counts,

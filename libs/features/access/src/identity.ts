@@ -14,7 +14,12 @@ export function agentsOf(key: Grant): string[] {
   return covers(key.agents, fallback) ? key.agents : [...key.agents, fallback];
 }
 
-export function callerFor(workspace: string, key: Grant, named: string | undefined): Caller {
+export function callerFor(
+  workspace: string,
+  key: Grant,
+  named: string | undefined,
+  signature?: string,
+): Caller {
   const agents = agentsOf(key);
   const agent = named ?? defaultAgent(key);
   if (!covers(agents, agent)) {
@@ -22,5 +27,7 @@ export function callerFor(workspace: string, key: Grant, named: string | undefin
       hint: `Give an agent_id that matches one of: ${agents.join(', ')}.`,
     });
   }
-  return { workspace, keyId: key.key_id, role: key.role, agent, agents, projects: key.projects };
+  const caller = { workspace, keyId: key.key_id, role: key.role, agent, agents, projects: key.projects };
+  if (named !== undefined) return caller;
+  return { ...caller, isUnnamed: true, ...(signature && covers(agents, signature) && { signature }) };
 }

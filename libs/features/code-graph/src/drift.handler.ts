@@ -3,14 +3,17 @@ import {
   type Call,
   drift,
   DRIFT_PAGE,
+  entriesTurnedStale,
   fitting,
+  messageOf,
   MindError,
+  MOMENT_RULE,
+  momentOf,
   pageOf,
   type ResultOf,
-  secondsIn,
   viewStream,
 } from '#contracts';
-import { Handles } from '#platform/bus';
+import { Handles, OperationClient } from '#platform/bus';
 import { Catalogues, Contents, Objects, type Shelf, Tree, TREE, Trees } from '#platform/code-store';
 import { LogReader } from '#platform/event-log';
 import { type FileChange, fileChanges, symbolChanges } from './graph/changes.js';
@@ -20,29 +23,19 @@ import { type Sight, Visits } from './visits.js';
 
 type Drift = ResultOf<typeof drift>;
 
-const [SYMBOL_BYTES, LESSON_BYTES] = [5_000, 3_000];
+const [SYMBOL_BYTES, LESSON_BYTES, ENTRY_BYTES] = [4_500, 2_500, 1_500];
 const NOTHING = {
   since: null,
   changed_files: [],
   changed_symbols: [],
   total: 0,
   learned: [],
+  stale_entries: [],
   next_cursor: null,
   truncated: false,
 };
 /** The two trees, the moment and the offset, so that later pages go on with the same comparison. */
 const CURSOR = /^([\w-]{22})\.([\w-]{22})\.(\d{1,13})\.(\d{1,9})$/;
-
-function momentOf(since: string): Date {
-  const seconds = /[a-z]$/.test(since) ? secondsIn(since) : undefined;
-  const isDate = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d))?$/.test(since);
-  const time = seconds === undefined ? (isDate ? Date.parse(since) : NaN) : Date.now() - 1_000 * seconds;
-  if (!Number.isNaN(time)) return new Date(Math.max(0, time));
-  throw new MindError(
-    'invalid',
-    'since must be last_session, a duration such as 12h, a date, or a time with its zone such as 2026-03-01T09:00Z.',
-  );
-}
 
 @Injectable()
 export class DriftHandler {
@@ -55,12 +48,15 @@ export class DriftHandler {
     private readonly objects: Objects,
     private readonly trees: Trees,
     private readonly contents: Contents,
+    private readonly services: OperationClient,
   ) {}
 
   @Handles(drift)
   async drift(call: Call<typeof drift>): Promise<Drift> {
     const { since, cursor, limit } = call.args;
     const moment = since === 'last_session' ? undefined : momentOf(since);
+    if (!moment && since !== 'last_session')
+      throw new MindError('invalid', `since, unless it is last_session, ${MOMENT_RULE}.`);
     // An agent calls this as it starts, which may be before anything was ingested.
     if ((await this.catalogues.at(call.caller.workspace, call.head)).reachedBy(call.caller).length === 0)
       return { project: null, branch: null, ...NOTHING, notice: 'There is no code here yet. Call ingest.' };
@@ -90,8 +86,25 @@ export class DriftHandler {
       })),
       LESSON_BYTES,
     );
+    const { entries, ...notice } =
+      sight && answer.total > 0 ? await this.turnedStale(call, open, sight) : { entries: [] };
+    const stale_entries = fitting(entries, ENTRY_BYTES);
     if (!moment) await this.visits.caughtUp(call, open);
-    return { ...answer, learned, truncated: answer.truncated || learned.length < lessons.length };
+    const isCut = learned.length < lessons.length || stale_entries.length < entries.length;
+    return { ...answer, learned, stale_entries, ...notice, truncated: answer.truncated || isCut };
+  }
+
+  private turnedStale(
+    call: Call,
+    { named }: OpenView,
+    { tree }: Sight,
+  ): Promise<{ entries: Drift['stale_entries']; notice?: string }> {
+    return this.services
+      .call(entriesTurnedStale, { ...call, args: { ...named, since_tree: tree, limit: DRIFT_PAGE } })
+      .catch((error: unknown) => ({
+        entries: [],
+        notice: `Stale entries are not shown. ${messageOf(error)}`,
+      }));
   }
 
   private async sightAt({ shelf: { workspace, project }, view }: OpenView, moment: Date): Promise<Sight> {
@@ -126,7 +139,7 @@ export class DriftHandler {
     const changes = fileChanges(after.since(before));
     const { items, next_cursor, truncated } = pageOf(changes, page, {
       defaultLimit: DRIFT_PAGE,
-      reservedBytes: SYMBOL_BYTES + LESSON_BYTES,
+      reservedBytes: SYMBOL_BYTES + LESSON_BYTES + ENTRY_BYTES,
     });
     const symbols = await this.symbolsIn(shelf, items, before, after);
     const shown = fitting(symbols, page.limit === undefined ? SYMBOL_BYTES : 40 * SYMBOL_BYTES);

@@ -59,7 +59,10 @@ export class ReadHandler {
     const [text, citing] = await Promise.all([
       this.contents.text(shelf, file.hash),
       this.services
-        .call(entriesCiting, { ...call, args: { refs: refsTo(shelf.project, node), limit: ENTRIES_SHOWN } })
+        .call(entriesCiting, {
+          ...call,
+          args: { branch: named.branch, refs: refsTo(shelf.project, node), limit: ENTRIES_SHOWN },
+        })
         .catch((error: unknown) => ({
           entries: [],
           notice: `The entries that cite it are not shown. ${messageOf(error)}`,

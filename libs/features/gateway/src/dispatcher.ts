@@ -103,7 +103,13 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
   const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;
   const defaults = { project: args.project ?? homeProject, ...(homeBranch && { home_branch: homeBranch }) };
   // The names are stored by every call, as recent activity.
-  refuseSecrets({ agent_id: caller.agent, ...defaults, ...(operation.effect !== 'reads' && screened(args)) });
+  refuseSecrets({
+    agent_id: caller.agent,
+    signature: caller.signature,
+    home_project: homeProject,
+    ...defaults,
+    ...(operation.effect !== 'reads' && screened(args)),
+  });
   return {
     caller,
     args,

@@ -30,7 +30,8 @@ function nameInHeader(
 }
 
 export function callerOf(session: Session, agentArgument?: string): Caller {
-  return callerFor(session.workspace, session.key, agentArgument ?? nameInHeader(session, 'X-Mind-Agent'));
+  const named = agentArgument ?? nameInHeader(session, 'X-Mind-Agent');
+  return callerFor(session.workspace, session.key, named, nameInHeader(session, 'X-Mind-Signature'));
 }
 
 export function homeBranchOf(session: Session): string | undefined {

@@ -1,13 +1,38 @@
 import { Module } from '@nestjs/common';
+import { CodeStoreModule } from '#platform/code-store';
 import { LogWatcher } from '#platform/event-log';
+import { JobsModule } from '#platform/jobs';
 import { SemanticIndex, SemanticIndexes, VectorsModule } from '#platform/vectors';
-import { EntryTable } from './entry-table.js';
-import { passagesOf } from './entry-views.js';
-import { KeywordIndexes } from './keyword-indexes.js';
-import { ReadHandlers } from './read.handlers.js';
-import { SearchHandler } from './search.handler.js';
+import { isReadable } from './entries/entry.js';
+import { EraseHandler } from './entries/erase.handler.js';
+import { LifeCycleHandlers } from './entries/life-cycle.handlers.js';
+import { Versions } from './entries/versions.js';
+import { WriteHandlers } from './entries/write.handlers.js';
+import { ProposalHandlers } from './proposals/proposal.handlers.js';
+import { Readings } from './reading.js';
+import { HistoryHandler } from './reports/history.handler.js';
+import { OverviewHandlers } from './reports/overview.handlers.js';
+import { ReadHandlers } from './reports/read.handlers.js';
+import { DiscoveryHandlers } from './search/discovery.handlers.js';
+import { KeywordIndexes } from './search/keyword-index.js';
+import { Neighbours } from './search/neighbours.js';
+import { passagesOf } from './search/passages.js';
+import { Pasts } from './search/past.js';
+import { SearchHandler } from './search/search.handler.js';
+import { AgentHandlers } from './sessions/agent.handlers.js';
+import { SessionExpiry } from './sessions/session-expiry.js';
+import { SessionUses } from './sessions/session-uses.js';
+import { SessionHandlers } from './sessions/session.handlers.js';
+import { Sessions } from './sessions/sessions.js';
+import { ShareHandler } from './sessions/share.handler.js';
+import { Codebases } from './staleness/cited-code.js';
+import { StaleIndexes } from './staleness/stale-index.js';
+import { StaleHandlers } from './staleness/stale.handlers.js';
+import { SymbolTables } from './staleness/symbols.js';
+import { EntryTable } from './table/entry-table.js';
+import { TransferHandlers } from './transfer/transfer.handlers.js';
 import { UpkeepHandlers } from './upkeep.handlers.js';
-import { WriteHandlers } from './write.handlers.js';
+import { Writes } from './writes.js';
 
 function openSemanticIndex(
   indexes: SemanticIndexes,
@@ -20,23 +45,45 @@ function openSemanticIndex(
     changedSince: async (workspace, position, limit) =>
       (await table.changedSince(workspace, position, limit)).map((row) => ({
         ...row,
-        sections: () => passagesOf(row),
+        sections: () => (isReadable(row.state) ? passagesOf(row) : []),
       })),
   });
 }
 
 @Module({
-  imports: [VectorsModule],
+  imports: [CodeStoreModule, JobsModule, VectorsModule],
   providers: [
-    EntryTable,
-    KeywordIndexes,
     {
       provide: SemanticIndex,
       useFactory: openSemanticIndex,
       inject: [SemanticIndexes, EntryTable, LogWatcher],
     },
+    Codebases,
+    EntryTable,
+    KeywordIndexes,
+    Neighbours,
+    Pasts,
+    Readings,
+    SessionExpiry,
+    SessionUses,
+    Sessions,
+    StaleIndexes,
+    SymbolTables,
+    Versions,
+    Writes,
+    AgentHandlers,
+    DiscoveryHandlers,
+    EraseHandler,
+    HistoryHandler,
+    LifeCycleHandlers,
+    OverviewHandlers,
+    ProposalHandlers,
     ReadHandlers,
     SearchHandler,
+    SessionHandlers,
+    ShareHandler,
+    StaleHandlers,
+    TransferHandlers,
     UpkeepHandlers,
     WriteHandlers,
   ],

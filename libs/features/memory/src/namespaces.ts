@@ -3,10 +3,21 @@ import { type Audience, type Caller, covers, MindError } from '#contracts';
 export const SHARED = 'shared';
 export const PRIVATE_PREFIX = 'agent-runtime:';
 
-type Viewer = Pick<Caller, 'agent' | 'projects'>;
+export type Viewer = Pick<Caller, 'agent' | 'projects'>;
 
 export function namespacesOf({ agent }: Viewer): string[] {
   return [SHARED, PRIVATE_PREFIX + agent];
+}
+
+/** The agent whose namespace it is, if it is a private one. */
+export function agentOf(namespace: string): string | undefined {
+  return namespace.startsWith(PRIVATE_PREFIX) ? namespace.slice(PRIVATE_PREFIX.length) : undefined;
+}
+
+/** The caller as the owner of a namespace, if its key may speak as that agent. */
+export function asOwnerOf<Who extends Viewer & Pick<Caller, 'agents'>>(caller: Who, namespace: string): Who {
+  const agent = agentOf(namespace);
+  return agent !== undefined && covers(caller.agents, agent) ? { ...caller, agent } : caller;
 }
 
 export function audienceOf(namespace: string): Audience {

@@ -3,10 +3,11 @@ import { type Call, memoryStatus, memReindex, type ResultOf } from '#contracts';
 import { deadline, Handles } from '#platform/bus';
 import { EventLog, Projector, targetOf } from '#platform/event-log';
 import { SemanticIndex } from '#platform/vectors';
-import { entriesProjection } from './entries.projection.js';
-import { noteReindex } from './entry.deciders.js';
-import { EntryTable } from './entry-table.js';
-import { KeywordIndexes } from './keyword-indexes.js';
+import { noteReindex } from './reindex.deciders.js';
+import { KeywordIndexes } from './search/keyword-index.js';
+import { StaleIndexes } from './staleness/stale-index.js';
+import { entriesProjection } from './table/entries.projection.js';
+import { EntryTable } from './table/entry-table.js';
 
 const CATCH_UP_MS = 1_000;
 
@@ -18,6 +19,7 @@ export class UpkeepHandlers implements OnModuleInit {
     private readonly projector: Projector,
     private readonly table: EntryTable,
     private readonly keywordIndexes: KeywordIndexes,
+    private readonly staleIndexes: StaleIndexes,
     private readonly semanticIndex: SemanticIndex,
   ) {}
 
@@ -25,6 +27,7 @@ export class UpkeepHandlers implements OnModuleInit {
     this.projector.keepCurrent(entriesProjection, (workspace, head) => {
       this.semanticIndex.notice(workspace);
       this.keywordIndexes.refresh(workspace, head);
+      this.staleIndexes.refresh(workspace, head);
     });
   }
 

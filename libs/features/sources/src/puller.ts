@@ -6,14 +6,14 @@ import { OperationClient } from '#platform/bus';
 import { Checkout, type Commit, Pusher } from '#platform/checkout';
 import { Catalogues, type Project, type Shelf } from '#platform/code-store';
 import { CONFIG, type Config, Home } from '#platform/config';
-import { LogWatcher } from '#platform/event-log';
+import { LogWatcher, serverOrigin } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
 import { logger } from '#platform/telemetry';
 import { assertPullable } from './git-url.js';
 import { Mirror } from './mirror.js';
 import { PullReports } from './pull-reports.js';
 import { changeOf, ingestedOf, Receiver } from './receiver.js';
-import { serverOrigin, ViewWriter } from './view-writer.js';
+import { ViewWriter } from './view-writer.js';
 
 const MOST_BRANCHES = 50;
 const ERROR_LENGTH = 500;

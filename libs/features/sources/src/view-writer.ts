@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type FileWarning, type Head, MindError } from '#contracts';
@@ -12,7 +11,7 @@ import {
   type View,
   ViewUses,
 } from '#platform/code-store';
-import { EventLog, type Origin } from '#platform/event-log';
+import { EventLog, type Origin, serverOrigin } from '#platform/event-log';
 import { changedMeanwhile, expireView, updateView, type ViewUpdated } from './sources.deciders.js';
 import { type Aim, baseOf, targetOf } from './target.js';
 import { edited, type TreeEdit } from './tree-edit.js';
@@ -33,13 +32,6 @@ export interface Written extends ViewUpdated {
   head: Head;
   parsed: number;
   warnings: FileWarning[];
-}
-
-export function serverOrigin(workspace: string): Origin {
-  return {
-    caller: { workspace, keyId: 'server', agent: 'server' },
-    command: { id: randomUUID(), argumentsHash: 'none' },
-  };
 }
 
 function partsOf(tree: Tree): string[] {

@@ -66,7 +66,7 @@ export class Objects implements OnModuleInit {
     for (const rows of slices(unique, ROWS_WRITTEN)) {
       const values = rows.map((_, i) => `($1, $2, $${3 * i + 3}, $${3 * i + 4}, $${3 * i + 5})`);
       await this.database.query(
-        `INSERT INTO code_objects VALUES ${values.join()} ON CONFLICT (workspace, project, hash, form) DO UPDATE SET used_at = now()`,
+        `INSERT INTO code_objects VALUES ${values.join()} ON CONFLICT (workspace, project, hash, form) DO UPDATE SET used_at = greatest(code_objects.used_at, now())`,
         [
           workspace,
           project,
@@ -97,6 +97,20 @@ export class Objects implements OnModuleInit {
         `UPDATE code_objects SET used_at = now()
          WHERE workspace = $1 AND project = $2 AND hash = ANY ($3) AND used_at < now() - interval '1 hour'`,
         [workspace, project, some],
+      );
+    }
+  }
+
+  /** Keeps texts and trees for good, because something in the log cites them. */
+  async keep({ workspace, project }: Shelf, keys: ObjectKey[]): Promise<void> {
+    for (const some of slices(keys, KEYS_ASKED)) {
+      // Locked in the order of `put`, so that the two cannot deadlock.
+      await this.database.query(
+        `UPDATE code_objects SET used_at = 'infinity' WHERE workspace = $1 AND project = $2 AND (hash, form) IN (
+           SELECT hash, form FROM code_objects WHERE workspace = $1 AND project = $2 AND hash = ANY ($3)
+           AND form = ANY ($4) AND used_at < 'infinity' ORDER BY hash, form FOR UPDATE
+         )`,
+        [workspace, project, some.map(({ hash }) => hash), [...new Set(some.map(({ form }) => form))]],
       );
     }
   }

@@ -1,13 +1,22 @@
-import type { DomainEvent, MindError } from '#contracts';
+import type { DomainEvent, MindError, PastEvent } from '#contracts';
 
 /** The result is stored with the events and returned to a repeat, so it holds ids and numbers only. */
-export type Decision<Result> = { events: DomainEvent[]; result: Result } | MindError;
+export type Decision<Result> = Accepted<Result> | MindError;
+
+export interface Accepted<Result> {
+  events: DomainEvent[];
+  result: Result;
+  /** Subjects whose text is blanked in the same transaction. */
+  erases?: string[];
+}
 
 export interface Reads {
   /** Every stream that the decision depends on or appends to. */
   streams: string[];
   /** Also, for each of these, the oldest stream whose current text has that digest. */
   digests?: string[];
+  /** Also the streams that began with this type after a position and have not been restated, for a rule that the caller has checked up to there. */
+  begun?: { after: number; type: DomainEvent['type'] };
 }
 
 /** A rule, as pure functions. Time, ids and hashes arrive in the command. */
@@ -15,13 +24,13 @@ export interface Decider<State, Command, Result extends object> {
   reads(command: Command): Reads;
   initial(): State;
   /** May change and return the state that it is given: each decision folds its own. */
-  evolve(state: State, event: DomainEvent): State;
+  evolve(state: State, event: PastEvent): State;
   decide(state: State, command: Command): Decision<Result>;
 }
 
 export function decideFrom<State, Command, Result extends object>(
   decider: Decider<State, Command, Result>,
-  history: readonly DomainEvent[],
+  history: readonly PastEvent[],
   command: Command,
 ): Decision<Result> {
   const state = history.reduce((folded, event) => decider.evolve(folded, event), decider.initial());

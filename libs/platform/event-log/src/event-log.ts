@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Head, MindError } from '#contracts';
 import { Database, refuseInsideTransaction } from '#platform/database';
@@ -21,6 +22,14 @@ export interface Committed<Result> {
 interface Waiting extends Submission {
   resolve(committed: Committed<unknown>): void;
   reject(error: unknown): void;
+}
+
+/** For what the server does unasked. */
+export function serverOrigin(workspace: string): Origin {
+  return {
+    caller: { workspace, keyId: 'server', agent: 'server' },
+    command: { id: randomUUID(), argumentsHash: 'none' },
+  };
 }
 
 /** SQLSTATE classes 22 and 54: a value that Postgres cannot hold, which is one command's fault. */

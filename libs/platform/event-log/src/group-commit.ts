@@ -6,6 +6,7 @@ import {
   type DomainEvent,
   type Head,
   MindError,
+  type PastEvent,
 } from '#contracts';
 import type { Sql } from '#platform/database';
 import type { Decision, Reads } from './decider.js';
@@ -19,7 +20,7 @@ export interface Origin {
 
 export interface Submission extends Origin {
   reads: Reads;
-  decide(history: DomainEvent[]): Decision<unknown>;
+  decide(history: PastEvent[]): Decision<unknown>;
   traceparent: string | undefined;
 }
 
@@ -73,12 +74,15 @@ export async function commitGroup(
     const [events, records] = [JSON.stringify(group.rows), JSON.stringify(group.records)];
     await transaction.query(WRITE, [workspace, events, records, head.position, head.topics]);
   }
+  for (const subject of group.erased)
+    await transaction.query('SELECT erase_event_text($1, $2)', [workspace, subject]);
   return { head, outcomes };
 }
 
 class Group {
   readonly rows: object[] = [];
   readonly records: CommandRecord[] = [];
+  readonly erased: string[] = [];
   private readonly known: Map<string, CommandRecord>;
   private readonly at = new Date().toISOString();
 
@@ -108,6 +112,7 @@ class Group {
       text.parse(event.text);
     }
     for (const event of decision.events) this.append(event, submission);
+    this.erased.push(...(decision.erases ?? []));
     const record = { id, arguments_hash: argumentsHash, result: decision.result };
     this.known.set(id, record);
     this.records.push(record);
@@ -117,16 +122,14 @@ class Group {
   private append(event: DomainEvent, { caller, command, traceparent }: Submission): void {
     const definition = definitionOf(event.type);
     this.head.topics[definition.topic] = ++this.head.position;
+    const past = { ...event, position: this.head.position, agent: caller.agent, at: this.at };
     this.rows.push({
-      ...event,
+      ...past,
       workspace: caller.workspace,
-      position: this.head.position,
-      stream_version: this.histories.append(event),
+      stream_version: this.histories.append(past),
       topic: definition.topic,
       schema_version: currentVersion(definition),
       key_id: caller.keyId,
-      agent: caller.agent,
-      at: this.at,
       command_id: command.id,
       trace: traceparent,
     });

@@ -1,4 +1,4 @@
-import { type DomainEvent, type EventDefinition, EVENTS } from '#contracts';
+import { type EventDefinition, EVENTS, type PastEvent } from '#contracts';
 import type { Sql } from '#platform/database';
 import type { Reads } from './decider.js';
 import { EVENT_COLUMNS, type EventRow, readEvent } from './event-rows.js';
@@ -18,6 +18,8 @@ const LOAD = `
       )
       ORDER BY (text ->> 'digest') COLLATE "C", position LIMIT 1
     ) AS holder
+    UNION
+    SELECT stream FROM events WHERE workspace = $1 AND position > $5 AND stream_version = 1 AND type = ANY ($6)
   )
   SELECT event.* FROM wanted, LATERAL (
     SELECT ${EVENT_COLUMNS}, text FROM events
@@ -32,7 +34,7 @@ const LOAD = `
 interface Stream {
   version: number;
   /** Stored events are read only when a command needs them, so that a bad one fails no other command. */
-  events: (() => DomainEvent)[];
+  events: (() => PastEvent)[];
 }
 
 function digestOf(text: unknown): string | undefined {
@@ -42,45 +44,53 @@ function digestOf(text: unknown): string | undefined {
 /** The streams that one group of commands reads, together with what the group has appended so far. */
 export class Histories {
   private readonly streams = new Map<string, Stream>();
+  private readonly beginnings: { stream: string; type: string; position: number }[] = [];
   private readonly streamsByDigest = new Map<string, Set<string>>();
 
   static async load(transaction: Sql, workspace: string, reads: Reads[]): Promise<Histories> {
     const streams = reads.flatMap((read) => read.streams);
     const digests = reads.flatMap((read) => read.digests ?? []);
+    const begun = reads.flatMap((read) => read.begun ?? []);
     const histories = new Histories();
     for (const row of await transaction.query<EventRow>(LOAD, [
       workspace,
       streams,
       digests,
       RESTATING_TYPES,
+      Math.min(Number.MAX_SAFE_INTEGER, ...begun.map(({ after }) => after)),
+      begun.map(({ type }) => type),
     ])) {
       histories.add(row, row.stream_version, () => readEvent(row));
     }
     return histories;
   }
 
-  of({ streams, digests = [] }: Reads): DomainEvent[] {
+  of({ streams, digests = [], begun }: Reads): PastEvent[] {
     const holders = digests.flatMap((digest) => [...(this.streamsByDigest.get(digest) ?? [])]);
-    return [...new Set([...streams, ...holders])].flatMap(
+    const recent = begun
+      ? this.beginnings.filter(({ type, position }) => type === begun.type && position > begun.after)
+      : [];
+    return [...new Set([...streams, ...holders, ...recent.map(({ stream }) => stream)])].flatMap(
       (name) => this.streams.get(name)?.events.map((read) => read()) ?? [],
     );
   }
 
   /** Returns the event's version in its stream. */
-  append(event: DomainEvent): number {
+  append(event: PastEvent & { position: number }): number {
     const version = (this.streams.get(event.stream)?.version ?? 0) + 1;
     this.add(event, version, () => event);
     return version;
   }
 
   private add(
-    { stream, text }: { stream: string; text: unknown },
+    { stream, type, position, text }: { stream: string; type: string; position: number; text: unknown },
     version: number,
-    read: () => DomainEvent,
+    read: () => PastEvent,
   ): void {
     const events = this.streams.get(stream)?.events ?? [];
     events.push(read);
     this.streams.set(stream, { version, events });
+    if (version === 1) this.beginnings.push({ stream, type, position });
     const digest = digestOf(text);
     if (digest)
       this.streamsByDigest.set(digest, (this.streamsByDigest.get(digest) ?? new Set<string>()).add(stream));

@@ -4,3 +4,5 @@ export * from './follower.js';
 export * from './log-reader.js';
 export * from './log-watcher.js';
 export * from './projector.js';
+export * from './latest-events.js';
+export * from './workspace-settings.js';

@@ -16,6 +16,39 @@ export interface FeedQuery {
   limit: number;
 }
 
+export interface Selection {
+  topics?: Topic[];
+  stream?: string;
+  types?: RecordedEvent['type'][];
+  /** Its data holds these fields. */
+  data?: Record<string, unknown>;
+  agent?: string;
+  project?: string;
+  /** Globs. */
+  audiences?: string[];
+  /** Globs. An event of no project passes. */
+  projects?: string[];
+  after?: number;
+  before?: number;
+  since?: Date;
+  newestFirst?: boolean;
+  limit: number;
+}
+
+const CONDITIONS = {
+  topics: 'topic = ANY (?)',
+  stream: 'stream = ?',
+  types: 'type = ANY (?)',
+  data: 'data @> ?',
+  agent: 'agent = ?',
+  project: 'project = ?',
+  audiences: 'audience LIKE ANY (?)',
+  projects: '(project IS NULL OR project LIKE ANY (?))',
+  after: 'position > ?',
+  before: 'position < ?',
+  since: 'at >= ?',
+};
+
 /** The position that a follower of these topics must reach to be current. */
 export function targetOf(head: Head, topics: readonly Topic[]): number {
   return Math.max(0, ...topics.map((topic) => head.topics[topic] ?? 0));
@@ -58,12 +91,33 @@ export class LogReader {
     return (await this.nextRead.heads).get(workspace);
   }
 
-  async streamEvent(workspace: string, stream: string, version: number): Promise<RecordedEvent | undefined> {
+  /** Events with their text. Whoever passes them on must see to it that the caller may have them. */
+  async select(workspace: string, selection: Selection): Promise<RecordedEvent[]> {
+    const { limit, newestFirst, ...wanted } = selection;
+    const given = Object.entries({
+      ...wanted,
+      audiences: wanted.audiences && likePatterns(wanted.audiences),
+      projects: wanted.projects && likePatterns(wanted.projects),
+    }).filter(([, value]) => value !== undefined) as [keyof typeof CONDITIONS, unknown][];
+    const conditions = given.map(([name], i) => `AND ${CONDITIONS[name].replace('?', `$${i + 3}`)}`);
     const rows = await this.database.query<EventRow>(
-      `SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND stream = $2 AND stream_version = $3`,
-      [workspace, stream, version],
+      `SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 ${conditions.join(' ')}
+       ORDER BY position ${newestFirst ? 'DESC' : 'ASC'} LIMIT $2`,
+      [workspace, limit, ...given.map(([, value]) => value)],
     );
-    return rows.map(readEvent)[0];
+    return rows.map(readEvent);
+  }
+
+  /** The last event of each of some streams, up to a position. */
+  async latestOf(workspace: string, streams: string[], upTo: number): Promise<RecordedEvent[]> {
+    const rows = await this.database.query<EventRow>(
+      `SELECT event.* FROM unnest($2::text[]) AS wanted, LATERAL (
+         SELECT ${EVENT_COLUMNS}, text FROM events WHERE workspace = $1 AND stream = wanted AND position + 0 <= $3
+         ORDER BY stream_version DESC LIMIT 1
+       ) AS event`,
+      [workspace, streams, upTo],
+    );
+    return rows.map(readEvent);
   }
 
   /** The last event of each of a topic's streams, in the log's order: all that is needed where events restate. */

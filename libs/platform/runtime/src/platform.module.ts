@@ -3,7 +3,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import { Bus, OperationClient, OperationHost, Parcels } from '#platform/bus';
 import { CONFIG, type Config } from '#platform/config';
 import { Database } from '#platform/database';
-import { EventLog, LogReader, LogWatcher, Projector } from '#platform/event-log';
+import { EventLog, LogReader, LogWatcher, Projector, WorkspaceSettings } from '#platform/event-log';
 import { Readiness } from './readiness.js';
 
 /** What every service stands on. Feature code cannot tell from it which topology it runs in. */
@@ -21,6 +21,7 @@ export class PlatformModule {
       LogReader,
       EventLog,
       Projector,
+      WorkspaceSettings,
       Readiness,
     ];
     return {

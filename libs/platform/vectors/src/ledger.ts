@@ -88,6 +88,13 @@ export class Ledger {
     }
   }
 
+  spaces(): Promise<Space[]> {
+    return this.database.query(
+      'SELECT id, cardinality(probe) AS dimension FROM vector_spaces WHERE corpus = $1 AND store = $2',
+      [this.corpus, this.store.name],
+    );
+  }
+
   async progress(space: Space, workspace: string): Promise<Progress> {
     const [progress] = await this.database.query<Progress>(
       'SELECT position, refused FROM vector_checkpoints WHERE space = $1 AND workspace = $2',

@@ -112,21 +112,49 @@ export class SemanticIndex {
     };
   }
 
-  async search(workspace: string, text: string, filter: LabelFilter, limit: number): Promise<SemanticAnswer> {
+  /** Deletes documents' vectors at once, those of earlier models too. */
+  async erase(workspace: string, ids: string[], position: number): Promise<void> {
+    const documents = ids.map((id) => ({ id, version: position, labels: [], vectors: [] }));
+    for (const space of (await this.parts?.ledger.spaces()) ?? [])
+      await this.parts?.store.put(space, workspace, documents);
+  }
+
+  search(workspace: string, text: string, filter: LabelFilter, limit: number): Promise<SemanticAnswer> {
+    return this.ask(workspace, async (embedder, store) => {
+      const vector = await embedder.query(text.slice(0, QUERY_LENGTH).toWellFormed());
+      return store.search(embedder.space, workspace, { vector, filter, limit });
+    });
+  }
+
+  /** The documents that are most like one, by the mean over its sections of each one's best match. */
+  alike(workspace: string, sections: string[], filter: LabelFilter, limit: number): Promise<SemanticAnswer> {
+    return this.ask(workspace, async (embedder, store) => {
+      const vectors = (await embedder.passages(sections)).filter((vector) => vector !== null);
+      const lists = await Promise.all(
+        vectors.map((vector) => store.search(embedder.space, workspace, { vector, filter, limit })),
+      );
+      const means = new Map<string, VectorHit>();
+      for (const hit of lists.flat())
+        means.set(hit.id, {
+          ...hit,
+          similarity: (means.get(hit.id)?.similarity ?? 0) + hit.similarity / lists.length,
+        });
+      return [...means.values()].sort((a, b) => b.similarity - a.similarity);
+    });
+  }
+
+  private async ask(
+    workspace: string,
+    find: (embedder: Embedder, store: VectorStore) => Promise<VectorHit[]>,
+  ): Promise<SemanticAnswer> {
     const { parts, embedder, error } = this;
     if (!parts) return { unavailable: 'embeddings are turned off' };
     if (error) return { unavailable: `embeddings are down (${error})` };
     if (!embedder) return { unavailable: 'the embedding model is still loading' };
     const attempt = async (): Promise<SemanticAnswer> => {
-      const query = embedder.query(text.slice(0, QUERY_LENGTH).toWellFormed());
-      const [vector, { position }] = await Promise.all([
-        query,
-        parts.ledger.progress(embedder.space, workspace),
-      ]);
-      return {
-        hits: await parts.store.search(embedder.space, workspace, { vector, filter, limit }),
-        embeddedUpTo: position,
-      };
+      // Read first, so that it promises no more than the search has seen.
+      const { position } = await parts.ledger.progress(embedder.space, workspace);
+      return { hits: await find(embedder, parts.store), embeddedUpTo: position };
     };
     return deadline(attempt(), QUERY_MS, () => new Error('no answer in time')).catch((failure: unknown) => {
       if (failure instanceof TextRefused)

@@ -1,0 +1,129 @@
+import { spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import type { Command } from 'commander';
+import {
+  memAgentList,
+  memAgentRegister,
+  memAgentSearch,
+  memAgentShare,
+  memSessionEnd,
+  memSessionEvents,
+  memSessionList,
+  memSessionStart,
+} from '#contracts';
+import { connect } from '../connection.js';
+import { calls } from '../operation-command.js';
+import { printable, table } from '../output.js';
+import { listing, showResults, showRevised } from './entry-output.js';
+import { remembers, taking } from './memory-command.js';
+
+/** As a shell has it, for a command that cannot be started. */
+const NOT_STARTED = 127;
+
+function tabled(heading: string[], rows: string[][]): string[] {
+  return rows.length > 0
+    ? [table([heading, ...rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')))])]
+    : [];
+}
+
+export function addAgentCommands(program: Command): void {
+  const session = program
+    .command('session')
+    .description("While an agent's session is open, what it records is private.");
+  calls(session.command('start'), memSessionStart, {
+    show: ({ session_id, namespace, created }) =>
+      `${created ? 'Started' : 'Already open:'} ${session_id}. Writes go to ${namespace}`,
+  });
+  calls(session.command('end'), memSessionEnd, {
+    show: ({ session_id, agent_id, ended }) =>
+      `${ended ? 'Ended' : 'Already over:'} ${session_id} of ${agent_id}`,
+  });
+  calls(session.command('list'), memSessionList, {
+    show(page) {
+      const rows = page.sessions.map((each) => [
+        each.session_id,
+        each.agent_id,
+        each.state,
+        each.started_at,
+        each.summary ?? each.title ?? '',
+      ]);
+      return listing(
+        tabled(['SESSION', 'AGENT', 'STATE', 'STARTED', ''], rows),
+        page,
+        'There are no sessions.',
+      );
+    },
+  });
+  calls(session.command('events').argument('[session]', "Default: the agent's latest."), memSessionEvents, {
+    ...taking('session_id'),
+    show: (page) =>
+      listing(
+        tabled(
+          ['AT', 'EVENT', 'ID', ''],
+          page.events.map(({ at, type, id = '', title = '' }) => [at, type, id, title]),
+        ),
+        page,
+        '',
+      ),
+  });
+  session
+    .command('wrap')
+    .description('Run a command as an agent, inside a session that ends when the command does.')
+    .argument('<command...>', 'put -- before it')
+    .option('--agent, --agent-id <name>')
+    .option('--title <text>')
+    .action(wrap);
+
+  const agent = program
+    .command('agent')
+    .description('Register and list agents, and share what they keep private.');
+  calls(agent.command('register').argument('<name>'), memAgentRegister, {
+    ...taking('agent_id'),
+    show: ({ agent_id, namespace }) => `Registered ${agent_id}. Its private namespace is ${namespace}`,
+  });
+  calls(agent.command('list'), memAgentList, {
+    show(page) {
+      const rows = page.agents.map(({ agent_id, namespace, color, description }) => [
+        agent_id,
+        namespace,
+        color ?? '',
+        description ?? '',
+      ]);
+      return listing(tabled(['AGENT', 'NAMESPACE', 'COLOR', ''], rows), page, 'No agent is registered.');
+    },
+  });
+  remembers(
+    agent.command('search').argument('<query...>').option('--private', 'leave shared memory out'),
+    memAgentSearch,
+    {
+      filled: ['query', 'include_shared'],
+      fill: (command) => ({ query: command.args.join(' '), include_shared: !command.opts().private }),
+      show: (found) => showResults(found, false),
+    },
+  );
+  remembers(agent.command('share').argument('<id>'), memAgentShare, {
+    ...taking('chunk_id'),
+    show: (copy) => (copy.proposal_id ? showRevised(copy) : `Shared as ${copy.id}, version ${copy.version}`),
+  });
+}
+
+async function wrap(
+  [file = '', ...args]: string[],
+  { agentId, title }: { agentId?: string; title?: string },
+): Promise<void> {
+  const client = connect().with(agentId ? { agent: agentId } : {});
+  const { agent_id, created } = await client.call('mem_session_start', { title });
+  const child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, MIND_AGENT: agent_id } });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  const status = await new Promise<number>((resolve) => {
+    child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    child.once('error', (error) => {
+      console.error(printable(`${file} cannot be started: ${error.message}`));
+      resolve(NOT_STARTED);
+    });
+  });
+  process.exitCode = status;
+  // The command line stays out of the summary, since it may hold a secret. A session that was open before is not ours to end.
+  if (created)
+    await client.call('mem_session_end', { agent_id, summary: `The command ended with status ${status}.` });
+}

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import type { OutputOf } from '#client';
+import type { EntryLink, EntrySummary, RefReport, Revised } from '#contracts';
+import { more } from '../output.js';
+
+export function headline({ id, title, stale, state }: EntrySummary): string {
+  return `${id}  ${stale ? '⚠ ' : ''}${state === 'active' ? '' : `(${state}) `}${title.replace(/\s+/g, ' ')}`;
+}
+
+function origin({ kind, project, namespace, author, verified, source }: EntrySummary): string {
+  return [kind, project, namespace, `by ${author}`, verified && 'verified', source && `from ${source}`]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export function refLine({ ref, state, moved_to }: RefReport): string {
+  return `${ref} (${state}${moved_to ? `, now at ${moved_to}` : ''})`;
+}
+
+export function linkLine({ relation, id, title }: EntryLink): string {
+  return `${relation.replace('_', ' ')}: ${id}  ${title}`;
+}
+
+export function listing(
+  lines: string[],
+  page: { next_cursor: string | null },
+  none: string,
+  gap = '\n',
+): string {
+  return [...(lines.length > 0 ? lines : [none]), ...more(page.next_cursor)].join(gap);
+}
+
+export function showResults(found: OutputOf<'mem_search'>, isBrief: boolean): string {
+  const hits = found.results.map((hit) => {
+    if (isBrief) return headline(hit);
+    const facts = `${origin(hit)} · score ${hit.score.toFixed(2)}${hit.weak ? ' · weak match' : ''}`;
+    return [headline(hit), facts, ...(hit.snippet === hit.title ? [] : [hit.snippet])].join('\n  ');
+  });
+  return listing(hits, found, 'Nothing found.', isBrief ? '\n' : '\n\n');
+}
+
+export function showRevised({ id, version, proposal_id }: Revised): string {
+  return proposal_id
+    ? `Proposed as ${proposal_id}. ${id} stays at version ${version} until a reviewer accepts.`
+    : `${id} is at version ${version}`;
+}
+
+export interface Surroundings {
+  project?: string;
+  root?: string;
+  similar: EntrySummary[];
+}
+
+export function showEntry(entry: OutputOf<'mem_read'>, { project, root, similar }: Surroundings): string {
+  const onDisk = ({ ref, state, moved_to }: RefReport): string[] =>
+    root && state !== 'missing' && ref.startsWith(`${project}:`)
+      ? [join(root, moved_to ?? ref.slice(ref.indexOf(':') + 1).replace(/#.*/, ''))]
+      : [];
+  const field = (name: string, value: string | null | undefined | false): string[] =>
+    value ? [`${name}: ${value}`] : [];
+  return [
+    headline(entry),
+    `${origin(entry)} · version ${entry.version} of ${entry.latest_version} · ${entry.updated_at}`,
+    ...field(entry.state, entry.reason),
+    ...field('owner', entry.owner !== entry.project && entry.owner),
+    ...field('verified', entry.verified_how),
+    ...entry.refs.map((ref) => [`ref: ${refLine(ref)}`, ...onDisk(ref)].join('  ')),
+    ...entry.links.map(linkLine),
+    ...similar.map((other) => `similar: ${headline(other)}`),
+    ...field('tags', entry.tags.join(', ')),
+    '',
+    entry.content.trimEnd(),
+    ...entry.refs.flatMap(({ ref, diff, notice }) =>
+      diff || notice ? [`\n${[ref, diff?.trimEnd(), notice].filter(Boolean).join('\n')}`] : [],
+    ),
+  ].join('\n');
+}

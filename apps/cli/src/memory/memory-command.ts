@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { messageOf, type Operation, type OperationName, type OperationNamed } from '#contracts';
+import { askAbout, needsSync, treeHere } from '../asking.js';
+import { connect } from '../connection.js';
+import { type Behaviour, calls } from '../operation-command.js';
+import { printable } from '../output.js';
+import { showProgress } from '../progress.js';
+
+export type Ask = (operation: Operation, args: Record<string, unknown>) => Promise<unknown>;
+
+/** In a git checkout, calls come from its project, bear the name `<project>-agent`, and see its code as it stands. */
+export async function askingHere({
+  agentId,
+  sync = true,
+}: {
+  agentId?: string;
+  sync?: boolean;
+}): Promise<{ ask: Ask; project?: string; root?: string }> {
+  const plain = connect().with(agentId ? { agent: agentId } : {});
+  const tree = await treeHere(plain)
+    .then((found) => found?.isKnown().then(() => found))
+    .catch((problem: unknown) =>
+      console.error(printable(`This checkout is left out: ${messageOf(problem)}`)),
+    );
+  if (!tree) return { ask: ({ name }, args) => plain.callUnchecked(name, args) };
+
+  const { project } = tree;
+  const client = plain.with({ project, signature: `${project}-agent` });
+  const ask: Ask = async (operation, args) =>
+    sync && (await needsSync(tree, operation, args))
+      ? askAbout(tree, client, (inView) => inView.callUnchecked(operation.name, args), showProgress)
+      : client.callUnchecked(operation.name, args);
+  return { ask, project, root: tree.checkout.root };
+}
+
+export function remembers<Name extends OperationName>(
+  command: Command,
+  operation: OperationNamed<Name> & { name: Name },
+  behaviour: Behaviour<Name>,
+): void {
+  if ('branch' in operation.input.shape)
+    command.option('--no-sync', "push nothing, and compare refs with the project's default branch");
+  calls<Name>(command, operation, {
+    send: async (args) => (await askingHere(command.opts())).ask(operation, args),
+    ...behaviour,
+    show(result, shown) {
+      const { notice } = result as { notice?: string };
+      if (notice) console.error(printable(notice));
+      return behaviour.show(result, shown);
+    },
+  });
+}
+
+/** For a command whose first argument is one of the operation's. */
+export function taking(name: string): Pick<Behaviour<OperationName>, 'filled' | 'fill'> {
+  return { filled: [name], fill: ({ args }) => ({ [name]: args[0] }) };
+}

@@ -1,0 +1,94 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { LIMITS, messageOf, MindError } from '#contracts';
+import { normalised } from '#platform/checkout';
+import { connect } from '../connection.js';
+import { readText } from '../input.js';
+import { print } from '../operation-command.js';
+import { exportedPath, exportedText, idInPath, readExported } from './exported-file.js';
+import { filesUnder } from './source-file.js';
+
+export interface ExportOptions {
+  namespace?: string;
+  project?: string;
+  agentId?: string;
+}
+
+/** A folder that may hold an earlier export. Only files of entries that the server speaks of are touched. */
+class ExportFolder {
+  readonly report = { written: 0, unchanged: 0, deleted: 0, kept: [] as string[] };
+  private readonly paths = new Map<string, string>();
+
+  constructor(private readonly root: string) {}
+
+  async open(): Promise<void> {
+    await mkdir(this.root, { recursive: true });
+    for (const path of await filesUnder(this.root)) this.paths.set(idInPath(path) ?? '', path);
+  }
+
+  async put(id: string, relativePath: string, text: string, content: string): Promise<void> {
+    const [path, old] = [join(this.root, relativePath), this.paths.get(id)];
+    const before = old && normalised(await readText(old));
+    if (before === text && old === path) return void this.report.unchanged++;
+    if (old && before && wouldLoseWork(before, content)) return void this.report.kept.push(old);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+    if (old && old !== path) await rm(old);
+    this.report.written++;
+  }
+
+  async drop(id: string): Promise<void> {
+    const old = this.paths.get(id);
+    if (!old) return;
+    if (wouldLoseWork(normalised(await readText(old)))) return void this.report.kept.push(old);
+    await rm(old);
+    this.report.deleted++;
+  }
+}
+
+/** Whether a file holds an edit that the server does not have. */
+function wouldLoseWork(text: string, content?: string): boolean {
+  try {
+    const exported = readExported(text);
+    return !exported || (exported.isEdited && exported.content !== content);
+  } catch {
+    return true;
+  }
+}
+
+export async function exportEntries(
+  path: string,
+  { agentId, ...filters }: ExportOptions,
+  command: Command,
+): Promise<void> {
+  const client = connect().with(agentId ? { agent: agentId } : {});
+  const folder = new ExportFolder(resolve(path));
+  try {
+    await folder.open();
+    for (let cursor: string | null | undefined; cursor !== null;) {
+      const page = await client.call('mem_export', { ...filters, limit: LIMITS.pageSize, cursor });
+      for (const entry of page.entries)
+        await folder.put(
+          entry.record.id,
+          exportedPath(entry.title, entry.record),
+          exportedText(entry),
+          entry.content,
+        );
+      for (const id of page.gone) await folder.drop(id);
+      cursor = page.next_cursor;
+    }
+  } catch (error) {
+    throw error instanceof MindError
+      ? error
+      : new MindError('invalid', `${path} cannot be written: ${messageOf(error)}.`);
+  }
+  const { written, unchanged, deleted, kept } = folder.report;
+  print(command, folder.report, () =>
+    [
+      ...kept.map((file) => `kept ${file}: it was edited here. Import it or delete it, and export again.`),
+      `${filters.namespace ?? 'shared'}: ${written} written, ${unchanged} unchanged, ${deleted} deleted`,
+    ].join('\n'),
+  );
+  if (kept.length > 0) process.exitCode = 1;
+}

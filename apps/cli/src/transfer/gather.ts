@@ -1,0 +1,124 @@
+import { stat } from 'node:fs/promises';
+import { basename, join, sep } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import { importedEntry, isRecord, messageOf, MindError, readArguments } from '#contracts';
+import { normalised } from '#platform/checkout';
+import { readFrontmatter } from '#platform/frontmatter';
+import { readText } from '../input.js';
+import { readExported } from './exported-file.js';
+import { isMarkdown, type MarkdownFile, MarkdownFiles } from './markdown-file.js';
+import { readMemoryGraph } from './memory-graph.js';
+import { isMemoryOf, readerFor } from './readers.js';
+import { type FileOutcome, type Found, type SourceFile, sourceFilesAt, type Tool } from './source-file.js';
+
+const LARGEST_FILE = 50 * 1024 * 1024;
+export const UNKNOWN_FORMAT = 'it is neither Markdown nor a memory graph';
+
+/** What there is to import from some paths, and what cannot be taken. */
+export class Gathering {
+  readonly found: Found[] = [];
+  readonly left: FileOutcome[] = [];
+  /** From Mega Mind's list. */
+  readonly projects: string[] = [];
+  private readonly markdown: MarkdownFile[] = [];
+  private readonly seen = new Set<string>();
+
+  private constructor(private readonly options: { as?: Tool; project?: string }) {}
+
+  static async from(paths: string[], options: Gathering['options']): Promise<Gathering> {
+    const gathering = new Gathering(options);
+    for (const path of paths) await gathering.visit(path);
+    const others = new MarkdownFiles();
+    for (const file of gathering.markdown) others.add(file);
+    const read = readerFor(gathering.markdown, others, options.as);
+    for (const file of gathering.markdown)
+      await gathering.attempt(file.path, () => gathering.take({ path: file.path, entry: read(file) }));
+    return gathering;
+  }
+
+  private async visit(typed: string): Promise<void> {
+    const { root, files } = await sourceFilesAt(typed);
+    const { as } = this.options;
+    const isEntry = ({ path }: SourceFile): boolean => path.startsWith(join(root, 'entries') + sep);
+    const isMegaMind =
+      files.some(isEntry) &&
+      files.some(({ path }) => ['projects.toml', 'config.toml'].some((name) => path === join(root, name)));
+    for (const file of files) {
+      if (
+        this.seen.has(file.path) ||
+        (as && !file.isNamed && !(isMarkdown(file.path) && isMemoryOf(as, file.path, root)))
+      )
+        continue;
+      this.seen.add(file.path);
+      await this.attempt(file.path, async () => {
+        if (!isMegaMind || isEntry(file)) await this.read(file);
+        else if (file.path === join(root, 'projects.toml'))
+          this.projects.push(...projectsIn(await readText(file.path)));
+        else
+          this.left.push({
+            path: file.path,
+            outcome: 'skipped',
+            notes: ["it is not one of Mega Mind's entries"],
+          });
+      });
+    }
+  }
+
+  private async read(file: SourceFile): Promise<void> {
+    const { path, isNamed } = file;
+    const mayBeGraph = /\.jsonl?$/i.test(path) && (isNamed || /memory/i.test(basename(path)));
+    const unknown: FileOutcome = { path, outcome: isNamed ? 'refused' : 'skipped', notes: [UNKNOWN_FORMAT] };
+    const facts = await stat(path);
+    if (facts.isDirectory()) throw new Error('it is a link to a folder, or a folder that cannot be listed');
+    if (!facts.isFile() || !(isMarkdown(path) || mayBeGraph)) return void this.left.push(unknown);
+    if (facts.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE} bytes`);
+    const content = normalised(await readText(path));
+    if (content.trim() === '')
+      return void this.left.push({ path, outcome: 'skipped', notes: ['it is empty'] });
+
+    if (mayBeGraph) {
+      const { found, faults } = readMemoryGraph(file, content) ?? { found: [], faults: [unknown] };
+      this.left.push(...faults);
+      for (const each of found) await this.attempt(each.path, () => this.take(each));
+      return;
+    }
+    const exported = readExported(content);
+    if (exported)
+      return this.take({
+        path,
+        entry: { key: file.key, content: exported.content, record: exported.record },
+      });
+    const { fields, bodyStart } = readFrontmatter(content);
+    this.markdown.push({ ...file, content, fields, body: content.slice(bodyStart) });
+  }
+
+  /** Checked here, since one entry over a limit would fail its whole batch. */
+  private take({ path, entry }: Found): void {
+    this.found.push({
+      path,
+      entry: readArguments(importedEntry, { ...entry, project: this.options.project ?? entry.project }),
+    });
+  }
+
+  private async attempt(path: string, work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.left.push({ path, outcome: 'refused', notes: [messageOf(error)] });
+    }
+  }
+}
+
+/** The list may be tables by name, under `projects` or not, or an array of tables with a `name`. */
+function projectsIn(toml: string): string[] {
+  let parsed: Record<string, unknown>;
+  try {
+    parsed = parseToml(toml);
+  } catch (error) {
+    throw new MindError('invalid', messageOf(error).split('\n')[0] ?? '');
+  }
+  const list = parsed.projects ?? parsed.project ?? parsed;
+  if (Array.isArray(list))
+    return list.flatMap((item) => (isRecord(item) && typeof item.name === 'string' ? [item.name] : []));
+  return isRecord(list) ? Object.keys(list) : [];
+}

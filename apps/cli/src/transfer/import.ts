@@ -1,0 +1,97 @@
+import { relative } from 'node:path';
+import type { Command } from 'commander';
+import type { OutputOf } from '#client';
+import { importOutcome, LIMITS, memImport, messageOf, MindError, projectAdd } from '#contracts';
+import { askingHere } from '../memory/memory-command.js';
+import { print } from '../operation-command.js';
+import { showProgress } from '../progress.js';
+import { Gathering, UNKNOWN_FORMAT } from './gather.js';
+import type { FileOutcome, Found, Tool } from './source-file.js';
+
+const BATCH_BYTES = 2 * 1024 * 1024;
+const UNKNOWN_SHOWN = 20;
+
+export interface ImportOptions {
+  as?: Tool;
+  namespace?: string;
+  project?: string;
+  agentId?: string;
+  dryRun?: boolean;
+}
+
+function batchesOf(found: Found[]): Found[][] {
+  const batches: Found[][] = [];
+  let room = 0;
+  for (const each of found) {
+    const bytes = Buffer.byteLength(JSON.stringify(each.entry));
+    if (bytes > room || batches.at(-1)?.length === LIMITS.importedEntries)
+      [batches[batches.length], room] = [[], BATCH_BYTES];
+    batches.at(-1)?.push(each);
+    room -= bytes;
+  }
+  return batches;
+}
+
+export async function importFiles(paths: string[], options: ImportOptions, command: Command): Promise<void> {
+  const { namespace, dryRun: dry_run = false } = options;
+  const { found, left, projects } = await Gathering.from(paths, options);
+  if (found.length + left.length === 0)
+    throw new MindError('not_found', `There is nothing to import in ${paths.join(', ')}.`);
+  const { ask } = await askingHere({ agentId: options.agentId, sync: !dry_run });
+  for (const name of dry_run ? [] : projects) {
+    await ask(projectAdd, { name }).catch((error: unknown) => {
+      if (error instanceof MindError && error.code === 'unavailable') throw error;
+      left.push({
+        path: 'projects.toml',
+        outcome: 'refused',
+        notes: [`${name} was not registered: ${messageOf(error)}`],
+      });
+    });
+  }
+
+  const taken: FileOutcome[] = [];
+  for (const batch of batchesOf(found)) {
+    showProgress(taken.length, found.length);
+    const { results } = (await ask(memImport, {
+      entries: batch.map(({ entry }) => entry),
+      namespace,
+      dry_run,
+    })) as OutputOf<'mem_import'>;
+    taken.push(
+      ...results.map(({ outcome, id, namespace, notes }, i) => ({
+        path: batch[i]?.path ?? '',
+        outcome,
+        id,
+        namespace,
+        notes,
+      })),
+    );
+  }
+  if (found.length > 0) showProgress(found.length, found.length);
+
+  const files = [...taken, ...left];
+  const counts = importOutcome.shape.outcome.options.map(
+    (name) => [name, files.filter(({ outcome }) => outcome === name).length] as const,
+  );
+  const summary = counts.flatMap(([name, count]) => (count > 0 ? [`${count} ${name}`] : [])).join(', ');
+  print(command, { dry_run, ...Object.fromEntries(counts), files }, () =>
+    [...linesOf(files), `${dry_run ? 'Dry run, so nothing was stored: ' : ''}${summary}`].join('\n'),
+  );
+  if (files.some(({ outcome }) => outcome === 'refused')) process.exitCode = 1;
+}
+
+function linesOf(files: FileOutcome[]): string[] {
+  const unknown = files.filter(({ outcome, notes }) => outcome === 'skipped' && notes[0] === UNKNOWN_FORMAT);
+  const hidden = new Set(unknown.slice(UNKNOWN_SHOWN));
+  const lines = files
+    .filter((file) => file.outcome !== 'unchanged' && !hidden.has(file))
+    .map(({ path, outcome, id, namespace, notes }) => {
+      const near = relative('', path);
+      const where = outcome === 'created' || outcome === 'updated' ? ` as ${id} in ${namespace}` : '';
+      return `${outcome} ${near.startsWith('..') ? path : near}${where}${notes.length > 0 ? `: ${notes.join('; ')}` : ''}`;
+    });
+  return [
+    ...lines,
+    ...(hidden.size > 0 ? [`skipped ${hidden.size} more files of other formats, which --json lists`] : []),
+  ];
+}

@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { type ImportedEntry, isRecord, splitList } from '#contracts';
+import { readAdr } from './adr.js';
+import {
+  entryOf,
+  type MarkdownFile,
+  type MarkdownFiles,
+  placeOf,
+  type Reader,
+  stemOf,
+  textField,
+} from './markdown-file.js';
+import { folderNameOf, type Tool } from './source-file.js';
+
+const MEMORY_TYPES = ['feedback', 'project', 'user', 'reference'];
+
+function isUnder({ path }: MarkdownFile, folders: RegExp): boolean {
+  return folders.test(path.replaceAll('\\', '/'));
+}
+
+function memoryTypeOf({ fields }: MarkdownFile): string | undefined {
+  const metadata = fields.get('metadata');
+  const type = fields.get('type') ?? (isRecord(metadata) ? metadata.type : undefined);
+  return fields.has('name') ? MEMORY_TYPES.find((known) => known === type) : undefined;
+}
+
+function toolOf(file: MarkdownFile): Tool | undefined {
+  if (isUnder(file, /\/\.codex\/memories\//)) return 'codex-memory';
+  if (stemOf(file.path) === 'GEMINI') return 'gemini-memory';
+  const hasIndex =
+    stemOf(file.path) === 'MEMORY' ||
+    (existsSync(join(dirname(file.path), 'MEMORY.md')) && !file.fields.has('kind'));
+  return hasIndex || memoryTypeOf(file) || isUnder(file, /\/\.claude\/(?:.+\/)?memory\//)
+    ? 'claude-memory'
+    : undefined;
+}
+
+/** `global` for a tool's own folder, and otherwise the folder that it keeps the memory for. */
+function scopeOf({ path }: MarkdownFile): string {
+  const folder = dirname(path)
+    .replace(/[\\/]memor(?:y|ies)$/, '')
+    .replace(/[\\/]\.claude$/, '');
+  return ['.codex', '.gemini'].includes(basename(folder)) ? 'global' : basename(folder);
+}
+
+function readToolMemory(file: MarkdownFile, tool: Tool): ImportedEntry {
+  const type =
+    memoryTypeOf(file) ?? MEMORY_TYPES.find((known) => basename(file.path).startsWith(`${known}_`));
+  return {
+    ...entryOf(file, `${tool}:${scopeOf(file)}`),
+    tags: [tool, ...(type ? [type] : [])],
+    personal: true,
+  };
+}
+
+const readInstructions: Reader = (file) =>
+  /^(?:CLAUDE|AGENTS)(?:\.local|\.override)?$/.test(stemOf(file.path))
+    ? { ...entryOf(file, `instructions:${placeOf(file)}`), tags: ['instructions'], personal: true }
+    : undefined;
+
+function linksIn({ fields }: MarkdownFile, field: string): string[] {
+  const value = fields.get(field);
+  return typeof value === 'string'
+    ? splitList(value)
+    : Array.isArray(value)
+      ? value.map((link) => String(link).trim())
+      : [];
+}
+
+function retirementOf(
+  file: MarkdownFile,
+  others: MarkdownFiles,
+  successor: MarkdownFile | undefined,
+): ImportedEntry['retired'] {
+  const stated = file.fields.get('retired');
+  const nested = { ...file, fields: new Map(Object.entries(isRecord(stated) ? stated : {})) };
+  const flag = textField(file, 'retired') ?? 'false';
+  const named = textField(nested, 'by') ?? textField(file, 'retired_by', 'superseded_by');
+  const by = ((named && others.called(named, file)) || successor)?.key;
+  if (!isRecord(stated) && /^(?:false|no|null|~)$/i.test(flag)) return by === undefined ? undefined : { by };
+  const why = textField(nested, 'why', 'reason') ?? textField(file, 'retired_why', 'retired_reason');
+  return {
+    why: why ?? (/^(?:true|yes|false)$/i.test(flag) ? 'It was retired where it came from.' : flag),
+    by,
+  };
+}
+
+/** A file in our own format, as Mega Mind's are, or any other Markdown. */
+function readEntry(
+  file: MarkdownFile,
+  others: MarkdownFiles,
+  successor: MarkdownFile | undefined,
+): ImportedEntry {
+  const isMegaMind = file.fields.has('kind') && isUnder(file, /\/entries\//);
+  const links = [...linksIn(file, 'related'), ...linksIn(file, 'supersedes')].flatMap((link) => {
+    const target = others.called(link, file);
+    return target ? [[link, target.key] as const] : [];
+  });
+  return {
+    ...entryOf(file, isMegaMind ? 'mega-mind' : `markdown:${placeOf(file)}`),
+    // Its repository holds the entries of every project, and is none itself.
+    ...(isMegaMind && { project: undefined }),
+    links: Object.fromEntries(links),
+    retired: retirementOf(file, others, successor),
+  };
+}
+
+/** Recognises each file by its name, its place and its content, unless they are all said to be one tool's. */
+export function readerFor(
+  files: MarkdownFile[],
+  others: MarkdownFiles,
+  as: Tool | undefined,
+): (file: MarkdownFile) => ImportedEntry {
+  const successors = new Map(
+    files.flatMap((file) =>
+      linksIn(file, 'supersedes').map((link) => [others.called(link, file), file] as const),
+    ),
+  );
+  return (file) => {
+    if (as) return readToolMemory(file, as);
+    const [known, tool] = [readInstructions(file, others) ?? readAdr(file, others), toolOf(file)];
+    return known ?? (tool ? readToolMemory(file, tool) : readEntry(file, others, successors.get(file)));
+  };
+}
+
+/** Of a folder that holds other things too, the files that are one tool's memory. */
+export function isMemoryOf(tool: Tool, path: string, root: string): boolean {
+  if (tool === 'gemini-memory') return stemOf(path) === 'GEMINI';
+  return tool === 'codex-memory' || dirname(path) === root || folderNameOf(path) === 'memory';
+}

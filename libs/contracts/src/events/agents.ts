@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import type { EventDefinition } from './event.js';
+
+const sessionData = z.object({
+  id: z.string(),
+  agent: z.string(),
+  /** A call with one of these keys that names no agent is this session's. */
+  key_ids: z.array(z.string()),
+  started_at: z.string(),
+});
+const sessionText = z.object({ title: z.string().nullable(), summary: z.string().nullable() });
+const session = { topic: 'sessions', data: sessionData, text: sessionText, restates: true } as const;
+
+export const AGENT_EVENTS = [
+  { type: 'session.started', ...session },
+  { type: 'session.joined', ...session },
+  { type: 'session.ended', ...session },
+  { type: 'session.expired', ...session },
+  {
+    type: 'agent.registered',
+    topic: 'agents',
+    data: z.object({ agent: z.string(), color: z.string().nullable() }),
+    text: z.object({ description: z.string().nullable() }),
+    restates: true,
+  },
+] as const satisfies readonly EventDefinition[];

@@ -1,0 +1,139 @@
+import { z } from 'zod';
+import { branchSchema } from '../code.js';
+import { MOMENT_RULE, momentOf } from '../durations.js';
+import { LIMITS } from '../limits.js';
+import { nameSchema } from '../names.js';
+
+export const memoryTraits = { category: 'memory', service: 'memory' } as const;
+
+export const KINDS = [
+  'note',
+  'system',
+  'workflow',
+  'fix',
+  'gotcha',
+  'decision',
+  'runbook',
+  'overview',
+] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const ENTRY_STATES = ['active', 'retired', 'superseded', 'removed', 'erased'] as const;
+export type EntryState = (typeof ENTRY_STATES)[number];
+
+export const REF_STATES = ['fresh', 'changed', 'moved', 'missing', 'unchecked'] as const;
+export type RefState = (typeof REF_STATES)[number];
+
+export const ENTRY_PAGE = 20;
+
+export const entryId = z.string().trim().min(1).max(64);
+export const labelSchema = z.string().trim().min(1).max(LIMITS.nameLength);
+export const reasonSchema = z.string().trim().min(1).max(LIMITS.reasonLength);
+export const momentSchema = z
+  .string()
+  .trim()
+  .max(64)
+  .refine((text) => momentOf(text) !== undefined, MOMENT_RULE);
+
+export const namespaceSchema = z
+  .string()
+  .trim()
+  .max(2 * LIMITS.nameLength, { abort: true })
+  .normalize()
+  .describe('shared, or your private agent-runtime:<agent>.');
+
+/** The view that refs are compared with. */
+export const againstView = { branch: branchSchema.optional() };
+
+export const ifUnchanged = {
+  expected_version: z.int().min(1).optional().describe('Refuse if the entry has moved on from this version.'),
+};
+
+const tags = z.array(labelSchema).max(LIMITS.tags);
+
+export const entryArguments = {
+  content: z
+    .string()
+    .max(LIMITS.contentLength)
+    .refine((content) => content.trim() !== '', 'must not be empty')
+    .describe('Plain text, or Markdown with frontmatter (title, kind, project, tags, refs).'),
+  title: z.string().trim().max(LIMITS.titleLength).optional(),
+  tags: tags.optional(),
+  refs: z
+    .array(z.string().trim().max(LIMITS.refLength))
+    .max(LIMITS.refs)
+    .optional()
+    .describe('Code it relies on: project:path or project:path#Symbol.'),
+};
+
+export const entryFilters = {
+  namespace: namespaceSchema.optional(),
+  project: nameSchema.optional().describe('Only this project.'),
+  kind: z.enum(KINDS).optional(),
+  tags: tags.optional().describe('Entries that have all of these.'),
+  engine: labelSchema.optional(),
+  genre: labelSchema.optional(),
+  platform: labelSchema.optional(),
+  all: z.boolean().optional().describe('Retired entries too.'),
+};
+
+export type EntryFilters = z.infer<z.ZodObject<typeof entryFilters>>;
+
+export const entrySummary = z.object({
+  id: z.string(),
+  title: z.string(),
+  kind: z.enum(KINDS),
+  namespace: z.string(),
+  project: z.string().nullable(),
+  author: z.string(),
+  version: z.int(),
+  updated_at: z.string(),
+  stale: z.boolean(),
+  state: z.enum(ENTRY_STATES),
+  verified: z.boolean(),
+  source: z.string().optional().describe('The label of what it was imported from.'),
+});
+export type EntrySummary = z.infer<typeof entrySummary>;
+
+export const refReport = z.object({
+  ref: z.string(),
+  state: z.enum(REF_STATES),
+  branch: z.string().optional().describe('The view that it was compared with.'),
+  moved_to: z.string().optional().describe('Its path now.'),
+  diff: z.string().optional().describe('From when the entry was last right.'),
+  notice: z.string().optional(),
+});
+export type RefReport = z.infer<typeof refReport>;
+
+export const entryLink = z.object({
+  id: z.string(),
+  title: z.string(),
+  relation: z.enum(['related', 'related_from', 'supersedes', 'superseded_by', 'shared_from', 'shared_as']),
+});
+export type EntryLink = z.infer<typeof entryLink>;
+
+export const revised = z.object({
+  id: z.string(),
+  version: z.int(),
+  proposal_id: z.string().optional().describe('For a reviewed runbook, which has not changed yet.'),
+});
+export type Revised = z.infer<typeof revised>;
+
+/** The code that a ref stood for at a moment when its entry was right. */
+export const anchorSchema = z.object({
+  ref: z.string().max(LIMITS.refLength),
+  /** Not the ref's own, once a move has been acknowledged. */
+  path: z.string().max(LIMITS.pathLength),
+  hash: z.string().max(64),
+  symbol: z.string().max(LIMITS.refLength).optional(),
+  /** The symbol's fingerprint, after the version of the parser that took it. */
+  print: z.string().max(64).optional(),
+  view: z.string().max(2 * LIMITS.branchLength),
+  tree: z.string().max(64).optional(),
+});
+export type Anchor = z.infer<typeof anchorSchema>;
+
+export const entrySource = z.object({
+  label: z.string().trim().min(1).max(LIMITS.titleLength),
+  path: z.string().max(LIMITS.pathLength),
+});

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { defineOperation } from '../operation.js';
+
+const access = { category: 'access', service: 'gateway' } as const;
+const cosine = z.number().min(0).max(1);
+
+export const settingsSchema = z.object({
+  review_runbooks: z.boolean().describe('A change to a shared runbook becomes a proposal.'),
+  duplicate_at: cosine.describe('From this similarity, a new entry is refused as a duplicate.'),
+  weak_below: cosine.describe('Below this similarity, a result found by meaning alone is marked weak.'),
+  related_at: cosine.describe('From this similarity, entries count as related.'),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  review_runbooks: false,
+  duplicate_at: 0.9,
+  weak_below: 0.2,
+  related_at: 0.35,
+};
+
+export const workspaceSettings = defineOperation({
+  ...access,
+  name: 'workspace_settings',
+  description: "Show this workspace's settings.",
+  role: 'reader',
+  effect: 'reads',
+  input: {},
+  output: settingsSchema,
+});
+
+export const workspaceConfigure = defineOperation({
+  ...access,
+  name: 'workspace_configure',
+  description: "Change this workspace's settings. What is not given stays as it is.",
+  role: 'admin',
+  effect: 'changes',
+  input: settingsSchema.partial().shape,
+  output: settingsSchema,
+});

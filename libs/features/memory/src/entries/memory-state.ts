@@ -1,0 +1,103 @@
+import {
+  type Caller,
+  covers,
+  DEFAULT_SETTINGS,
+  type DomainEvent,
+  hasRole,
+  MindError,
+  type PastEvent,
+} from '#contracts';
+import { canSee, noSuchEntry, SHARED } from '../namespaces.js';
+import { type Entry, entryOf, isEntryEvent, type Marks, ownerOf } from './entry.js';
+
+export type ProposalEvent = Extract<DomainEvent, { type: `proposal.${string}` }>;
+
+export interface Writer extends Pick<Caller, 'agent' | 'agents' | 'projects' | 'role' | 'signature'> {
+  /** The project that it works in. */
+  home?: string;
+}
+
+/** A signature never changes whose private entries a call reaches, so only shared ones bear it. */
+export function nameOf(by: Pick<Writer, 'agent' | 'signature'>, namespace: string): string {
+  return (namespace === SHARED && by.signature) || by.agent;
+}
+
+export function marksOf({ home }: Writer, entry: Entry): Marks {
+  const owner = ownerOf(entry);
+  return home !== undefined && owner !== null && home !== owner ? { from_project: home } : {};
+}
+
+export function outOfReach(by: Writer, project: string | null): MindError | undefined {
+  if (project === null || covers(by.projects, project)) return undefined;
+  return new MindError('forbidden', `This key does not reach the project ${project}.`);
+}
+
+export function isProposalEvent<Event extends DomainEvent>(event: Event): event is Event & ProposalEvent {
+  return event.type.startsWith('proposal.');
+}
+
+/** The part of a workspace's memory that one decision has read. */
+export class MemoryState {
+  readonly entries = new Map<string, Entry>();
+  readonly erased = new Set<string>();
+  readonly proposals = new Map<string, ProposalEvent>();
+  private reviewsRunbooks = DEFAULT_SETTINGS.review_runbooks;
+
+  evolve(event: PastEvent): this {
+    if (event.type === 'workspace.configured')
+      this.reviewsRunbooks = event.data.review_runbooks ?? this.reviewsRunbooks;
+    else if (isProposalEvent(event)) this.proposals.set(event.data.id, event);
+    else if (isEntryEvent(event)) {
+      const entry = entryOf(event);
+      if (entry) this.entries.set(entry.id, entry);
+      else this.entries.delete(event.data.id);
+      if (!entry) this.erased.add(event.data.id);
+    }
+    return this;
+  }
+
+  /** Removed ones too. */
+  seenBy(by: Writer, id: string): Entry | undefined {
+    const entry = this.entries.get(id);
+    return entry && canSee(by, entry) ? entry : undefined;
+  }
+
+  /** The entry, if it can be changed. */
+  changeable(by: Writer, id: string, expectedVersion?: number): Entry | MindError {
+    const entry = this.seenBy(by, id);
+    if (!entry || entry.state === 'removed') return noSuchEntry();
+    if (entry.state === 'active') return movedOn(entry, expectedVersion) ?? entry;
+    return new MindError('conflict', `The entry is ${entry.state}.`, {
+      hint: 'Call mem_revert to bring it back, or mem_add to record a new one.',
+    });
+  }
+
+  isReviewed({ kind, namespace }: Entry): boolean {
+    return this.reviewsRunbooks && kind === 'runbook' && namespace === SHARED;
+  }
+
+  /** Otherwise a runbook could be swapped for another, or a withdrawn one brought back, with no review. */
+  needsReviewer(by: Writer, entry: Entry): MindError | undefined {
+    if (!this.isReviewed(entry) || hasRole(by.role, 'reviewer')) return undefined;
+    return new MindError(
+      'forbidden',
+      `Runbooks are reviewed here, so only a reviewer can withdraw or restore ${entry.id}.`,
+      {
+        hint: 'Propose a change with mem_update, or ask a reviewer.',
+      },
+    );
+  }
+}
+
+export function movedOn({ version }: Entry, expected: number | undefined): MindError | undefined {
+  if (expected === undefined || expected === version) return undefined;
+  return new MindError('conflict', `The entry is at version ${version}, not ${expected}.`, {
+    hint: 'Call mem_read, merge your change into what it returns, and call again.',
+    details: { version },
+  });
+}
+
+export const remembering = {
+  initial: (): MemoryState => new MemoryState(),
+  evolve: (memory: MemoryState, event: PastEvent): MemoryState => memory.evolve(event),
+};

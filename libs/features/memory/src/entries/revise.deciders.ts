@@ -1,0 +1,202 @@
+import { type Anchor, type EntryText, type Kind, MindError, type Revised, SETTINGS_STREAM } from '#contracts';
+import type { Decider, Decision } from '#platform/event-log';
+import { noSuchEntry } from '../namespaces.js';
+import { accepting } from '../staleness/anchors.js';
+import type { Draft } from './draft.js';
+import {
+  composeText,
+  type Entry,
+  entryEvent,
+  entryStream,
+  envelopeOf,
+  isSameText,
+  type Marks,
+} from './entry.js';
+import {
+  marksOf,
+  type MemoryState,
+  movedOn,
+  nameOf,
+  outOfReach,
+  remembering,
+  type Writer,
+} from './memory-state.js';
+import { supersessions } from './supersession.js';
+
+export interface Revising {
+  by: Writer;
+  id: string;
+  /** For when the change needs a review. */
+  proposalId: string;
+  /** The entries that it supersedes, before or after the change. */
+  superseded: string[];
+}
+
+export interface Change {
+  kind: Kind;
+  project: string | null;
+  text: EntryText;
+}
+
+export function proposalStream(id: string): string {
+  return `proposal/${id}`;
+}
+
+export function streamsOfRevising({ id, proposalId, superseded }: Omit<Revising, 'by'>): string[] {
+  return [...[id, ...superseded].map(entryStream), proposalStream(proposalId), SETTINGS_STREAM];
+}
+
+/** A new text keeps where the entry came from and went, and the code that was accepted for the refs that stay. */
+export function continuing({ text: earlier }: Entry, text: EntryText): EntryText {
+  const { source, shared_from, copies } = earlier;
+  return {
+    ...text,
+    source: text.source ?? source,
+    shared_from,
+    copies,
+    anchors: accepting(text.refs, earlier.anchors, text.anchors),
+  };
+}
+
+/** The next version, with no review. */
+export function nextVersion(
+  memory: MemoryState,
+  by: Writer,
+  current: Entry,
+  change: Change & Pick<Entry, 'written'>,
+  marks: Marks,
+): Decision<Revised> {
+  const entry = { ...current, written: undefined, ...change, version: current.version + 1 };
+  const effects = outOfReach(by, entry.project) ?? supersessions(memory, by, entry, current.text.supersedes);
+  if (effects instanceof MindError) return effects;
+  return {
+    events: [entryEvent('entry.revised', entry, marks), ...effects],
+    result: { id: entry.id, version: entry.version },
+  };
+}
+
+function acknowledging(by: Writer, current: Entry, anchors: Anchor[] | undefined): Decision<Revised> {
+  const isNews = JSON.stringify(anchors) !== JSON.stringify(current.text.anchors);
+  const entry = { ...current, text: { ...current.text, anchors } };
+  return {
+    events: isNews ? [entryEvent('entry.acknowledged', entry, marksOf(by, current))] : [],
+    result: { id: current.id, version: current.version },
+  };
+}
+
+/** Every change to an entry's text passes here, so that none gets round a review. */
+export function revision(
+  memory: MemoryState,
+  { by, proposalId }: Pick<Revising, 'by' | 'proposalId'>,
+  current: Entry,
+  change: Change,
+  reverted_to?: number,
+): Decision<Revised> {
+  const { id, version } = current;
+  const { kind, project, text } = change;
+  if (project === current.project && isSameText(text, current.text))
+    return acknowledging(by, current, text.anchors);
+  const marks = { ...marksOf(by, current), reverted_to };
+  if (!memory.isReviewed(current)) return nextVersion(memory, by, current, change, marks);
+
+  const author = nameOf(by, current.namespace);
+  const data = {
+    id: proposalId,
+    entry_id: id,
+    base_version: version,
+    kind,
+    author,
+    speaker: by.agent,
+    ...marks,
+  };
+  const envelope = { ...envelopeOf(current), stream: proposalStream(proposalId) };
+  return (
+    outOfReach(by, project) ?? {
+      events: [{ type: 'proposal.opened', ...envelope, data, text: { entry: text, project } }],
+      result: { id, version, proposal_id: proposalId },
+    }
+  );
+}
+
+export interface ReviseEntry extends Revising {
+  draft: Draft;
+  /** For an entry that has none. */
+  project?: string;
+  /** What its refs stand for now. */
+  anchors: Anchor[];
+  expectedVersion?: number;
+}
+
+export const reviseEntry: Decider<MemoryState, ReviseEntry, Revised> = {
+  ...remembering,
+  reads: (command) => ({ streams: streamsOfRevising(command) }),
+  decide(memory, command) {
+    const { by, id, draft, anchors } = command;
+    const current = memory.changeable(by, id, command.expectedVersion);
+    if (current instanceof MindError) return current;
+    if (current.kind !== 'note' && draft.bodyStart === 0) {
+      return new MindError(
+        'invalid',
+        `The entry is of the kind ${current.kind}, but the new content has no frontmatter.`,
+        {
+          hint: 'Start from the content that mem_read returns. To make it a note, say "kind: note".',
+        },
+      );
+    }
+    const text = continuing(current, { ...composeText(draft, current.text.given), anchors });
+    const project = draft.project ?? current.project ?? command.project ?? null;
+    return revision(memory, command, current, { kind: draft.kind, project, text });
+  },
+};
+
+export const acknowledgeEntry: Decider<
+  MemoryState,
+  { by: Writer; id: string; anchors: Anchor[]; expectedVersion?: number },
+  Revised
+> = {
+  ...remembering,
+  reads: ({ id }) => ({ streams: [entryStream(id)] }),
+  decide(memory, { by, id, anchors, expectedVersion }) {
+    const current = memory.changeable(by, id, expectedVersion);
+    if (current instanceof MindError) return current;
+    return acknowledging(by, current, accepting(current.text.refs, current.text.anchors, anchors));
+  },
+};
+
+export interface RevertEntry extends Revising {
+  /** As it last stood in that version. */
+  to: Entry;
+  expectedVersion?: number;
+}
+
+export const revertEntry: Decider<MemoryState, RevertEntry, Revised> = {
+  ...remembering,
+  reads: (command) => ({ streams: streamsOfRevising(command) }),
+  decide(memory, command) {
+    const { by, id, to } = command;
+    const current = memory.seenBy(by, id);
+    if (!current) return noSuchEntry();
+    const isGone = current.state !== 'active';
+    const refusal =
+      movedOn(current, command.expectedVersion) ?? (isGone ? memory.needsReviewer(by, current) : undefined);
+    if (refusal) return refusal;
+
+    // The old text was right for the code of its time, and is not taken to be right for any accepted since.
+    const text =
+      to.version === current.version
+        ? current.text
+        : { ...continuing(current, to.text), source: current.text.source, anchors: to.text.anchors };
+    const decision = revision(
+      memory,
+      command,
+      current,
+      { kind: to.kind, project: to.project, text },
+      to.version,
+    );
+    if (!isGone || decision instanceof MindError) return decision;
+    return {
+      ...decision,
+      events: [entryEvent('entry.restored', current, marksOf(by, current)), ...decision.events],
+    };
+  },
+};

@@ -1,0 +1,129 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  type EntryFilters,
+  type EntryLink,
+  type EntryState,
+  type EntrySummary,
+  LIMITS,
+} from '#contracts';
+import { READABLE } from './entries/entry.js';
+import { canSee, noSuchEntry } from './namespaces.js';
+import { Sessions } from './sessions/sessions.js';
+import { type Citation, citationsOf } from './staleness/anchors.js';
+import { type CitedCode, Codebases, type ViewCall } from './staleness/cited-code.js';
+import { type CitingEntry, StaleIndexes } from './staleness/stale-index.js';
+import type { EntryRow } from './table/entries.projection.js';
+import { EntryTable } from './table/entry-table.js';
+import type { BriefRow, EntryView } from './table/entry-view.js';
+
+export function citationsIn({ refs, details }: BriefRow): Citation[] {
+  return citationsOf(refs, details.anchors);
+}
+
+function summaryOf(row: BriefRow, stale: boolean): EntrySummary {
+  const { id, title, kind, namespace, project, author, version, state, details } = row;
+  const facts = {
+    updated_at: row.updated_at.toISOString(),
+    verified: details.verified ?? false,
+    source: details.source?.label,
+  };
+  return { id, title, kind, namespace, project, author, version, state, stale, ...facts };
+}
+
+/** The memory as one call sees it: its caller's entries, against the code of its views. */
+export class Reading {
+  constructor(
+    readonly call: ViewCall,
+    readonly entries: EntryView,
+    readonly code: CitedCode,
+    private readonly staleIndexes: StaleIndexes,
+  ) {}
+
+  async entry(id: string, states: readonly EntryState[] = READABLE): Promise<EntryRow> {
+    const [row] = await this.entries.where({}).inStates(states).byIds([id]);
+    if (!row) throw noSuchEntry();
+    return row;
+  }
+
+  /** Each row's summary, with more fields. */
+  async summarise<Row extends BriefRow, More extends object>(
+    rows: Row[],
+    more: (row: Row) => More,
+  ): Promise<(EntrySummary & More)[]> {
+    const cited = rows.map((row) => (row.state === 'active' ? citationsIn(row) : []));
+    const stale = await this.code.staleAmong(cited.flat());
+    return rows.map((row, i) => ({
+      ...summaryOf(row, cited[i]?.some((citation) => stale.has(citation)) ?? false),
+      ...more(row),
+    }));
+  }
+
+  /** In both directions. What the caller may not see is not among them. */
+  async links({ id, details }: BriefRow): Promise<EntryLink[]> {
+    const readable = this.entries.where({ all: true });
+    const outward: [EntryLink['relation'], (string | undefined)[] | undefined][] = [
+      ['superseded_by', [details.successor]],
+      ['supersedes', details.supersedes],
+      ['shared_from', [details.shared_from]],
+      ['shared_as', details.copies],
+      ['related', details.related],
+    ];
+    const [targets, sources] = await Promise.all([
+      readable.briefly(outward.flatMap(([, ids = []]) => ids.filter((other) => other !== undefined))),
+      readable.linkingTo(id, LIMITS.links),
+    ]);
+    const links = [
+      ...outward.flatMap(([relation, ids = []]) =>
+        targets.filter((row) => ids.includes(row.id)).map((row) => ({ row, relation })),
+      ),
+      ...sources.map((row) => ({
+        row,
+        relation: row.details.supersedes?.includes(id)
+          ? ('superseded_by' as const)
+          : ('related_from' as const),
+      })),
+    ];
+    return [
+      ...new Map(
+        links.map(({ row, relation }) => [
+          `${relation} ${row.id}`,
+          { id: row.id, title: row.title, relation },
+        ]),
+      ).values(),
+    ];
+  }
+
+  /** Every stale entry that the caller can see, newest first. */
+  async stale(): Promise<CitingEntry[]> {
+    const { caller, head } = this.call;
+    const found = new Set<CitingEntry>();
+    for (const [project, refs] of [...(await this.staleIndexes.at(caller.workspace, head)).projects]) {
+      const view = await this.code.viewOf(project);
+      for (const { entry } of view ? await refs.staleIn(view) : []) found.add(entry);
+    }
+    return [...found]
+      .filter((entry) => canSee(caller, entry))
+      .sort((a, b) => b.created_position - a.created_position);
+  }
+}
+
+@Injectable()
+export class Readings {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly table: EntryTable,
+    private readonly codebases: Codebases,
+    private readonly staleIndexes: StaleIndexes,
+  ) {}
+
+  /** As the agent of the key's open session, if the call names none. */
+  async open(call: Call, filters: EntryFilters = {}): Promise<Reading> {
+    return this.asItsCaller(await this.sessions.bind(call), filters);
+  }
+
+  async asItsCaller(call: Call, filters: EntryFilters = {}): Promise<Reading> {
+    const [entries, code] = await Promise.all([this.table.viewFor(call, filters), this.codebases.open(call)]);
+    return new Reading(call, entries, code, this.staleIndexes);
+  }
+}

@@ -1,0 +1,135 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  cutPage,
+  ENTRY_PAGE,
+  entriesCiting,
+  KINDS,
+  LIMITS,
+  memDigest,
+  memKinds,
+  memList,
+  memRead,
+  memTemplate,
+  momentOf,
+  type ResultOf,
+} from '#contracts';
+import { Handles } from '#platform/bus';
+import { startOf } from '../diffs.js';
+import { ownerOf, READABLE } from '../entries/entry.js';
+import { KIND_RULES, templateOf } from '../entries/kinds.js';
+import { Versions } from '../entries/versions.js';
+import { citationsIn, Readings } from '../reading.js';
+import { rowOf } from '../table/entries.projection.js';
+
+const LEAST_PART_BYTES = 2_000;
+const DIFF_BYTES = { usual: 6_000, whole: 100_000 };
+
+@Injectable()
+export class ReadHandlers {
+  constructor(
+    private readonly readings: Readings,
+    private readonly versions: Versions,
+  ) {}
+
+  @Handles(memRead)
+  async read(call: Call<typeof memRead>): Promise<ResultOf<typeof memRead>> {
+    const { id, version, offset = 0, whole, diff } = call.args;
+    const reading = await this.readings.open(call);
+    // A removed entry is in the history, and so is there for whoever names a version.
+    const latest = await reading.entry(id, version === undefined ? READABLE : [...READABLE, 'removed']);
+    const row =
+      version === undefined || version === latest.version
+        ? latest
+        : rowOf(await this.versions.eventOf(reading.call.caller, latest, version));
+    const { details } = row;
+    const [refs, links] = await Promise.all([
+      reading.code.report(citationsIn(row), diff ? DIFF_BYTES[whole ? 'whole' : 'usual'] : 0),
+      reading.links(row),
+    ]);
+    const [facts] = await reading.summarise([row], () => ({
+      latest_version: latest.version,
+      updated_by: row.updated_by,
+      created_at: latest.created_at.toISOString(),
+      tags: row.tags,
+      owner: ownerOf({ project: row.project, text: details }),
+      verified_how: details.verified_how,
+      source_path: details.source?.path,
+      shared_by: details.shared_from && row.author,
+      reason: details.reason,
+      refs,
+      links,
+    }));
+    if (!facts) throw new Error('one row was given, but none was summarised');
+    const room = Math.max(
+      LEAST_PART_BYTES,
+      LIMITS.defaultAnswerBytes - Buffer.byteLength(JSON.stringify(facts)),
+    );
+    const rest = row.content.slice(offset).toWellFormed();
+    const content = whole ? rest : startOf(rest, room);
+    const truncated = content.length < rest.length;
+    return { ...facts, content, truncated, next_offset: truncated ? offset + content.length : null };
+  }
+
+  @Handles(entriesCiting)
+  async citing(call: Call<typeof entriesCiting>): Promise<ResultOf<typeof entriesCiting>> {
+    const reading = await this.readings.asItsCaller(call);
+    const entries = await reading.summarise(
+      await reading.entries.citing(call.args.refs, call.args.limit),
+      () => ({}),
+    );
+    return { entries: entries.map(({ id, title, kind, stale }) => ({ id, title, kind, stale })) };
+  }
+
+  @Handles(memList)
+  async list(call: Call<typeof memList>): Promise<ResultOf<typeof memList>> {
+    const { cursor, limit } = call.args;
+    const reading = await this.readings.open(call, call.args);
+    const rows = await reading.entries.newest(
+      cursor === undefined ? undefined : Number(cursor),
+      (limit ?? ENTRY_PAGE) + 1,
+    );
+    const { items, ...page } = cutPage(await reading.summarise(rows, ({ tags }) => ({ tags })), {
+      limit,
+      defaultLimit: ENTRY_PAGE,
+      cursorAfter: (_, count) => rows[count - 1]?.created_position ?? 0,
+    });
+    return { entries: items, total: await reading.entries.count(), ...page };
+  }
+
+  @Handles(memDigest)
+  async digest(call: Call<typeof memDigest>): Promise<ResultOf<typeof memDigest>> {
+    const { cursor, limit } = call.args;
+    const [since = new Date(), offset] = [momentOf(call.args.since), Number(cursor ?? 0)];
+    const reading = await this.readings.open(call, call.args);
+    const rows = await reading.entries.writtenSince(since, offset, (limit ?? ENTRY_PAGE) + 1);
+    const entries = await reading.summarise(rows, ({ created_at, updated_by }) => ({
+      change: created_at >= since ? ('recorded' as const) : ('updated' as const),
+      by: updated_by,
+    }));
+    const { items, ...page } = cutPage(entries, {
+      limit,
+      defaultLimit: ENTRY_PAGE,
+      cursorAfter: (_, count) => offset + count,
+    });
+    return { since: since.toISOString(), entries: items, total: rows[0]?.total ?? 0, ...page };
+  }
+
+  @Handles(memTemplate)
+  template({
+    args: { kind, project },
+    homeProject,
+  }: Call<typeof memTemplate>): Promise<ResultOf<typeof memTemplate>> {
+    return Promise.resolve({ kind, content: templateOf(kind, project ?? homeProject) });
+  }
+
+  @Handles(memKinds)
+  kinds(): Promise<ResultOf<typeof memKinds>> {
+    const kinds = KINDS.map((kind) => ({
+      kind,
+      description: KIND_RULES[kind].description,
+      sections: Object.keys(KIND_RULES[kind].sections),
+    }));
+    return Promise.resolve({ kinds });
+  }
+}

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Projector } from '#platform/event-log';
+import { Bm25Index } from '#platform/text-search';
+import { isReadable, type Placement } from '../entries/entry.js';
+import type { EntryRow } from '../table/entries.projection.js';
+import { EntryTable } from '../table/entry-table.js';
+import { partLabel } from '../table/labels.js';
+import { Mirrors } from '../table/mirrors.js';
+import { keywordTextOf } from './passages.js';
+
+export interface IndexedEntry {
+  id: string;
+  position: number;
+  labels: string[];
+  part: Part;
+}
+
+export interface Part extends Placement {
+  label: string;
+  isActive: boolean;
+  /** The log position of its latest change. */
+  latest: number;
+  index: Bm25Index<IndexedEntry>;
+}
+
+/** One workspace's entries by their words: a BM25 index for each namespace and project, and another for its retired entries. */
+export class KeywordIndex {
+  readonly entries = new Map<string, IndexedEntry>();
+  readonly parts = new Map<string, Part>();
+
+  put(row: EntryRow): void {
+    const { id, position, labels, namespace, project } = row;
+    this.entries.get(id)?.part.index.remove(id);
+    this.entries.delete(id);
+    if (!isReadable(row.state)) return;
+    const label = partLabel(row, row.state);
+    const part = this.parts.get(label) ?? {
+      label,
+      isActive: row.state === 'active',
+      namespace,
+      project,
+      latest: 0,
+      index: new Bm25Index<IndexedEntry>(),
+    };
+    const entry = { id, position, labels, part };
+    part.latest = position;
+    this.parts.set(label, part);
+    this.entries.set(id, entry);
+    part.index.put(entry, keywordTextOf(row));
+  }
+}
+
+@Injectable()
+export class KeywordIndexes extends Mirrors<KeywordIndex> {
+  constructor(table: EntryTable, projector: Projector) {
+    super('keyword index', () => new KeywordIndex(), table, projector);
+  }
+}

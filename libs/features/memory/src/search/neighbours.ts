@@ -1,0 +1,103 @@
+import { Injectable } from '@nestjs/common';
+import { WorkspaceSettings } from '#platform/event-log';
+import { Bm25Index } from '#platform/text-search';
+import { SemanticIndex } from '#platform/vectors';
+import { type Candidate, duplicateOf, repeats, sharedWords, wordsOf } from '../entries/likeness.js';
+import type { NewEntry } from '../entries/record.deciders.js';
+import { canSee } from '../namespaces.js';
+import type { Reading } from '../reading.js';
+import { candidateOf, type EntryRow } from '../table/entries.projection.js';
+import { KeywordIndexes } from './keyword-index.js';
+import { passagesOf } from './passages.js';
+
+const SECTIONS_COMPARED = 4;
+const WORDS_COMPARED = 200;
+const HITS_PER_SECTION = 100;
+const REPEATS_CONSIDERED = 20;
+
+export interface Neighbour {
+  row: EntryRow;
+  /** The share of words in common. */
+  words: number;
+  /** A cosine. Undefined for an entry that is far off, or not embedded. */
+  meaning?: number;
+}
+
+interface Scope {
+  /** Labels that they must have. */
+  labels: string[];
+  byMeaning: boolean;
+  /** From each half. */
+  most: number;
+}
+
+/** Finds the active entries that are like a given one. */
+@Injectable()
+export class Neighbours {
+  constructor(
+    private readonly keywordIndexes: KeywordIndexes,
+    private readonly semanticIndex: SemanticIndex,
+    private readonly settings: WorkspaceSettings,
+  ) {}
+
+  /** In no order, with why meaning had no say if it had none. */
+  async of(
+    { call, entries }: Reading,
+    { id, text }: Candidate,
+    { labels, byMeaning, most }: Scope,
+  ): Promise<{ near: Neighbour[]; outage?: string }> {
+    const { workspace } = call.caller;
+    const index = await this.keywordIndexes.at(workspace, call.head);
+    const parts = [...index.parts.values()].filter((part) => part.isActive && canSee(call.caller, part));
+    const terms = new Map([...wordsOf(text).all].slice(0, WORDS_COMPARED).map((word) => [word, 1]));
+    const { hits } = Bm25Index.search(
+      parts.map((part) => part.index),
+      terms,
+      (doc) => doc.id !== id && labels.every((label) => doc.labels.includes(label)),
+    );
+    const filter = [parts.map(({ label }) => label), ...labels.map((label) => [label])];
+    const answer =
+      byMeaning && parts.length > 0
+        ? await this.semanticIndex.alike(
+            workspace,
+            passagesOf(text).slice(0, SECTIONS_COMPARED),
+            filter,
+            HITS_PER_SECTION,
+          )
+        : { hits: [] };
+    const current = ('hits' in answer ? answer.hits : []).filter(
+      (hit) => hit.id !== id && index.entries.get(hit.id)?.position === hit.version,
+    );
+    const meanings = new Map(current.map((hit) => [hit.id, hit.similarity]));
+
+    const byWords = hits.sort((a, b) => b.score - a.score).map(({ doc }) => doc.id);
+    const rows = await entries
+      .where({})
+      .byIds([...new Set([...[...meanings.keys()].slice(0, most), ...byWords.slice(0, most)])]);
+    return {
+      near: rows.map((row) => ({ row, words: sharedWords(text, row), meaning: meanings.get(row.id) })),
+      outage: 'unavailable' in answer ? answer.unavailable : undefined,
+    };
+  }
+
+  /** Throws if an entry repeats one that exists. Returns why meaning could not be compared, if it could not. */
+  async refuseRepeat(reading: Reading, fresh: NewEntry, byMeaning = true): Promise<string | undefined> {
+    const { kind, project, evenIfRepeated } = fresh;
+    if (kind === 'note' || evenIfRepeated) return undefined;
+    const { caller, head } = reading.call;
+    const { duplicate_at } = await this.settings.at(caller.workspace, head);
+    const overviews = async (): Promise<{ near: Neighbour[]; outage?: string }> => {
+      const rows = await reading.entries
+        .where({ kind, project: project ?? undefined })
+        .oldest(0, REPEATS_CONSIDERED);
+      return { near: rows.map((row) => ({ row, words: 0 })) };
+    };
+    const scope = { labels: [`kind:${kind}`], byMeaning, most: REPEATS_CONSIDERED };
+    const { near, outage } = await (kind === 'overview' ? overviews() : this.of(reading, fresh, scope));
+    const original = near
+      .sort((a, b) => b.words - a.words)
+      .find(({ row, meaning = -1 }) => repeats(caller, fresh, candidateOf(row), meaning >= duplicate_at));
+    if (original) throw duplicateOf(candidateOf(original.row));
+    return outage;
+  }
+}

@@ -1,0 +1,40 @@
+import { describe, expect, it } from 'vitest';
+import { given } from '#tools/testing';
+import { registerAgent } from './agent.deciders.js';
+import { endSession, expireSession, startSession } from './session.deciders.js';
+
+const start = (history, more) =>
+  given(startSession, ...history).when({ id: 's1', agent: 'ada', keyId: 'k1', now: 'now', ...more });
+const end = (history, summary) => given(endSession, ...history).when({ agent: 'ada', summary });
+const expire = (history, id = 's1') => given(expireSession, ...history).when({ agent: 'ada', id }).events;
+const open = start([]).events;
+
+describe('a session', () => {
+  it('is seen by its agent alone, and is joined by a second key instead of opened again', () => {
+    expect(open).toMatchObject([{ type: 'session.started', audience: 'agent:ada' }]);
+    expect(start(open, { id: 's2' })).toEqual({ events: [], result: { id: 's1', created: false } });
+    expect(start(open, { id: 's2', keyId: 'k2' }).events[0].data).toMatchObject({
+      id: 's1',
+      key_ids: ['k1', 'k2'],
+    });
+  });
+
+  it('ends once, and not before it has begun', () => {
+    expect(end(end(open, 'done').events, 'done')).toMatchObject({ events: [], result: { ended: false } });
+    expect(end([]).refused).toBe('not_found');
+  });
+
+  it('expires only while it is the open one, and still takes its summary afterwards', () => {
+    expect([expire(open, 'earlier'), expire(end(open).events)]).toEqual([[], []]);
+    expect(end(expire(open), 'late').events).toMatchObject([{ text: { summary: 'late' } }]);
+  });
+});
+
+it('a registration keeps what a later one leaves out', () => {
+  const register = (history, more) => given(registerAgent, ...history).when({ agent: 'ada', ...more }).events;
+  const first = register([], { description: 'Plans' });
+  expect(register(first, { color: '#fff' })).toMatchObject([
+    { data: { color: '#fff' }, text: { description: 'Plans' } },
+  ]);
+  expect(register(first)).toEqual([]);
+});

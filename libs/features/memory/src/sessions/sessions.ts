@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, type Head, MindError, type RecordedEvent } from '#contracts';
+import { Database } from '#platform/database';
+import { LatestEvents, LogReader } from '#platform/event-log';
+import { PRIVATE_PREFIX, SHARED } from '../namespaces.js';
+import { isOpen, isSessionEvent, type SessionEvent, sessionStream } from './session.deciders.js';
+import { SessionUses } from './session-uses.js';
+
+const MOST_NAMED = 20;
+
+export type Session = RecordedEvent & SessionEvent;
+
+/** A call whose agent is settled, with the namespace of the writes that name none. */
+export type Bound<Made extends Call> = Made & { namespace: string };
+
+@Injectable()
+export class Sessions {
+  private readonly latest: LatestEvents;
+
+  constructor(
+    database: Database,
+    reader: LogReader,
+    private readonly uses: SessionUses,
+  ) {
+    this.latest = new LatestEvents(database, reader, 'sessions');
+  }
+
+  async openIn(workspace: string, head: Head): Promise<Session[]> {
+    return [...(await this.latest.at(workspace, head)).values()].filter(isSessionEvent).filter(isOpen);
+  }
+
+  /** Open or not. */
+  async latestOf({ caller, head }: Call): Promise<Session | undefined> {
+    const event = (await this.latest.at(caller.workspace, head)).get(sessionStream(caller.agent));
+    return event && isSessionEvent(event) ? event : undefined;
+  }
+
+  async bind<Made extends Call>(call: Made): Promise<Bound<Made>> {
+    const session = (call.caller.isUnnamed && (await this.onlyOneOfKey(call))) || (await this.latestOf(call));
+    if (!session || !isOpen(session)) return { ...call, namespace: SHARED };
+    const { id, agent } = session.data;
+    await this.uses.note(call.caller.workspace, id);
+    return {
+      ...call,
+      caller: { ...call.caller, agent, signature: undefined },
+      namespace: PRIVATE_PREFIX + agent,
+    };
+  }
+
+  private async onlyOneOfKey({ caller, head }: Call): Promise<Session | undefined> {
+    const own = (await this.openIn(caller.workspace, head)).filter(({ data }) =>
+      data.key_ids.includes(caller.keyId),
+    );
+    if (own.length <= 1) return own[0];
+    const agents = own
+      .map(({ data }) => data.agent)
+      .sort()
+      .slice(0, MOST_NAMED);
+    throw new MindError(
+      'invalid',
+      `This key has ${own.length} sessions open, so the call must name its agent: ${agents.join(', ')}.`,
+      {
+        hint: 'Give agent_id, or end the other sessions with mem_session_end.',
+        details: { agents },
+      },
+    );
+  }
+}

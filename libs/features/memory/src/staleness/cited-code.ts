@@ -1,0 +1,171 @@
+import { Injectable } from '@nestjs/common';
+import { type Anchor, type Call, covers, MindError, type RefReport } from '#contracts';
+import {
+  type Catalogue,
+  Catalogues,
+  Contents,
+  Objects,
+  type Project,
+  TEXT,
+  TREE,
+  Trees,
+  type View,
+  ViewUses,
+} from '#platform/code-store';
+import { type Citation, projectOf, readingsOf } from './anchors.js';
+import { type CodeStores, CodeView, isStale, type Sight } from './code-view.js';
+import { whereItWent } from './moves.js';
+import { diffOf, whyMissing } from './ref-texts.js';
+import { SymbolTables } from './symbols.js';
+
+export type ViewCall = Pick<Call, 'caller' | 'head' | 'homeProject' | 'homeBranch'> & {
+  args: { branch?: string };
+};
+
+interface Finding {
+  citation: Citation;
+  /** Undefined where there is no code to compare with. */
+  view?: CodeView;
+  state: RefReport['state'];
+  now?: Anchor;
+}
+
+/** The code that refs are compared with in one call: one view of each project that the caller reaches. */
+export class CitedCode {
+  private readonly views = new Map<string, Promise<CodeView | undefined>>();
+
+  constructor(
+    private readonly stores: CodeStores & { objects: Objects; uses: ViewUses },
+    readonly catalogue: Catalogue,
+    private readonly call: ViewCall,
+  ) {}
+
+  /** Undefined too if the caller does not reach it. */
+  project(name: string): Project | undefined {
+    return covers(this.call.caller.projects, name) ? this.catalogue.projects.get(name) : undefined;
+  }
+
+  viewOf(project: string): Promise<CodeView | undefined> {
+    const view = this.views.get(project) ?? this.open(this.project(project));
+    this.views.set(project, view);
+    return view;
+  }
+
+  async staleAmong(citations: Citation[]): Promise<Set<Citation>> {
+    return new Set((await this.look(citations)).filter(isStale).map(({ citation }) => citation));
+  }
+
+  /** With `diffBytes`, stale refs share that much for their diffs. */
+  async report(citations: Citation[], diffBytes = 0): Promise<RefReport[]> {
+    const findings = await this.follow(citations);
+    const bytes = Math.floor(
+      diffBytes / findings.filter((finding) => isStale(finding) && finding.now).length,
+    );
+    const reports: RefReport[] = [];
+    for (const { citation, view, state, now } of findings) {
+      const isElsewhere = now && !readingsOf(citation.ref).some(({ path }) => path === now.path);
+      const diff =
+        view && now && bytes > 0 && isStale({ state }) && (await diffOf(view, citation, now, bytes));
+      reports.push({
+        ref: citation.ref,
+        state,
+        branch: view?.name,
+        ...(isElsewhere && { moved_to: now.path }),
+        ...diff,
+      });
+    }
+    return reports;
+  }
+
+  /** What refs stand for now, to be accepted. A moved one is followed. One of `mayLackCode` need have no project yet. */
+  async anchor(
+    citations: Citation[],
+    mayLackCode: string[] = [],
+  ): Promise<{ anchors: Anchor[]; problems: string[] }> {
+    const findings = await this.follow(citations);
+    const problems = findings.flatMap(({ citation: { ref, project }, view, now }) => {
+      if (view) return now ? [] : [whyMissing(view, ref)];
+      if (mayLackCode.includes(ref)) return [];
+      return [
+        `the ref ${ref} is in ${project}, which ${this.project(project) ? 'has no code yet' : 'is not a registered project'} (ingest it first)`,
+      ];
+    });
+    return { anchors: findings.flatMap(({ now }) => now ?? []), problems };
+  }
+
+  /** Saves anchored code from being swept, so that a diff or a move can be worked out however much later. */
+  async keep(anchors: Anchor[]): Promise<void> {
+    for (const project of new Set(anchors.map(({ ref }) => projectOf(ref)))) {
+      const view = await this.viewOf(project);
+      if (!view) continue;
+      await this.stores.objects.keep(view.shelf, [
+        ...anchors.flatMap(({ ref, hash }) => (projectOf(ref) === project ? [{ hash, form: TEXT }] : [])),
+        ...[view.tree, ...view.tree.buckets].map(({ hash }) => ({ hash, form: TREE })),
+      ]);
+    }
+  }
+
+  private async look(citations: Citation[]): Promise<Finding[]> {
+    const seen = new Map<Citation, Sight & { view: CodeView }>();
+    for (const project of new Set(citations.map((citation) => citation.project))) {
+      const [view, own] = [
+        await this.viewOf(project),
+        citations.filter((citation) => citation.project === project),
+      ];
+      if (view)
+        (await view.look(own)).forEach((sight, i) => seen.set(own[i] as Citation, { ...sight, view }));
+    }
+    return citations.map((citation) => ({ citation, state: 'unchecked', ...seen.get(citation) }));
+  }
+
+  private async follow(citations: Citation[]): Promise<Finding[]> {
+    const findings = await this.look(citations);
+    for (const finding of findings) {
+      const now =
+        finding.view && finding.state === 'missing' && (await whereItWent(finding.view, finding.citation));
+      if (now) Object.assign(finding, { state: 'moved', now });
+    }
+    return findings;
+  }
+
+  private async open(project: Project | undefined): Promise<CodeView | undefined> {
+    const view = project && this.choose(project);
+    if (!view) return undefined;
+    const shelf = { workspace: this.call.caller.workspace, project: project.name };
+    await this.stores.uses.note(shelf, view.view);
+    return new CodeView(this.stores, shelf, view.view, await this.stores.trees.load(shelf, view.tree));
+  }
+
+  /** The view that the call names, where a project has it. A project that only checkouts have pushed has no default branch. */
+  private choose({ name, views, default_branch }: Project): View | undefined {
+    const { args, homeProject = name, homeBranch } = this.call;
+    const named = args.branch ?? (homeProject === name ? homeBranch : undefined);
+    return (
+      views.get(named ?? '') ??
+      views.get(default_branch ?? '') ??
+      [...views.values()].sort((a, b) => b.updatedAt.localeCompare(a.updatedAt))[0]
+    );
+  }
+}
+
+@Injectable()
+export class Codebases {
+  constructor(
+    private readonly catalogues: Catalogues,
+    readonly contents: Contents,
+    readonly trees: Trees,
+    readonly objects: Objects,
+    readonly symbols: SymbolTables,
+    readonly uses: ViewUses,
+  ) {}
+
+  async open(call: ViewCall): Promise<CitedCode> {
+    const catalogue = await this.catalogues.at(call.caller.workspace, call.head);
+    const { branch } = call.args;
+    if (branch !== undefined && !catalogue.reachedBy(call.caller).some(({ views }) => views.has(branch)))
+      throw new MindError('not_found', `No project has a view called ${branch}.`, {
+        hint: 'Call view_list for names, or ingest it.',
+      });
+    return new CitedCode(this, catalogue, call);
+  }
+}

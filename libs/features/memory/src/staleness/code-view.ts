@@ -1,0 +1,135 @@
+import type { Anchor, ListedFile } from '#contracts';
+import type { Contents, Difference, FileRef, Shelf, Tree, Trees } from '#platform/code-store';
+import { mapPaced } from '#platform/runtime';
+import { type Citation, type Place, placesOf } from './anchors.js';
+import {
+  type CodeSymbol,
+  contentKey,
+  isCurrentPrint,
+  type SymbolTable,
+  type SymbolTables,
+} from './symbols.js';
+
+export interface CodeStores {
+  contents: Contents;
+  trees: Trees;
+  symbols: SymbolTables;
+}
+
+/** What a ref stands for in a view. Where gone code went is a dearer question: see `whereItWent`. */
+export type Sight =
+  { state: 'fresh' | 'changed' | 'unchecked'; now: Anchor } | { state: 'missing'; now?: undefined };
+
+export function isStale({ state }: { state: string }): boolean {
+  return state !== 'fresh' && state !== 'unchecked';
+}
+
+/** One view's code as it stood at one moment. It keeps what it reads, and lives for one call. */
+export class CodeView {
+  private readonly tables = new Map<string, SymbolTable>();
+  private readonly texts = new Map<string, Promise<string | undefined>>();
+  private readonly changes = new Map<string, Promise<Difference[] | undefined>>();
+
+  constructor(
+    private readonly stores: CodeStores,
+    readonly shelf: Shelf,
+    readonly name: string,
+    readonly tree: Tree,
+  ) {}
+
+  /** A file that is as it was accepted costs one look-up: only the others' symbols are read. */
+  async look(citations: Citation[]): Promise<Sight[]> {
+    const unsure = citations.filter((citation) => !this.untouched(citation));
+    const files = unsure
+      .flatMap(placesOf)
+      .flatMap(({ path, symbol }) => (symbol === undefined ? [] : (this.tree.get(path) ?? [])));
+    const outdated = unsure
+      .flatMap(({ anchors }) => anchors)
+      .filter(({ print }) => print !== undefined && !isCurrentPrint(print));
+    const lost = new Set(
+      await this.stores.contents.lacking(
+        this.shelf,
+        outdated.map(({ hash }) => hash),
+      ),
+    );
+    await this.readSymbols([...files, ...outdated.filter(({ hash }) => !lost.has(hash))]);
+    return mapPaced(citations, (citation) => this.sightOf(citation));
+  }
+
+  async readSymbols(files: FileRef[]): Promise<void> {
+    const unread = files.filter((file) => !this.tables.has(contentKey(file)));
+    for (const [key, table] of await this.stores.symbols.of(this.shelf, unread)) this.tables.set(key, table);
+  }
+
+  /** Of a file whose symbols have been read. */
+  symbolsOf(file: FileRef): SymbolTable | undefined {
+    return this.tables.get(contentKey(file));
+  }
+
+  /** Undefined if there is no such symbol in the file, or more than one. */
+  anchorAt(ref: string, file: ListedFile, symbol: string | undefined): Anchor | undefined {
+    const anchor = { ref, path: file.path, hash: file.hash, view: this.name, tree: this.tree.hash };
+    if (symbol === undefined) return anchor;
+    const [only, another]: (CodeSymbol | undefined)[] = this.symbolsOf(file)?.called(symbol) ?? [];
+    return only && !another ? { ...anchor, symbol: only.name, print: only.print } : undefined;
+  }
+
+  isAccepted({ anchors }: Citation, now: Anchor): boolean {
+    return anchors.some(
+      (anchor) => anchor.hash === now.hash || (now.print !== undefined && this.printOf(anchor) === now.print),
+    );
+  }
+
+  /** Undefined for a content that this server never had. */
+  text(hash: string): Promise<string | undefined> {
+    const { contents } = this.stores;
+    const text =
+      this.texts.get(hash) ??
+      contents
+        .lacking(this.shelf, [hash])
+        .then(([lacking]) => (lacking ? undefined : contents.text(this.shelf, hash)));
+    this.texts.set(hash, text);
+    return text;
+  }
+
+  /** Undefined if that tree is not kept. */
+  changesSince(tree: string): Promise<Difference[] | undefined> {
+    const changes =
+      this.changes.get(tree) ??
+      this.stores.trees.find(this.shelf, tree).then((then) => then && this.tree.since(then));
+    this.changes.set(tree, changes);
+    return changes;
+  }
+
+  private untouched(citation: Citation): Anchor | undefined {
+    const file = placesOf(citation).flatMap(({ path }: Place) => this.tree.get(path) ?? [])[0];
+    return citation.anchors.findLast(({ path, hash }) => path === file?.path && hash === file.hash);
+  }
+
+  private sightOf(citation: Citation): Sight {
+    const untouched = this.untouched(citation);
+    if (untouched) return { state: 'fresh', now: untouched };
+    for (const { path, symbol } of placesOf(citation)) {
+      const file = this.tree.get(path);
+      const now = file && this.anchorAt(citation.ref, file, symbol);
+      if (now)
+        return {
+          state:
+            citation.anchors.length === 0
+              ? 'unchecked'
+              : this.isAccepted(citation, now)
+                ? 'fresh'
+                : 'changed',
+          now,
+        };
+    }
+    return { state: 'missing' };
+  }
+
+  private printOf(anchor: Anchor): string | undefined {
+    const { print, symbol = '' } = anchor;
+    return print === undefined || isCurrentPrint(print)
+      ? print
+      : this.symbolsOf(anchor)?.byName.get(symbol)?.print;
+  }
+}

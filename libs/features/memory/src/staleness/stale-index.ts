@@ -1,0 +1,116 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { Tree } from '#platform/code-store';
+import { Projector } from '#platform/event-log';
+import { ownerOf, type Placement } from '../entries/entry.js';
+import type { EntryRow } from '../table/entries.projection.js';
+import { EntryTable } from '../table/entry-table.js';
+import { Mirrors } from '../table/mirrors.js';
+import { type Citation, citationsOf, placesOf } from './anchors.js';
+import { type CodeView, isStale } from './code-view.js';
+
+const VIEWS_REMEMBERED = 64;
+
+export interface CitingEntry extends Placement, Pick<EntryRow, 'id' | 'created_position' | 'labels'> {
+  owner: string | null;
+  citations: Cited[];
+}
+
+export interface Cited extends Citation {
+  entry: CitingEntry;
+}
+
+/** What is known of one view. */
+interface Standing {
+  tree: Tree;
+  stale: Set<Cited>;
+  unjudged: Set<Cited>;
+}
+
+/** The refs into one project by path, so that a change to the code costs only the refs that it touches. */
+export class ProjectRefs {
+  private readonly byPath = new Map<string, Set<Cited>>();
+  private readonly all = new Set<Cited>();
+  private readonly standings = new LRUCache<string, Standing>({ max: VIEWS_REMEMBERED });
+  private readonly inTurn = pLimit(1);
+
+  add(cited: Cited): void {
+    this.all.add(cited);
+    for (const { path } of placesOf(cited))
+      this.byPath.set(path, (this.byPath.get(path) ?? new Set<Cited>()).add(cited));
+    for (const { unjudged } of this.standings.values()) unjudged.add(cited);
+  }
+
+  remove(cited: Cited): void {
+    this.all.delete(cited);
+    for (const { path } of placesOf(cited)) {
+      const others = this.byPath.get(path);
+      if (others?.delete(cited) && others.size === 0) this.byPath.delete(path);
+    }
+    for (const { stale, unjudged } of this.standings.values())
+      for (const set of [stale, unjudged]) set.delete(cited);
+  }
+
+  on(paths: { path: string }[]): Set<Cited> {
+    return new Set(paths.flatMap(({ path }) => [...(this.byPath.get(path) ?? [])]));
+  }
+
+  staleIn(view: Pick<CodeView, 'name' | 'tree' | 'look'>): Promise<Cited[]> {
+    return this.inTurn(async () => {
+      const standing = this.standings.get(view.name) ?? this.begin(view);
+      const touched = [...new Set([...standing.unjudged, ...this.on(view.tree.since(standing.tree))])];
+      const sights = await view.look(touched);
+      touched.forEach((cited, i) => {
+        standing.unjudged.delete(cited);
+        if (this.all.has(cited) && isStale(sights[i] ?? { state: 'unchecked' })) standing.stale.add(cited);
+        else standing.stale.delete(cited);
+      });
+      standing.tree = view.tree;
+      return [...standing.stale];
+    });
+  }
+
+  /** A new view starts from the one that is most like it. */
+  private begin({ name, tree }: Pick<CodeView, 'name' | 'tree'>): Standing {
+    const [nearest] = [...this.standings.values()].sort(
+      (a, b) => tree.distanceTo(a.tree) - tree.distanceTo(b.tree),
+    );
+    const standing = {
+      tree: nearest?.tree ?? tree,
+      stale: new Set(nearest?.stale),
+      unjudged: new Set(nearest?.unjudged ?? this.all),
+    };
+    this.standings.set(name, standing);
+    return standing;
+  }
+}
+
+/** The refs of one workspace's active entries. */
+export class StaleIndex {
+  readonly projects = new Map<string, ProjectRefs>();
+  private readonly entries = new Map<string, CitingEntry>();
+
+  put({ id, namespace, project, created_position, labels, state, refs, details }: EntryRow): void {
+    for (const cited of this.entries.get(id)?.citations ?? [])
+      this.projects.get(cited.project)?.remove(cited);
+    this.entries.delete(id);
+    if (state !== 'active' || refs.length === 0) return;
+    const owner = ownerOf({ project, text: details });
+    const entry: CitingEntry = { id, namespace, project, created_position, labels, owner, citations: [] };
+    entry.citations = citationsOf(refs, details.anchors).map((citation) => ({ ...citation, entry }));
+    this.entries.set(id, entry);
+    for (const cited of entry.citations) {
+      const into = this.projects.get(cited.project) ?? new ProjectRefs();
+      this.projects.set(cited.project, into);
+      into.add(cited);
+    }
+  }
+}
+
+@Injectable()
+export class StaleIndexes extends Mirrors<StaleIndex> {
+  constructor(table: EntryTable, projector: Projector) {
+    super('index of refs', () => new StaleIndex(), table, projector);
+  }
+}

@@ -1,0 +1,138 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  cutPage,
+  entriesTurnedStale,
+  ENTRY_PAGE,
+  memCheck,
+  memStale,
+  MindError,
+  type RefReport,
+  type ResultOf,
+} from '#contracts';
+import { Handles } from '#platform/bus';
+import { mapPaced } from '#platform/runtime';
+import { draftOf } from '../entries/draft.js';
+import { linkProblems, namespacesOfLinks, projectProblems } from '../entries/vetting.js';
+import { citationsIn, type Reading, Readings } from '../reading.js';
+import { candidateOf, type EntryRow } from '../table/entries.projection.js';
+import type { BriefRow } from '../table/entry-view.js';
+import { placesOf } from './anchors.js';
+import { isStale } from './code-view.js';
+import type { CitingEntry } from './stale-index.js';
+
+const ROWS_CHECKED = 200;
+
+/** A note of no project is the concern of those whose code it cites. */
+function concerns({ project, owner, citations }: CitingEntry, name: string | undefined): boolean {
+  return (
+    name === undefined ||
+    [project, owner].includes(name) ||
+    (owner === null && citations.some((cited) => cited.project === name))
+  );
+}
+
+async function staleRefsOf({ code }: Reading, rows: BriefRow[]): Promise<Map<string, RefReport[]>> {
+  const refs = new Map<string, RefReport[]>();
+  for (const row of rows) refs.set(row.id, (await code.report(citationsIn(row))).filter(isStale));
+  return refs;
+}
+
+function problemsOfText({ content, details }: EntryRow): string[] {
+  try {
+    return draftOf({ content, ...details.given }).problems;
+  } catch (error) {
+    if (error instanceof MindError) return [error.message];
+    throw error;
+  }
+}
+
+@Injectable()
+export class StaleHandlers {
+  constructor(private readonly readings: Readings) {}
+
+  @Handles(memStale)
+  async stale(call: Call<typeof memStale>): Promise<ResultOf<typeof memStale>> {
+    const { all, project, limit, cursor } = call.args;
+    const reading = await this.readings.open(call);
+    const stale = (await reading.stale()).filter((entry) =>
+      concerns(entry, all ? undefined : (project ?? call.homeProject)),
+    );
+    // By position, so that paging skips nothing while the entries of earlier pages are being put right.
+    const next = stale.filter(({ created_position }) => created_position < Number(cursor ?? Infinity));
+    const rows = await reading.entries.briefly(next.slice(0, (limit ?? ENTRY_PAGE) + 1).map(({ id }) => id));
+    const refs = await staleRefsOf(reading, rows);
+    const { items, ...page } = cutPage(
+      await reading.summarise(rows, ({ id }) => ({ refs: refs.get(id) ?? [] })),
+      {
+        limit,
+        defaultLimit: ENTRY_PAGE,
+        cursorAfter: (_, count) => rows[count - 1]?.created_position ?? 0,
+      },
+    );
+    return { entries: items, total: stale.length, ...page };
+  }
+
+  @Handles(entriesTurnedStale)
+  async turnedStale(call: Call<typeof entriesTurnedStale>): Promise<ResultOf<typeof entriesTurnedStale>> {
+    const { project = '', since_tree, limit } = call.args;
+    const reading = await this.readings.asItsCaller(call);
+    const changed = new Set(
+      (await (await reading.code.viewOf(project))?.changesSince(since_tree))?.map(({ path }) => path),
+    );
+    const touched = (await reading.stale())
+      .flatMap(({ citations }) => citations)
+      .filter((cited) => cited.project === project && placesOf(cited).some(({ path }) => changed.has(path)));
+    const stale = await reading.code.staleAmong(touched);
+    const ids = new Set(touched.filter((cited) => stale.has(cited)).map(({ entry }) => entry.id));
+    return {
+      entries: (await reading.entries.briefly([...ids].slice(0, limit))).map(({ id, title }) => ({
+        id,
+        title,
+      })),
+    };
+  }
+
+  @Handles(memCheck)
+  async check(call: Call<typeof memCheck>): Promise<ResultOf<typeof memCheck>> {
+    const { project, limit, cursor } = call.args;
+    const reading = await this.readings.open(call, { project });
+    const stale = new Set((await reading.stale()).map(({ id }) => id));
+    const faulty = new Map<string, string[]>();
+    let checked = 0;
+    for (
+      let rows: EntryRow[] = [];
+      (rows = await reading.entries.oldest(rows.at(-1)?.created_position ?? 0, ROWS_CHECKED)).length > 0;
+    ) {
+      const linked = await namespacesOfLinks(reading, rows.map(candidateOf));
+      checked += rows.length;
+      await mapPaced(rows, (row) => {
+        const entry = candidateOf(row);
+        const problems = [
+          ...problemsOfText(row),
+          ...projectProblems(reading, entry),
+          ...linkProblems(entry, linked),
+        ];
+        if (problems.length > 0 || stale.has(row.id)) faulty.set(row.id, problems);
+      });
+    }
+
+    const offset = Number(cursor ?? 0);
+    const shown = await reading.entries.briefly(
+      [...faulty.keys()].slice(offset, offset + (limit ?? ENTRY_PAGE) + 1),
+    );
+    const refs = await staleRefsOf(reading, shown);
+    const entries = shown.map(({ id, title }) => ({
+      id,
+      title,
+      problems: faulty.get(id) ?? [],
+      refs: refs.get(id) ?? [],
+    }));
+    const { items, ...page } = cutPage(entries, {
+      limit,
+      defaultLimit: ENTRY_PAGE,
+      cursorAfter: (_, count) => offset + count,
+    });
+    return { checked, entries: items, total: faulty.size, ...page };
+  }
+}

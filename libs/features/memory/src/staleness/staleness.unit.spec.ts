@@ -1,0 +1,95 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { Tree } from '#platform/code-store';
+import { range } from '#tools/testing';
+import { accepting, citationsOf, lastRight } from './anchors.js';
+import { CodeView, isStale } from './code-view.js';
+import { StaleIndex } from './stale-index.js';
+import { contentKey, SymbolTable } from './symbols.js';
+
+const anchor = (path, hash, more) => ({ ref: `api:${path}`, path, hash, view: 'main', ...more });
+const file = (path, hash) => ({ path, hash, changedAt: 0 });
+const row = (id, anchors) => ({
+  id,
+  state: 'active',
+  refs: [...new Set(anchors.map(({ ref }) => ref))],
+  details: { anchors },
+});
+
+/** Each content has one function `f`, whose fingerprint is the first letter of the content's hash. */
+function viewOf(tree, name = 'main') {
+  const tableOf = ({ hash }) => new SymbolTable([{ name: 'f', fingerprint: hash[0], spans: [] }]);
+  const symbols = { of: async (_, files) => new Map(files.map((each) => [contentKey(each), tableOf(each)])) };
+  return new CodeView({ symbols, contents: { lacking: async () => [] } }, {}, name, tree);
+}
+
+describe('accepted code', () => {
+  it('is bounded at the cost of the busiest view', () => {
+    const busy = range(30).map((i) => anchor('a', `h${i}`, { view: 'busy' }));
+    const kept = accepting(['api:a'], [anchor('a', 'first')], busy);
+    expect(kept.map(({ hash }) => hash)).toEqual(['first', ...range(19).map((i) => `h${i + 11}`)]);
+  });
+
+  it("is compared from the view's own last anchor, else its branch's", () => {
+    const anchors = ['main', 'fix@one', 'other'].map((view) => anchor('a', view, { view }));
+    expect(['main', 'fix@two', 'new'].map((view) => lastRight({ anchors }, view).hash)).toEqual([
+      'main',
+      'fix@one',
+      'other',
+    ]);
+  });
+
+  it("survives a new parser, which takes the old content's fingerprint again", async () => {
+    const old = anchor('a.ts', 'x1', { ref: 'api:a.ts#f', symbol: 'f', print: '0:otherwise' });
+    const stateAt = async (hash) =>
+      (await viewOf(Tree.EMPTY.with([file('a.ts', hash)])).look(citationsOf([old.ref], [old])))[0].state;
+    expect([await stateAt('x2'), await stateAt('y1')]).toEqual(['fresh', 'changed']);
+  });
+});
+
+describe('the index of refs', () => {
+  it('looks only at the refs that a change touches, also in a view that it has never seen', async () => {
+    const index = new StaleIndex();
+    for (const i of range(1_000)) index.put(row(`e${i}`, [anchor(`f${i}`, 'old')]));
+    const before = Tree.EMPTY.with(range(1_000).map((i) => file(`f${i}`, 'old')));
+    const looked = [];
+    for (const [name, tree] of [
+      ['main', before],
+      ['main', before.with([file('f1', 'new')], ['f2'])],
+      ['fix', before.with([file('f1', 'new')])],
+    ]) {
+      const view = viewOf(tree);
+      await index.projects
+        .get('api')
+        .staleIn({ name, tree, look: (citations) => (looked.push(citations.length), view.look(citations)) });
+    }
+    expect(looked).toEqual([1_000, 2, 1]);
+  });
+
+  it('agrees with looking at every ref, after any changes to the code and the entries', async () => {
+    const [path, hash] = [fc.constantFrom('a', 'b', 'c'), fc.constantFrom('x', 'y', undefined)];
+    const step = fc.record({
+      view: fc.constantFrom('main', 'fix', 'third'),
+      id: fc.constantFrom('e1', 'e2', undefined),
+      path,
+      hash,
+    });
+    const property = fc.asyncProperty(fc.array(step, { maxLength: 40 }), async (steps) => {
+      const [index, trees, rows] = [new StaleIndex(), {}, {}];
+      for (const { view, id, path, hash } of steps) {
+        const tree = trees[view] ?? Tree.EMPTY;
+        trees[view] = id ? tree : hash ? tree.with([file(path, hash)]) : tree.with([], [path]);
+        if (id) index.put((rows[id] = row(id, hash ? [anchor(path, hash)] : [])));
+        const code = viewOf(trees[view], view);
+        const expected = [];
+        for (const each of Object.values(rows))
+          if ((await code.look(citationsOf(each.refs, each.details.anchors))).some(isStale))
+            expected.push(each.id);
+        expect(
+          ((await index.projects.get('api')?.staleIn(code)) ?? []).map(({ entry }) => entry.id).sort(),
+        ).toEqual(expected.sort());
+      }
+    });
+    await fc.assert(property, { seed: 4, numRuns: 100 });
+  });
+});

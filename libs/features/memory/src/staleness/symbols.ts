@@ -1,0 +1,74 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Contents, type FileRef, type Shelf } from '#platform/code-store';
+import { type Definition, languageOf, type Lines, PARSER_VERSION } from '#platform/languages';
+
+const CACHED_SYMBOLS = 300_000;
+const PRINT_PREFIX = `${PARSER_VERSION}:`;
+
+export interface CodeSymbol {
+  name: string;
+  print: string;
+  spans: Lines[];
+}
+
+/** Another version of the parser may take another fingerprint of the same code. */
+export function isCurrentPrint(print: string): boolean {
+  return print.startsWith(PRINT_PREFIX);
+}
+
+export function contentKey({ path, hash }: FileRef): string {
+  return `${languageOf(path).name} ${hash}`;
+}
+
+/** One content's symbols. Definitions that share a name, as a type and a value may, are one symbol. */
+export class SymbolTable {
+  readonly byName = new Map<string, CodeSymbol>();
+
+  constructor(definitions: Definition[]) {
+    for (const { name, fingerprint, spans } of definitions) {
+      const { print = PRINT_PREFIX, spans: earlier = [] } = this.byName.get(name) ?? {};
+      this.byName.set(name, {
+        name,
+        print: (print + fingerprint).slice(0, 64),
+        spans: [...earlier, ...spans],
+      });
+    }
+  }
+
+  /** By its whole name, or else by the end of it. */
+  called(name: string): CodeSymbol[] {
+    const exact = this.byName.get(name);
+    return exact ? [exact] : [...this.byName.values()].filter((symbol) => symbol.name.endsWith(`.${name}`));
+  }
+}
+
+@Injectable()
+export class SymbolTables {
+  private readonly cache = new LRUCache<string, SymbolTable>({
+    maxSize: CACHED_SYMBOLS,
+    sizeCalculation: ({ byName }) => byName.size + 1,
+  });
+
+  constructor(private readonly contents: Contents) {}
+
+  /** By `contentKey`. */
+  async of(shelf: Shelf, files: FileRef[]): Promise<Map<string, SymbolTable>> {
+    const tables = new Map<string, SymbolTable>();
+    const cacheKey = (key: string): string => [shelf.workspace, shelf.project, key].join('\n');
+    const lacking = [...new Map(files.map((file) => [contentKey(file), file]))].filter(([key]) => {
+      const cached = this.cache.get(cacheKey(key));
+      return !(cached && tables.set(key, cached));
+    });
+    const parses = await this.contents.parses(
+      shelf,
+      lacking.map(([, file]) => file),
+    );
+    lacking.forEach(([key], i) => {
+      const table = new SymbolTable(parses[i]?.outline.definitions ?? []);
+      this.cache.set(cacheKey(key), table);
+      tables.set(key, table);
+    });
+    return tables;
+  }
+}

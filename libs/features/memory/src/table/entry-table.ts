@@ -1,0 +1,51 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { type Call, type Caller, type EntryFilters, likePatterns } from '#contracts';
+import { Database } from '#platform/database';
+import { liveRowsOf, Projector } from '#platform/event-log';
+import { PRIVATE_PREFIX, SHARED } from '../namespaces.js';
+import { entriesProjection, type EntryRow } from './entries.projection.js';
+import { EntryView } from './entry-view.js';
+import { MEMORY_MIGRATIONS } from './schema.js';
+
+const LIVE = liveRowsOf(entriesProjection);
+
+@Injectable()
+export class EntryTable implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly projector: Projector,
+  ) {}
+
+  onModuleInit(): Promise<void> {
+    return this.database.migrate(MEMORY_MIGRATIONS);
+  }
+
+  /** Waits until the table holds every write that had returned when the call began. */
+  async viewFor(
+    { caller, head }: Pick<Call, 'caller' | 'head'>,
+    filters: EntryFilters = {},
+  ): Promise<EntryView> {
+    const view = new EntryView(this.database, caller, filters);
+    await this.projector.reach(entriesProjection, caller.workspace, head);
+    return view;
+  }
+
+  /** For the indexes that follow this table. It knows no caller, so its rows must never be returned to one. */
+  changedSince(workspace: string, position: number, limit: number): Promise<EntryRow[]> {
+    return this.database.query(
+      `SELECT * FROM memory_entries WHERE ${LIVE} AND position > $2 ORDER BY position LIMIT $3`,
+      [workspace, position, limit],
+    );
+  }
+
+  /** Among the entries of every agent that the key may speak as. */
+  async countChangedSince({ workspace, agents, projects }: Caller, position: number): Promise<number> {
+    const namespaces = [SHARED, ...agents.map((glob) => PRIVATE_PREFIX + glob)];
+    const [row] = await this.database.query<{ count: number }>(
+      `SELECT count(*) FROM memory_entries WHERE ${LIVE} AND position > $2
+       AND namespace LIKE ANY ($3) AND (project IS NULL OR project LIKE ANY ($4))`,
+      [workspace, position, likePatterns(namespaces), likePatterns(projects)],
+    );
+    return row?.count ?? 0;
+  }
+}

@@ -1,0 +1,122 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  cutPage,
+  ENTRY_PAGE,
+  ENTRY_STATES,
+  type EntryRecord,
+  type ImportOutcome,
+  memExport,
+  memImport,
+  MindError,
+  type ResultOf,
+} from '#contracts';
+import { Handles } from '#platform/bus';
+import { mapPaced } from '#platform/runtime';
+import { isReadable } from '../entries/entry.js';
+import { permittedNamespace, SHARED } from '../namespaces.js';
+import { type Reading, Readings } from '../reading.js';
+import { accepting, citationsOf } from '../staleness/anchors.js';
+import type { EntryRow } from '../table/entries.projection.js';
+import { Writes } from '../writes.js';
+import { arrivalOf } from './arrival.js';
+import { type Arrival, importEntries } from './import.deciders.js';
+
+const MOST_NOTES = 5;
+
+function recordOf(row: EntryRow, sources: Set<string>): EntryRecord {
+  const { id, version, namespace, author, updated_by, details } = row;
+  return {
+    ...{ id, version, namespace, project: row.project ?? undefined },
+    ...{
+      author,
+      created_at: row.created_at.toISOString(),
+      updated_by,
+      updated_at: row.updated_at.toISOString(),
+    },
+    ...details.given,
+    retired: row.state === 'active' ? undefined : { why: details.reason, by: details.successor },
+    source: details.source,
+    shared_from: sources.has(details.shared_from ?? '') ? details.shared_from : undefined,
+    anchors: details.anchors?.map((anchor) => ({ ...anchor, tree: undefined })),
+  };
+}
+
+/** Takes the code as it is now for right, unless the entry brings its own fingerprints. Returns what to check. */
+async function anchor({ code }: Reading, { entry: { text }, isExported }: Arrival): Promise<string[]> {
+  if (isExported) return [];
+  const { anchors, problems } = await code.anchor(citationsOf(text.refs));
+  text.anchors = accepting(text.refs, anchors);
+  return problems.slice(0, MOST_NOTES);
+}
+
+@Injectable()
+export class TransferHandlers {
+  constructor(
+    private readonly writes: Writes,
+    private readonly readings: Readings,
+  ) {}
+
+  @Handles(memImport)
+  async import(made: Call<typeof memImport>): Promise<ResultOf<typeof memImport>> {
+    const { entries, namespace: named, dry_run: isDryRun = false } = made.args;
+    let read: (Arrival | MindError)[] = [];
+    const cautions = new Map<Arrival, string[]>();
+    const { result } = await this.writes.run(made, importEntries, async ({ call, by }) => {
+      if (named) permittedNamespace(by, named);
+      const reading = await this.readings.asItsCaller(call);
+      read = await mapPaced(entries, (item) => {
+        try {
+          return arrivalOf(by, item, { named, usual: call.namespace });
+        } catch (error) {
+          if (error instanceof MindError) return error;
+          throw error;
+        }
+      });
+      const arrivals = read.filter((arrival): arrival is Arrival => !(arrival instanceof MindError));
+      for (const arrival of arrivals) cautions.set(arrival, await anchor(reading, arrival));
+      if (!isDryRun) await reading.code.keep(arrivals.flatMap(({ entry }) => entry.text.anchors ?? []));
+      return {
+        command: { by, arrivals, isDryRun, now: new Date().toISOString() },
+        namespaces: arrivals.map(({ entry }) => entry.namespace),
+      };
+    });
+
+    const outcomes = [...result];
+    const results = read.map((arrival, i): ImportOutcome => {
+      const key = entries[i]?.key ?? '';
+      if (arrival instanceof MindError) return { key, outcome: 'refused', notes: [arrival.message] };
+      const outcome = outcomes.shift();
+      if (!outcome) throw new Error('an entry of the import has no outcome');
+      const isWritten = outcome.outcome === 'created' || outcome.outcome === 'updated';
+      return { key, ...outcome, notes: [...outcome.notes, ...((isWritten && cautions.get(arrival)) || [])] };
+    });
+    return { results };
+  }
+
+  @Handles(memExport)
+  async export(call: Call<typeof memExport>): Promise<ResultOf<typeof memExport>> {
+    const { namespace, project, limit, cursor } = call.args;
+    const reading = await this.readings.open(call, { namespace: namespace || SHARED, project });
+    const rows = await reading.entries
+      .inStates(ENTRY_STATES)
+      .oldest(Number(cursor ?? 0), (limit ?? ENTRY_PAGE) + 1);
+    const sources = await reading.entries
+      .where({ all: true })
+      .briefly(rows.flatMap(({ details }) => details.shared_from ?? []));
+    const seen = new Set(sources.map(({ id }) => id));
+    const { items, ...page } = cutPage(
+      rows.map((row) =>
+        isReadable(row.state)
+          ? { title: row.title, content: row.content, record: recordOf(row, seen) }
+          : row.id,
+      ),
+      { limit, defaultLimit: ENTRY_PAGE, cursorAfter: (_, count) => rows[count - 1]?.created_position ?? 0 },
+    );
+    return {
+      entries: items.filter((item) => typeof item !== 'string'),
+      gone: items.filter((item) => typeof item === 'string'),
+      ...page,
+    };
+  }
+}

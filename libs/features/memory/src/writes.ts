@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, MindError } from '#contracts';
+import { type Committed, type Decider, EventLog } from '#platform/event-log';
+import { nameOf, type Writer } from './entries/memory-state.js';
+import { SHARED } from './namespaces.js';
+import { type Bound, Sessions } from './sessions/sessions.js';
+
+export interface Writing<Made extends Call = Call> {
+  call: Bound<Made>;
+  by: Writer;
+}
+
+export interface Prepared<Command> {
+  command: Command;
+  /** Of all that it writes to. */
+  namespaces: string[];
+}
+
+function refusing<Result extends object>(): Decider<null, MindError, Result> {
+  return {
+    reads: () => ({ streams: [] }),
+    initial: () => null,
+    evolve: () => null,
+    decide: (_, refusal) => refusal,
+  };
+}
+
+/** The way from a call that changes entries to the log. */
+@Injectable()
+export class Writes {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly log: EventLog,
+  ) {}
+
+  /** A refusal while preparing goes to the log too: a retry must get its first result, not be refused as its own duplicate. */
+  async run<Made extends Call, State, Command, Result extends object>(
+    made: Made,
+    decider: Decider<State, Command, Result>,
+    prepare: (writing: Writing<Made>) => Promise<Prepared<NoInfer<Command>>>,
+  ): Promise<Committed<Result>> {
+    const call = await this.sessions.bind(made);
+    const by = { ...call.caller, home: (call.args as { project?: string }).project ?? call.homeProject };
+    const prepared = await prepare({ call, by }).catch((error: unknown) => {
+      if (error instanceof MindError) return error;
+      throw error;
+    });
+    if (prepared instanceof MindError) return this.log.execute(call, refusing<Result>(), prepared);
+    const agent = nameOf(by, prepared.namespaces.find((namespace) => namespace !== SHARED) ?? SHARED);
+    return this.log.execute({ ...call, caller: { ...call.caller, agent } }, decider, prepared.command);
+  }
+}

@@ -1,0 +1,91 @@
+import { LineCounter, parseDocument, stringify } from 'yaml';
+import { isRecord, messageOf, refusal, refuseUnstorable } from '#contracts';
+import { refuseSecrets } from '#platform/secrets';
+
+const OPENING = /^\s{0,20}---[ \t]*\n/;
+const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
+/** Sets a header apart from prose that merely starts with a horizontal rule. */
+const KNOWN_FIELD = /^[ \t]*(?:title|kind|project|tags|refs)[ \t]*:/im;
+const LONGEST_HEADER = 20_000;
+/** This bounds nesting too: the parser recurses, and running out of stack inside it can abort the process. */
+const MOST_VALUES = 300;
+const STARTS_VALUE = /[[{,]|[-?:]\s/;
+const HINT =
+  'Correct the frontmatter and call again. Quote a value that holds a colon or starts with punctuation.';
+
+export interface Frontmatter {
+  /** By lower-case name. Every scalar is a string, so `title: 1.10` and `tags: [no]` stay as typed. */
+  fields: Map<string, unknown>;
+  bodyStart: number;
+}
+
+/** Reads the YAML header of a text with LF line ends. A text without one has no fields. */
+export function readFrontmatter(content: string): Frontmatter {
+  const none = { fields: new Map<string, unknown>(), bodyStart: 0 };
+  const opening = OPENING.exec(content)?.[0];
+  if (!opening) return none;
+  const rest = content.slice(opening.length);
+  const closing = CLOSING.exec(rest);
+  if (!closing) {
+    if (!KNOWN_FIELD.test(rest.slice(0, rest.indexOf('\n') + 1))) return none;
+    throw refusal('invalid', ['the frontmatter has no closing --- line'], HINT);
+  }
+  const header = rest.slice(0, closing.index);
+  if (!KNOWN_FIELD.test(header) && !isOthersHeader(header)) return none;
+  if (isOversized(header)) {
+    throw refusal('too_large', [
+      `the frontmatter is over the limit of ${LONGEST_HEADER} characters or ${MOST_VALUES} values`,
+    ]);
+  }
+
+  const mapping = parseYaml(header, opening.split('\n').length - 1);
+  const fields = new Map(Object.entries(mapping).map(([name, value]) => [name.toLowerCase(), value]));
+  if (fields.size < Object.keys(mapping).length) {
+    throw refusal('invalid', ['the frontmatter gives a field twice, in different capitals'], HINT);
+  }
+  // YAML's escapes can spell what the raw text did not show.
+  refuseUnstorable({ frontmatter: mapping });
+  refuseSecrets({ frontmatter: mapping });
+  return { fields, bodyStart: opening.length + closing.index + closing[0].length };
+}
+
+/** The text with some fields set, or taken out where the value is undefined. The header's layout is not kept. */
+export function withFields(content: string, changes: Record<string, unknown>): string {
+  const { fields, bodyStart } = readFrontmatter(content);
+  const header = stringify(
+    { ...Object.fromEntries(fields), ...changes },
+    { schema: 'failsafe', lineWidth: 0 },
+  );
+  return `---\n${header}---\n${content.slice(bodyStart)}`;
+}
+
+function isOversized(header: string): boolean {
+  return header.length > LONGEST_HEADER || header.split(STARTS_VALUE).length > MOST_VALUES;
+}
+
+/** Another tool's header, such as Claude Code's. One that does not parse is not ours to refuse, and stays text. */
+function isOthersHeader(header: string): boolean {
+  return /^[\w-]+:\s/.test(header) && !isOversized(header) && parseDocument(header).errors.length === 0;
+}
+
+function parseYaml(header: string, linesBefore: number): Record<string, unknown> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(header, {
+    schema: 'failsafe',
+    prettyErrors: false,
+    lineCounter,
+    logLevel: 'error',
+  });
+  const problems = document.errors.map(
+    ({ message, pos }) =>
+      `line ${lineCounter.linePos(pos[0]).line + linesBefore} is not valid YAML: ${message}`,
+  );
+  if (problems.length > 0) throw refusal('invalid', problems, HINT);
+  try {
+    const mapping: unknown = document.toJS({ maxAliasCount: 0 });
+    if (isRecord(mapping)) return mapping;
+  } catch (error) {
+    throw refusal('invalid', [`the frontmatter is not valid: ${messageOf(error)}`], HINT);
+  }
+  throw refusal('invalid', ['the frontmatter must be lines of the form "name: value"'], HINT);
+}
