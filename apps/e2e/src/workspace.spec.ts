@@ -68,7 +68,7 @@ describe('the manual', () => {
 Generated from the declarations in \`libs/contracts\` by \`npm test -- workspace --update\`.
 
 \`?\` marks what is optional. Every operation also takes \`agent_id?\` and \`project?\`, and every write \`idempotency_key?\`:
-see [Calls, keys and privacy](access.md).`;
+see [Calls and keys](access.md).`;
     await expect(`${[head, ...OPERATIONS.map(section)].join('\n\n')}\n`).toMatchFileSnapshot(
       '../../../docs/reference.md',
     );

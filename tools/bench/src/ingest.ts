@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Corpus, PROBE } from './corpus.js';
 import { type Agent, codeGraph, fleetmind, type Indexer, type WithIndexer } from './indexers.js';
-import { median } from './statistics.js';
+import { median, timed } from './statistics.js';
 
 const WORKTREES = 8;
 const EDITS = 5;
@@ -23,12 +23,6 @@ export interface IngestOptions {
 }
 
 type Figures = Record<string, number>;
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
 
 async function untilSeen(agent: Agent, caller: string): Promise<void> {
   for (const end = Date.now() + 120_000; !(await agent.callersOf(PROBE)).includes(caller); await sleep(20))

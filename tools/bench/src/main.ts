@@ -6,6 +6,7 @@ import { benchCallers } from './callers.js';
 import { benchIngest } from './ingest.js';
 import { benchLocalise } from './localise.js';
 import { benchRetrieval } from './retrieval.js';
+import { benchStaleness } from './staleness.js';
 import { benchWrites } from './writes.js';
 
 const program = new Command('bench').hook('preAction', () => {
@@ -26,6 +27,14 @@ program
   .description('32 MCP writers on the cluster, beside a bare SDK server that does one insert over NATS.')
   .addOption(new Option('--embeddings <setting...>').choices(['none', 'local']).default(['none', 'local']))
   .action(benchWrites);
+
+program
+  .command('staleness')
+  .description(
+    'What an ingest of 1,000 changed files costs, by the number of entries and of refs that it touches.',
+  )
+  .addOption(new Option('--topology <name>').choices(['solo', 'cluster']).default('cluster'))
+  .action(benchStaleness);
 
 program
   .command('localise')

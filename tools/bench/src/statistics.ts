@@ -24,3 +24,10 @@ export function ndcgAt10(ranked: string[], relevant: Set<string>): number {
     ids.slice(0, 10).reduce((sum, id, rank) => sum + (relevant.has(id) ? 1 / Math.log2(rank + 2) : 0), 0);
   return gain(ranked) / gain([...relevant]);
 }
+
+/** In milliseconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}

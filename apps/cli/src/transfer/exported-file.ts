@@ -3,6 +3,7 @@ import { parse, stringify } from 'yaml';
 import { type EntryRecord, entryRecord, isRecord, messageOf, MindError, readArguments } from '#contracts';
 
 const [OPENING, CLOSING] = ['\n<!-- fleetmind\n', '\n-->'];
+const OPENINGS = /\n<!-- fleetmind[ \t]*\n/g;
 const SLUG_LENGTH = 50;
 
 export interface Exported {
@@ -25,12 +26,13 @@ export function exportedText(entry: Exported): string {
 
 /** Undefined for a text that no export wrote. What was typed under the comment is content too. */
 export function readExported(text: string): (Exported & { isEdited: boolean }) | undefined {
-  const start = text.lastIndexOf(OPENING);
-  if (start < 0) return undefined;
+  const opening = [...text.matchAll(OPENINGS)].at(-1);
+  if (!opening) return undefined;
+  const start = opening.index;
   const end = text.indexOf(CLOSING, start + 1);
   try {
     if (end < 0) throw new Error('it has no closing -->');
-    const fields: unknown = parse(text.slice(start + OPENING.length, end + 1), {
+    const fields: unknown = parse(text.slice(start + opening[0].length, end + 1), {
       maxAliasCount: 0,
       prettyErrors: false,
     });

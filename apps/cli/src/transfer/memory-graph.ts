@@ -20,11 +20,15 @@ interface Entity {
   relations: { relationType: string; to: string }[];
 }
 
-function readLine(text: string): z.infer<typeof line> | undefined {
+/** The line's item, or why it is none. */
+function readLine(text: string): z.infer<typeof line> | string {
   try {
-    return line.parse(JSON.parse(text));
+    const { data, error } = line.safeParse(JSON.parse(text));
+    return (
+      data ?? `the line's ${String(error.issues[0]?.path[0] ?? 'value')} does not fit an entity or a relation`
+    );
   } catch {
-    return undefined;
+    return 'the line is not JSON';
   }
 }
 
@@ -53,13 +57,10 @@ export function readMemoryGraph(
   const faults: FileOutcome[] = [];
   for (const [i, typed] of text.split('\n').entries()) {
     const item = readLine(typed);
-    if (!item && typed.trim())
-      faults.push({
-        path: `${file.path}:${i + 1}`,
-        outcome: 'refused',
-        notes: ['the line is not an entity or a relation in JSON'],
-      });
-    if (!item) continue;
+    if (typeof item === 'string') {
+      if (typed.trim()) faults.push({ path: `${file.path}:${i + 1}`, outcome: 'refused', notes: [item] });
+      continue;
+    }
     const name = item.type === 'entity' ? item.name : item.from;
     const entity = entities.get(name) ?? { type: '', observations: [], relations: [] };
     if (item.type === 'relation') entity.relations.push(item);

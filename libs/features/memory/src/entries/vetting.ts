@@ -28,7 +28,9 @@ export function projectProblems(
     ];
   };
   const isSettled =
-    kind === 'note' || (earlier !== undefined && earlier.kind !== 'note' && earlier.project === project);
+    kind === 'note' ||
+    (project === null && text.source !== undefined) ||
+    (earlier !== undefined && earlier.kind !== 'note' && earlier.project === project);
   return [
     ...(isSettled
       ? []

@@ -50,7 +50,7 @@ function fromSource(
     label: 'import',
     path: item.key,
     ...item.source,
-    hash: hash('sha256', JSON.stringify([content, draft.given, retired]), 'base64url'),
+    hash: hash('sha256', JSON.stringify([content, draft.given, retired, item.project]), 'base64url'),
   };
   const entry = {
     ...{

@@ -47,7 +47,11 @@ function update(
   current: Entry,
   { entry, isExported, retired, proposalId }: Arrival,
 ): Taken {
-  const isSame = isSameText(entry.text, current.text) && (!retired || current.state !== 'active');
+  const project = entry.project ?? current.project;
+  const isSame =
+    isSameText(entry.text, current.text) &&
+    project === current.project &&
+    (!retired || current.state !== 'active');
   // An entry that was edited here is left alone for as long as its file stays the same.
   if (isSame || (!isExported && entry.text.source?.hash === current.text.source?.hash))
     return { outcome: 'unchanged' };
@@ -57,7 +61,7 @@ function update(
   const refusal = retired && memory.needsReviewer(by, current);
   if (refusal) return { outcome: 'refused', note: refusal.message };
 
-  const change = { kind: entry.kind, project: entry.project, text: continuing(current, entry.text) };
+  const change = { kind: entry.kind, project, text: continuing(current, entry.text) };
   const revised = revision(memory, { by, proposalId }, current, change);
   if (revised instanceof MindError) return { outcome: 'refused', note: revised.message };
   const { version, proposal_id } = revised.result;

@@ -1,0 +1,76 @@
+import { describe, expect, it } from 'vitest';
+import { plainFolder } from '#tools/testing';
+import { exportedPath, exportedText, readExported } from './exported-file.js';
+import { Gathering } from './gather.js';
+
+async function gathered(files, options = {}) {
+  const { found, left } = await Gathering.from([plainFolder(files).root], options);
+  return { entries: found.map(({ entry }) => entry), left };
+}
+
+describe('a file is recognised', () => {
+  it.each([
+    ['.codex/memories/MEMORY.md', 'codex-memory:global', true],
+    ['.gemini/GEMINI.md', 'gemini-memory:global', true],
+    ['api/GEMINI.md', 'gemini-memory:api', true],
+    ['api/.claude/memory/notes.md', 'claude-memory:api', true],
+    ['api/CLAUDE.md', 'instructions:api', true],
+    ['api/NOTES.MD', 'markdown:api', undefined],
+    ['adr/README.md', 'markdown:adr', undefined],
+  ])('%s as %s', async (path, label, personal) => {
+    const [entry] = (await gathered({ [path]: 'Text' })).entries;
+    expect([entry.source.label, entry.personal]).toEqual([label, personal]);
+  });
+
+  it.each([
+    ['frontmatter', '---\nstatus: superseded by ADR-0002\n---\n# One\n'],
+    ['a list', '# One\n\n* Status: Superseded by [ADR-2](0002-two.md)\n'],
+    ['a section', '# One\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\nSuperceded by 2. Two\r\n'],
+  ])('as a superseded ADR by its status in %s', async (_, head) => {
+    const { entries } = await gathered({
+      '0001-one.md': `${head}\n## Decision Outcome\nx`,
+      '0002-two.md': '# Two\n## Decision\n```\nstatus: superseded\n```',
+    });
+    expect(entries.map(({ retired }) => retired)).toEqual([{ by: entries[1].key }, undefined]);
+    expect(entries[1].links).toEqual({ '0001-one.md': entries[0].key });
+  });
+
+  it('or is left with its cause, at no cost to the others', async () => {
+    const { entries, left } = await gathered({
+      'a.md': Buffer.from('café', 'latin1'),
+      'b.md': 'x'.repeat(100_001),
+      'c.md': ' \n',
+      'd.md': 'Fine',
+    });
+    expect(entries).toHaveLength(1);
+    expect(left.map(({ notes }) => notes[0]).join()).toMatch(/not UTF-8.*empty.*over the limit of 100000/);
+  });
+});
+
+describe('an exported file', () => {
+  const time = '2026-03-01T09:00:00.000Z';
+  const record = {
+    id: 'ent_0123456789abcdef',
+    version: 1,
+    namespace: 'shared',
+    author: 'ada',
+    created_at: time,
+    updated_by: 'ada',
+    updated_at: time,
+    title: 'a\n-->',
+  };
+
+  it.each(['x', 'x\n\n', 'x\n<!-- fleetmind\nid: other\n-->\n'])('gives back %j to the byte', (content) => {
+    expect(readExported(exportedText({ content, record }))).toEqual({ content, record, isEdited: false });
+  });
+
+  it('keeps its record when an editor pads its lines, or someone types under it', () => {
+    const text = exportedText({ content: 'x', record: { ...record, title: 'a' } });
+    expect(readExported(text.replaceAll('\n', '  \n')).record.id).toBe(record.id);
+    expect(readExported(`${text}more`)).toMatchObject({ content: 'x\nmore', isEdited: true });
+  });
+
+  it('stays inside its folder whatever its project and title', () => {
+    expect(exportedPath('../数据', { ...record, project: '../../x' })).toBe(`x/entry-${record.id}.md`);
+  });
+});
