@@ -86,7 +86,9 @@ export async function exportEntries(
   const { written, unchanged, deleted, kept } = folder.report;
   print(command, folder.report, () =>
     [
-      ...kept.map((file) => `kept ${file}: it was edited here. Import it or delete it, and export again.`),
+      ...kept.map(
+        (file) => `kept ${file}: it was edited here. Import it, or move it away, and export again.`,
+      ),
       `${filters.namespace ?? 'shared'}: ${written} written, ${unchanged} unchanged, ${deleted} deleted`,
     ].join('\n'),
   );

@@ -1,9 +1,9 @@
-import { hash } from 'node:crypto';
 import { parse, stringify } from 'yaml';
-import { type EntryRecord, entryRecord, isRecord, messageOf, MindError, readArguments } from '#contracts';
+import { type EntryRecord, entryRecord, messageOf, MindError, readArguments } from '#contracts';
+import { checksumOf } from '#platform/frontmatter';
 
 const [OPENING, CLOSING] = ['\n<!-- fleetmind\n', '\n-->'];
-const OPENINGS = /\n<!-- fleetmind[ \t]*\n/g;
+const OPENINGS = /\n<!-- fleetmind[ \t]*\n(?=id: ent_)/g;
 const SLUG_LENGTH = 50;
 
 export interface Exported {
@@ -11,16 +11,9 @@ export interface Exported {
   record: EntryRecord;
 }
 
-function checksumOf({ content, record: { title, tags, refs } }: Exported): string {
-  return hash('sha256', JSON.stringify([content, title, tags, refs])).slice(0, 12);
-}
-
 /** The content to the byte, and then the rest in a comment, which a Markdown viewer hides. */
 export function exportedText(entry: Exported): string {
-  const record = stringify(
-    { ...entryRecord.parse(entry.record), checksum: checksumOf(entry) },
-    { lineWidth: 0 },
-  );
+  const record = stringify(entryRecord.parse(entry.record), { lineWidth: 0 });
   return `${entry.content}${OPENING}${record.trimEnd()}${CLOSING}\n`;
 }
 
@@ -41,7 +34,7 @@ export function readExported(text: string): (Exported & { isEdited: boolean }) |
       content: text.slice(0, start) + (below.trim() ? below : ''),
       record: readArguments(entryRecord, fields),
     };
-    return { ...entry, isEdited: !isRecord(fields) || String(fields.checksum) !== checksumOf(entry) };
+    return { ...entry, isEdited: entry.record.checksum !== checksumOf(entry.content, entry.record) };
   } catch (error) {
     throw new MindError(
       'invalid',

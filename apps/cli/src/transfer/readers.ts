@@ -19,10 +19,11 @@ function isUnder({ path }: MarkdownFile, folders: RegExp): boolean {
   return folders.test(path.replaceAll('\\', '/'));
 }
 
-function memoryTypeOf({ fields }: MarkdownFile): string | undefined {
-  const metadata = fields.get('metadata');
-  const type = fields.get('type') ?? (isRecord(metadata) ? metadata.type : undefined);
-  return fields.has('name') ? MEMORY_TYPES.find((known) => known === type) : undefined;
+/** Read by lines, since such a header is often not valid YAML, and a memory that is not recognised would be published. */
+function memoryTypeOf({ content }: MarkdownFile): string | undefined {
+  const [, header = ''] = /^\s{0,20}---[ \t]*\n([^]*?)\n---/.exec(content) ?? [];
+  const type = /^[ \t]*type:[ \t]*["']?(\w+)/m.exec(header)?.[1];
+  return /^name:/m.test(header) ? MEMORY_TYPES.find((known) => known === type) : undefined;
 }
 
 function toolOf(file: MarkdownFile): Tool | undefined {

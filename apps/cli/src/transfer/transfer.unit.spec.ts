@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { checksumOf } from '#platform/frontmatter';
 import { plainFolder } from '#tools/testing';
 import { exportedPath, exportedText, readExported } from './exported-file.js';
 import { Gathering } from './gather.js';
@@ -35,6 +36,13 @@ describe('a file is recognised', () => {
     expect(entries[1].links).toEqual({ '0001-one.md': entries[0].key });
   });
 
+  it('as personal by a header that is not valid YAML', async () => {
+    const { entries } = await gathered({
+      'a.md': '---\nname: a\ndescription: Use pnpm: never npm\ntype: feedback\n---\nx',
+    });
+    expect(entries).toMatchObject([{ personal: true }]);
+  });
+
   it('or is left with its cause, at no cost to the others', async () => {
     const { entries, left } = await gathered({
       'a.md': Buffer.from('café', 'latin1'),
@@ -60,12 +68,13 @@ describe('an exported file', () => {
     title: 'a\n-->',
   };
 
-  it.each(['x', 'x\n\n', 'x\n<!-- fleetmind\nid: other\n-->\n'])('gives back %j to the byte', (content) => {
-    expect(readExported(exportedText({ content, record }))).toEqual({ content, record, isEdited: false });
+  it.each(['x', 'x\n\n', 'x\n<!-- fleetmind\nid: ent_0\n-->\n'])('gives back %j to the byte', (content) => {
+    const entry = { content, record: { ...record, checksum: checksumOf(content, record) } };
+    expect(readExported(exportedText(entry))).toEqual({ ...entry, isEdited: false });
   });
 
   it('keeps its record when an editor pads its lines, or someone types under it', () => {
-    const text = exportedText({ content: 'x', record: { ...record, title: 'a' } });
+    const text = exportedText({ content: 'x', record: { ...record, title: 'a', checksum: 'c' } });
     expect(readExported(text.replaceAll('\n', '  \n')).record.id).toBe(record.id);
     expect(readExported(`${text}more`)).toMatchObject({ content: 'x\nmore', isEdited: true });
   });

@@ -138,6 +138,14 @@ export function lifeCycle(shared) {
       expect((await admin.call('mem_check')).total).toBe(0);
     });
 
+    it('gives back what a removed entry superseded, until it is restored', async () => {
+      const old = await admin.add('Old');
+      const id = await admin.add(`---\ntitle: New\nsupersedes: ${old}\n---\nx`);
+      await admin.call('mem_remove', { id, reason: 'wrong' });
+      await admin.call('mem_revert', { id });
+      expect(await actions(old)).toEqual(['recorded', 'superseded', 'restored', 'superseded']);
+    });
+
     it('marks an edit from another project, and reverts to a version with the code that it was right for', async () => {
       const id = await admin.add(entry('fix', 'Base', 'It is 100.', { refs: ['api:src/retry.ts'] }));
       await push(admin, { 'src/retry.ts': RETRY.replace('100', '250') });

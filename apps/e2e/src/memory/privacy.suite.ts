@@ -133,6 +133,11 @@ export function privacy(shared) {
         created: false,
       });
       expect(JSON.stringify(await admin.call('mem_read', { id: copy, agent_id: 'b' }))).not.toContain(hidden);
+
+      await admin.call('mem_update', { id: copy, content: 'Corrected', agent_id: 'b' });
+      expect(await admin.call('mem_agent_share', { chunk_id: id })).toMatchObject({ version: 3 });
+      await admin.call('mem_update', { id, content: 'Third' });
+      expect((await admin.refusal('mem_agent_share', { chunk_id: id })).code).toBe('conflict');
     });
 
     it('refuses a call that names no agent while its key has several sessions, unless a bridge remembers', async () => {

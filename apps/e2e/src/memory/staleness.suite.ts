@@ -71,6 +71,7 @@ export function staleness(shared) {
       expect((await admin.call('mem_ack', { id: symbol })).refs).toMatchObject([
         { state: 'fresh', moved_to: 'src/delay.ts' },
       ]);
+      expect((await admin.call('code_read', { node_id: 'backoff' })).entries).toMatchObject([{ id: symbol }]);
       await push(admin, { 'src/delay.ts': backoff.replace('100', '5') });
       expect([await stale(), await stateOf(symbol)]).toEqual([[symbol, file], 'changed']);
     });
@@ -105,6 +106,19 @@ export function staleness(shared) {
       expect((await admin.refusal('mem_stale', { branch: 'typo' })).code).toBe('not_found');
     });
 
+    it('is stale again when the code that it was rewritten for is rolled back, in that view alone', async () => {
+      const id = await cite('api:src/retry.ts#backoff');
+      await push(admin, {}, { branch: 'behind' });
+      await edit('100', '250');
+      await admin.call('mem_update', { id, content: 'The base is 250.' });
+      await edit('100', '100');
+      expect([await stale(), await stale({ branch: 'behind' })]).toEqual([[id], []]);
+      await admin.call('mem_ack', { id });
+      expect(await stale()).toEqual([]);
+      await edit('100', '900');
+      expect((await refsOf(id, { diff: true }))[0].diff).toContain('-  const base = 100;');
+    });
+
     it("flags an entry for another project's code, tells its owner, and tells nothing to a key that does not reach that code", async () => {
       await push(admin, { 'page.ts': '' }, { project: 'web' });
       const id = await admin.add(
@@ -121,7 +135,16 @@ export function staleness(shared) {
         stale: false,
         refs: [{ ref: 'api:src/retry.ts', state: 'unchecked' }],
       });
-      expect((await web.call('mem_stale')).total).toBe(0);
+      await admin.call('mem_ack', { id, project: 'api' });
+      const told = await Promise.all(
+        ['mem_stale', 'mem_history', 'events_list', 'mem_export'].map((name) => web.call(name)),
+      );
+      expect([told[0].total, told[1].history[0].cross_project, told[3].entries[0].record.anchors]).toEqual([
+        0,
+        true,
+        [],
+      ]);
+      expect(JSON.stringify(told)).not.toContain('"api"');
     });
 
     it('pages through stale entries while they are put right, and is the same after a rebuild', async () => {

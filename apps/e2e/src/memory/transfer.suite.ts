@@ -94,6 +94,51 @@ export function transfer(shared) {
       expect(await find('golden')).toMatchObject([{ namespace: 'shared' }]);
     });
 
+    const take = async ({ call }, ...entries) => (await call('mem_import', { entries })).results;
+    const exported = async ({ call }, args) =>
+      (await call('mem_export', args)).entries.map(({ content, record }) => ({
+        key: record.id,
+        content,
+        record,
+      }));
+
+    it("keeps another tool's frontmatter as text, fingerprints late code, and proposes a change once", async () => {
+      const foreign = { key: 'a', content: '---\ntitle: Guide\nkind: how-to\nowner: Team <a>\n---\nText' };
+      const runbook = (step) => ({
+        key: 'b',
+        content: entry('runbook', 'Deploy', step, { refs: ['api:retry.ts'] }),
+      });
+      const [guide, { id }] = await take(admin, foreign, runbook('one'));
+      expect([guide.notes, (await admin.call('mem_read', { id: guide.id })).title]).toEqual([
+        [expect.stringContaining('kept as text')],
+        'Guide',
+      ]);
+      await push(admin, { 'retry.ts': RETRY });
+      expect((await admin.call('mem_check')).entries).toMatchObject([
+        { id, problems: [expect.stringContaining('no fingerprint')] },
+      ]);
+      await take(admin, runbook('one'));
+      expect((await admin.call('mem_read', { id })).refs).toMatchObject([{ state: 'fresh' }]);
+      await admin.call('workspace_configure', { review_runbooks: true });
+      expect([await take(admin, runbook('two')), await take(admin, runbook('two'))]).toMatchObject([
+        [{ outcome: 'proposed' }],
+        [{ outcome: 'skipped' }],
+      ]);
+    });
+
+    it('takes each edit of an exported file until the entry changes too, and keeps a copy erasable', async () => {
+      const own = { namespace: 'agent-runtime:admin' };
+      const id = await admin.add('Mine', own);
+      const copy = (await admin.call('mem_agent_share', { chunk_id: id })).id;
+      const [[file], other] = [await exported(admin), await newWorkspace(shared.fleet)];
+      await take(other, file, ...(await exported(admin, own)));
+      const outcomeOf = async (content) => (await take(other, { ...file, content }))[0].outcome;
+      expect([await outcomeOf('Once'), await outcomeOf('Twice')]).toEqual(['updated', 'updated']);
+      await other.call('mem_update', { id: copy, content: 'Here' });
+      expect([await outcomeOf('Thrice'), await outcomeOf('Mine')]).toEqual(['refused', 'skipped']);
+      expect((await other.call('mem_erase', { id })).erased).toEqual([id, copy]);
+    });
+
     it('exports a folder that imports back whole, and that a second export changes only where it must', async () => {
       const other = await newWorkspace(shared.fleet);
       await push(admin, { 'retry.ts': RETRY });

@@ -15,8 +15,6 @@ const entryData = z.object({
   written: z.object({ by: z.string(), at: z.string() }).optional(),
   /** For an entry that is older than its import. */
   created_at: z.string().optional(),
-  /** The project that the caller worked in, if it is not the entry's owner. */
-  from_project: z.string().optional(),
   reverted_to: z.int().optional(),
   proposal_id: z.string().optional(),
 });
@@ -44,8 +42,14 @@ const entryText = z.object({
   anchors: z.array(anchorSchema).optional(),
   /** The hash is of what was last imported. */
   source: z.object({ ...entrySource.shape, hash: z.string() }).optional(),
-  // These ids are text because the feed shows data to those who may not see the entries that they name.
+  /** For a version that came from an export: the checksum that its file bore. */
+  exported_as: z.string().optional(),
+  // These are text because the feed shows data to those who may not see what they name.
+  /** The project that this event's caller worked in, if it is not the entry's owner. */
+  from_project: z.string().optional(),
   shared_from: z.string().optional(),
+  /** The version of its source that a copy was last made from, and its own version then. */
+  shared_at: z.object({ source: z.int(), copy: z.int() }).optional(),
   copies: words.optional(),
   successor: z.string().optional(),
   reason: z.string().optional(),
@@ -63,7 +67,6 @@ const proposalData = z.object({
   author: z.string(),
   /** The agent of the call, where the author is only its signature. */
   speaker: z.string(),
-  from_project: z.string().optional(),
   reverted_to: z.int().optional(),
 });
 const proposal = {

@@ -130,6 +130,11 @@ export const anchorSchema = z.object({
   print: z.string().max(64).optional(),
   view: z.string().max(2 * LIMITS.branchLength),
   tree: z.string().max(64).optional(),
+  /** Views in which the entry has since been rewritten for other code. */
+  outdated_in: z
+    .array(z.string().max(2 * LIMITS.branchLength))
+    .max(LIMITS.anchors)
+    .optional(),
 });
 export type Anchor = z.infer<typeof anchorSchema>;
 

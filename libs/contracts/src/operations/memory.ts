@@ -133,6 +133,7 @@ export const memRead = defineOperation({
     reason: z.string().optional().describe('Why it was retired or removed.'),
     refs: z.array(refReport),
     links: z.array(entryLink),
+    notice: z.string().optional(),
     truncated: z.boolean(),
     next_offset: z.int().nullable(),
   }),

@@ -104,7 +104,7 @@ export const memAgentShare = defineOperation({
   input: {
     chunk_id: entryId.describe("The entry's id."),
     target: namespaceSchema.default('shared').describe('Only shared.'),
-    new: z.boolean().optional().describe('Share it even if one like it exists.'),
+    new: z.boolean().optional().describe('Even if one like it exists, or others have changed the copy.'),
   },
   output: z.object({
     id: z.string().describe("The copy's."),

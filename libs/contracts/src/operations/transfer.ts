@@ -43,10 +43,12 @@ export const entryRecord = z.object({
   retired: retirement.optional(),
   source: z.object({ ...entrySource.shape, hash: z.string().max(64) }).optional(),
   shared_from: entryId.optional(),
+  copies: z.array(entryId).max(LIMITS.links).optional(),
   anchors: z
     .array(anchorSchema.omit({ tree: true }))
     .max(LIMITS.refs * LIMITS.anchors)
     .optional(),
+  checksum: z.string().max(64),
 });
 export type EntryRecord = z.infer<typeof entryRecord>;
 

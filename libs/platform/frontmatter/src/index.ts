@@ -1,1 +1,2 @@
 export * from './frontmatter.js';
+export * from './checksum.js';

@@ -26,7 +26,7 @@ export interface Placement {
 }
 
 /** What holds for one event only. */
-export type Marks = Pick<EntryData, 'from_project' | 'reverted_to' | 'proposal_id'>;
+export type Marks = Pick<EntryData, 'reverted_to' | 'proposal_id'> & Pick<EntryText, 'from_project'>;
 
 export interface Entry extends Placement, Omit<EntryData, keyof Marks> {
   state: EntryState;
@@ -92,10 +92,10 @@ export function envelopeOf({
 export function entryEvent(
   type: Exclude<EntryEvent['type'], 'entry.erased'>,
   entry: Omit<Entry, 'state'>,
-  marks: Marks = {},
+  { from_project, ...marks }: Marks = {},
 ): DomainEvent {
   const { id, version, namespace, kind, author, written, created_at } = entry;
-  const { reason, successor, ...text } = entry.text;
+  const { reason, successor, ...text } = { ...entry.text, from_project };
   return {
     type,
     ...envelopeOf(entry),

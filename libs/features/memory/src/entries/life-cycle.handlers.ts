@@ -64,11 +64,14 @@ export class LifeCycleHandlers {
     const { id, reason, yes: isConfirmed = false } = made.args;
     const { result } = await this.writes.run(made, removeEntry, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
-      const { namespace } = await reading.entry(id);
+      const { namespace, details } = await reading.entry(id);
       const linkedFrom = (await reading.entries.where({ all: true }).linkingTo(id, LINKS_NAMED)).map(
         (row) => row.id,
       );
-      return { command: { by, id, reason, linkedFrom, isConfirmed }, namespaces: [namespace] };
+      return {
+        command: { by, id, reason, linkedFrom, isConfirmed, superseded: details.supersedes ?? [] },
+        namespaces: [namespace],
+      };
     });
     return result;
   }

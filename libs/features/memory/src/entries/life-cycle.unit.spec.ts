@@ -53,7 +53,10 @@ describe('withdrawing', () => {
   it('erases nothing if the entry has a copy that the command does not know of', () => {
     const history = [
       { ...note[0], text: { ...note[0].text, copies: ['c'] } },
-      ...recorded('c', { content: 'x' }),
+      ...recorded('c', { content: 'x' }).map((event) => ({
+        ...event,
+        text: { ...event.text, shared_from: 'a' },
+      })),
     ];
     expect(withdraw(eraseEntry, history, { copies: [] }).refused).toBe('conflict');
     expect(withdraw(eraseEntry, history, { copies: ['c'] }).erases).toEqual(['a', 'c']);

@@ -1,7 +1,8 @@
+import { stringify } from 'safe-stable-stringify';
 import { type Anchor, type EntryText, type Kind, MindError, type Revised, SETTINGS_STREAM } from '#contracts';
 import type { Decider, Decision } from '#platform/event-log';
 import { noSuchEntry } from '../namespaces.js';
-import { accepting } from '../staleness/anchors.js';
+import { accepting, outdating } from '../staleness/anchors.js';
 import type { Draft } from './draft.js';
 import {
   composeText,
@@ -48,10 +49,11 @@ export function streamsOfRevising({ id, proposalId, superseded }: Omit<Revising,
 
 /** A new text keeps where the entry came from and went, and the code that was accepted for the refs that stay. */
 export function continuing({ text: earlier }: Entry, text: EntryText): EntryText {
-  const { source, shared_from, copies } = earlier;
+  const { source, shared_from, shared_at, copies } = earlier;
   return {
     ...text,
     source: text.source ?? source,
+    shared_at: text.shared_at ?? shared_at,
     shared_from,
     copies,
     anchors: accepting(text.refs, earlier.anchors, text.anchors),
@@ -76,7 +78,7 @@ export function nextVersion(
 }
 
 function acknowledging(by: Writer, current: Entry, anchors: Anchor[] | undefined): Decision<Revised> {
-  const isNews = JSON.stringify(anchors) !== JSON.stringify(current.text.anchors);
+  const isNews = stringify(anchors) !== stringify(current.text.anchors);
   const entry = { ...current, text: { ...current.text, anchors } };
   return {
     events: isNews ? [entryEvent('entry.acknowledged', entry, marksOf(by, current))] : [],
@@ -107,12 +109,19 @@ export function revision(
     kind,
     author,
     speaker: by.agent,
-    ...marks,
+    reverted_to,
   };
   const envelope = { ...envelopeOf(current), stream: proposalStream(proposalId) };
   return (
     outOfReach(by, project) ?? {
-      events: [{ type: 'proposal.opened', ...envelope, data, text: { entry: text, project } }],
+      events: [
+        {
+          type: 'proposal.opened',
+          ...envelope,
+          data,
+          text: { entry: { ...text, from_project: marks.from_project }, project },
+        },
+      ],
       result: { id, version, proposal_id: proposalId },
     }
   );
@@ -143,7 +152,10 @@ export const reviseEntry: Decider<MemoryState, ReviseEntry, Revised> = {
         },
       );
     }
-    const text = continuing(current, { ...composeText(draft, current.text.given), anchors });
+    const composed = { ...composeText(draft, current.text.given), anchors };
+    const isRewritten = composed.content !== current.text.content;
+    const accepted = isRewritten ? outdating(current.text.anchors, anchors) : current.text.anchors;
+    const text = continuing({ ...current, text: { ...current.text, anchors: accepted } }, composed);
     const project = draft.project ?? current.project ?? command.project ?? null;
     return revision(memory, command, current, { kind: draft.kind, project, text });
   },
@@ -185,7 +197,13 @@ export const revertEntry: Decider<MemoryState, RevertEntry, Revised> = {
     const text =
       to.version === current.version
         ? current.text
-        : { ...continuing(current, to.text), source: current.text.source, anchors: to.text.anchors };
+        : {
+            ...continuing(current, to.text),
+            source: current.text.source,
+            shared_at: current.text.shared_at,
+            exported_as: undefined,
+            anchors: to.text.anchors,
+          };
     const decision = revision(
       memory,
       command,
@@ -194,9 +212,13 @@ export const revertEntry: Decider<MemoryState, RevertEntry, Revised> = {
       to.version,
     );
     if (!isGone || decision instanceof MindError) return decision;
+    // Its removal gave back what it had superseded.
+    const effects =
+      decision.events.length === 0 && current.state === 'removed' ? supersessions(memory, by, current) : [];
+    if (effects instanceof MindError) return effects;
     return {
       ...decision,
-      events: [entryEvent('entry.restored', current, marksOf(by, current)), ...decision.events],
+      events: [entryEvent('entry.restored', current, marksOf(by, current)), ...decision.events, ...effects],
     };
   },
 };

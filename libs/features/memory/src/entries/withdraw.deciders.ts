@@ -3,6 +3,7 @@ import type { Decider } from '#platform/event-log';
 import { asOwnerOf, noSuchEntry, SHARED } from '../namespaces.js';
 import { entryEvent, entryStream, envelopeOf, isReadable } from './entry.js';
 import { marksOf, type MemoryState, remembering, type Writer } from './memory-state.js';
+import { supersessions } from './supersession.js';
 
 const ERASURES = 'erasures';
 
@@ -49,12 +50,14 @@ export const retireEntry: Decider<MemoryState, Withdrawing & { successor?: strin
 export interface RemoveEntry extends Withdrawing {
   /** Those that the caller can see. */
   linkedFrom: string[];
+  /** They come back. */
+  superseded: string[];
   isConfirmed: boolean;
 }
 
 export const removeEntry: Decider<MemoryState, RemoveEntry, Withdrawn> = {
   ...remembering,
-  reads: ({ id }) => ({ streams: [entryStream(id), SETTINGS_STREAM] }),
+  reads: ({ id, superseded }) => ({ streams: [...[id, ...superseded].map(entryStream), SETTINGS_STREAM] }),
   decide(memory, { by, id, reason, linkedFrom, isConfirmed }) {
     const entry = memory.seenBy(by, id);
     if (!entry || !isReadable(entry.state)) return noSuchEntry();
@@ -70,9 +73,17 @@ export const removeEntry: Decider<MemoryState, RemoveEntry, Withdrawn> = {
         details: { linked_from: linkedFrom },
       });
     }
+    const effects = supersessions(
+      memory,
+      by,
+      { ...entry, text: { ...entry.text, supersedes: [] } },
+      entry.text.supersedes,
+    );
+    if (effects instanceof MindError) return effects;
     return {
       events: [
         entryEvent('entry.removed', { ...entry, text: { ...entry.text, reason } }, marksOf(by, entry)),
+        ...effects,
       ],
       result: { id, state: 'removed' },
     };
@@ -98,7 +109,12 @@ export const eraseEntry: Decider<MemoryState, EraseEntry, { erased: string[] }> 
         hint: 'Call again.',
       });
 
-    const doomed = [entry, ...copies.flatMap((copy) => memory.entries.get(copy) ?? [])];
+    const doomed = [
+      entry,
+      ...copies
+        .flatMap((copy) => memory.entries.get(copy) ?? [])
+        .filter(({ text }) => text.shared_from === id),
+    ];
     const ids = doomed.map((each) => each.id);
     const events = doomed.map(({ id, version, namespace, kind, author, project }): DomainEvent => ({
       type: 'entry.erased',

@@ -69,6 +69,9 @@ export class WriteHandlers {
     const { result } = await this.writes.run(call, recordEntries, async (writing) => {
       const { outage, ...prepared } = await this.prepare(writing, [call.args], false);
       notice = outage && `It was compared with other entries by its words only: ${outage}.`;
+      if (writing.call.hasLapsed && !call.args.namespace)
+        notice =
+          'Your session has expired, so this entry is shared. Call mem_session_start to write privately again.';
       return prepared;
     });
     if (!result[0]) throw new Error('one entry was given, but none was recorded');

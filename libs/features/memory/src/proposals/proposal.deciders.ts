@@ -61,7 +61,11 @@ export const decideProposal: Decider<
       text: continuing(entry, text.entry),
       written: { by: data.author, at: now },
     };
-    const marks = { proposal_id: proposalId, from_project: data.from_project, reverted_to: data.reverted_to };
+    const marks = {
+      proposal_id: proposalId,
+      from_project: text.entry.from_project,
+      reverted_to: data.reverted_to,
+    };
     const revised = nextVersion(memory, by, entry, change, marks);
     if (revised instanceof MindError) return revised;
     return { events: [decided, ...revised.events], result: { ...revised.result, proposal_id: proposalId } };

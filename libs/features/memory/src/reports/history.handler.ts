@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { z } from 'zod';
 import {
   type Call,
+  covers,
   cutPage,
   ENTRY_PAGE,
   ENTRY_STATES,
@@ -18,19 +19,16 @@ import { Readings } from '../reading.js';
 
 const TYPES = Object.keys(STATE_AFTER) as EntryEvent['type'][];
 
-function changeOf({
-  position,
-  type,
-  data,
-  text,
-  agent,
-  at,
-}: RecordedEvent & EntryEvent): z.infer<typeof entryChange> {
-  const { id, version, from_project, reverted_to, proposal_id } = data;
+function changeOf(
+  { position, type, data, text, agent, at }: RecordedEvent & EntryEvent,
+  reach: string[],
+): z.infer<typeof entryChange> {
+  const { id, version, reverted_to, proposal_id } = data;
+  const from_project = text?.from_project && covers(reach, text.from_project) ? text.from_project : undefined;
   return {
     ...{ position, id, action: type.slice('entry.'.length), version, title: text?.title ?? null, agent, at },
     ...{
-      cross_project: from_project !== undefined,
+      cross_project: text?.from_project !== undefined,
       from_project,
       reverted_to,
       proposal_id,
@@ -60,11 +58,14 @@ export class HistoryHandler {
       newestFirst: true,
       limit: (limit ?? ENTRY_PAGE) + 1,
     });
-    const { items, ...page } = cutPage(events.filter(isEntryEvent).map(changeOf), {
-      limit,
-      defaultLimit: ENTRY_PAGE,
-      cursorAfter: ({ position }) => position,
-    });
+    const { items, ...page } = cutPage(
+      events.filter(isEntryEvent).map((event) => changeOf(event, caller.projects)),
+      {
+        limit,
+        defaultLimit: ENTRY_PAGE,
+        cursorAfter: ({ position }) => position,
+      },
+    );
     return { history: items, ...page };
   }
 }

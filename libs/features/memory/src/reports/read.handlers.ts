@@ -4,6 +4,7 @@ import {
   cutPage,
   ENTRY_PAGE,
   entriesCiting,
+  fitting,
   KINDS,
   LIMITS,
   memDigest,
@@ -12,6 +13,7 @@ import {
   memRead,
   memTemplate,
   momentOf,
+  type RefReport,
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
@@ -20,10 +22,23 @@ import { ownerOf, READABLE } from '../entries/entry.js';
 import { KIND_RULES, templateOf } from '../entries/kinds.js';
 import { Versions } from '../entries/versions.js';
 import { citationsIn, Readings } from '../reading.js';
+import { isStale } from '../staleness/code-view.js';
 import { rowOf } from '../table/entries.projection.js';
 
 const LEAST_PART_BYTES = 2_000;
-const DIFF_BYTES = { usual: 6_000, whole: 100_000 };
+const [REF_BYTES, LINK_BYTES] = [4_000, 2_000];
+const DIFF_BYTES = { usual: 5_000, whole: 100_000 };
+
+/** In their order, with room for stale ones first. */
+function withinBytes(refs: RefReport[], bytes: number): RefReport[] {
+  const kept = new Set(
+    fitting(
+      refs.toSorted((a, b) => Number(isStale(b)) - Number(isStale(a))),
+      bytes,
+    ),
+  );
+  return refs.filter((ref) => kept.has(ref));
+}
 
 @Injectable()
 export class ReadHandlers {
@@ -43,10 +58,13 @@ export class ReadHandlers {
         ? latest
         : rowOf(await this.versions.eventOf(reading.call.caller, latest, version));
     const { details } = row;
-    const [refs, links] = await Promise.all([
+    const [allRefs, allLinks] = await Promise.all([
       reading.code.report(citationsIn(row), diff ? DIFF_BYTES[whole ? 'whole' : 'usual'] : 0),
       reading.links(row),
     ]);
+    const refs = whole ? allRefs : withinBytes(allRefs, REF_BYTES + (diff ? DIFF_BYTES.usual : 0));
+    const links = whole ? allLinks : fitting(allLinks, LINK_BYTES);
+    const omitted = allRefs.length + allLinks.length - refs.length - links.length;
     const [facts] = await reading.summarise([row], () => ({
       latest_version: latest.version,
       updated_by: row.updated_by,
@@ -59,6 +77,7 @@ export class ReadHandlers {
       reason: details.reason,
       refs,
       links,
+      ...(omitted > 0 && { notice: `${omitted} refs and links are left out. whole gives them all.` }),
     }));
     if (!facts) throw new Error('one row was given, but none was summarised');
     const room = Math.max(

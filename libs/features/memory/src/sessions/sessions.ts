@@ -11,7 +11,7 @@ const MOST_NAMED = 20;
 export type Session = RecordedEvent & SessionEvent;
 
 /** A call whose agent is settled, with the namespace of the writes that name none. */
-export type Bound<Made extends Call> = Made & { namespace: string };
+export type Bound<Made extends Call> = Made & { namespace: string; hasLapsed?: boolean };
 
 @Injectable()
 export class Sessions {
@@ -37,7 +37,8 @@ export class Sessions {
 
   async bind<Made extends Call>(call: Made): Promise<Bound<Made>> {
     const session = (call.caller.isUnnamed && (await this.onlyOneOfKey(call))) || (await this.latestOf(call));
-    if (!session || !isOpen(session)) return { ...call, namespace: SHARED };
+    if (!session || !isOpen(session))
+      return { ...call, namespace: SHARED, hasLapsed: session?.type === 'session.expired' };
     const { id, agent } = session.data;
     await this.uses.note(call.caller.workspace, id);
     return {

@@ -1,6 +1,6 @@
 import { type EntryText, MindError, type Revised } from '#contracts';
-import type { Decider } from '#platform/event-log';
-import { entryEvent, entryStream, envelopeOf } from '../entries/entry.js';
+import type { Decider, Decision } from '#platform/event-log';
+import { type Entry, entryEvent, entryStream, envelopeOf, isSameText } from '../entries/entry.js';
 import { type MemoryState, remembering, type Writer } from '../entries/memory-state.js';
 import { type NewEntry, readsOfRecording, recording } from '../entries/record.deciders.js';
 import { continuing, revision, streamsOfRevising } from '../entries/revise.deciders.js';
@@ -22,6 +22,27 @@ export type Shared = (Revised & { created: boolean }) | { blocked: string };
 
 function blockStream(id: string): string {
   return `share/${id}`;
+}
+
+/** It must not undo what others have made of the copy. */
+function sharingAgain(memory: MemoryState, command: ShareEntry, earlier: Entry): Decision<Revised> {
+  const { copy, version } = command;
+  const {
+    id,
+    text: { shared_at },
+  } = earlier;
+  if (shared_at?.source === version) return { events: [], result: { id, version: earlier.version } };
+  if (shared_at?.copy !== earlier.version && !copy.evenIfRepeated && !isSameText(copy.text, earlier.text)) {
+    return new MindError('conflict', `The copy ${id} has been changed since it was shared.`, {
+      hint: 'Merge your change into it with mem_update, or call again with new to replace its text.',
+      details: { id },
+    });
+  }
+  const text = continuing(earlier, {
+    ...copy.text,
+    shared_at: { source: version, copy: earlier.version + 1 },
+  });
+  return revision(memory, command, earlier, { kind: copy.kind, project: copy.project, text });
 }
 
 export const shareEntry: Decider<MemoryState, ShareEntry, Shared> = {
@@ -51,12 +72,8 @@ export const shareEntry: Decider<MemoryState, ShareEntry, Shared> = {
     }
 
     const earlier = memory.seenBy(by, command.lastCopy ?? '');
-    if (earlier?.state === 'active') {
-      const revised = revision(memory, command, earlier, {
-        kind: copy.kind,
-        project: copy.project,
-        text: continuing(earlier, copy.text),
-      });
+    if (earlier?.state === 'active' && earlier.text.shared_from === id) {
+      const revised = sharingAgain(memory, command, earlier);
       return revised instanceof MindError
         ? revised
         : { ...revised, result: { ...revised.result, created: false } };

@@ -44,6 +44,8 @@ export class ShareHandler {
       const published = {
         ...(secret ? text : await publishable(reading, text)),
         shared_from: id,
+        shared_at: { source: row.version, copy: 1 },
+        exported_as: undefined,
         copies: undefined,
       };
       const copy = { ...source, id: newId('ent'), namespace: SHARED, text: published, evenIfRepeated };

@@ -46,7 +46,7 @@ export function placesOf({ ref, anchors }: Citation): Place[] {
 }
 
 function isSameCode(a: Anchor, b: Anchor): boolean {
-  return a.path === b.path && (a.print === undefined ? a.hash === b.hash : a.print === b.print);
+  return a.print === undefined ? a.hash === b.hash : a.print === b.print;
 }
 
 /** Over the limit, the view with most anchors loses its oldest, so that a busy branch does not crowd out a quiet one. */
@@ -56,6 +56,15 @@ function withinLimit(anchors: Anchor[]): Anchor[] {
   return withinLimit(anchors.toSpliced(counts.indexOf(Math.max(...counts)), 1));
 }
 
+function withAnchor(anchors: Anchor[], now: Anchor): Anchor[] {
+  const same = anchors.find((anchor) => anchor.path === now.path && isSameCode(anchor, now));
+  const outdated = now.outdated_in ?? same?.outdated_in?.filter((view) => view !== now.view);
+  return [
+    ...anchors.filter((anchor) => anchor !== same),
+    { ...now, outdated_in: outdated?.length ? outdated : undefined },
+  ];
+}
+
 /** The anchors of some refs once more code is accepted. Nothing is taken back, or another branch would be flagged. */
 export function accepting(
   refs: string[],
@@ -63,13 +72,34 @@ export function accepting(
   more: Anchor[] = [],
 ): Anchor[] | undefined {
   const anchors = citationsOf(refs, [...accepted, ...more]).flatMap(({ anchors: all }) =>
-    withinLimit(all.filter((anchor, i) => all.findIndex((other) => isSameCode(anchor, other)) === i)),
+    withinLimit(all.reduce<Anchor[]>(withAnchor, [])),
   );
   return anchors.length > 0 ? anchors : undefined;
 }
 
+export function holdsIn(view: string, { outdated_in }: Anchor): boolean {
+  return !outdated_in?.includes(view);
+}
+
+/** An entry that is rewritten because its code changed is no longer right, in that view, for the code before. */
+export function outdating(accepted: Anchor[] = [], nows: Anchor[]): Anchor[] {
+  const outdated = new Map<Anchor | undefined, string>();
+  for (const now of nows) {
+    const anchors = accepted.filter((anchor) => anchor.ref === now.ref && holdsIn(now.view, anchor));
+    if (!anchors.some((anchor) => isSameCode(anchor, now)))
+      outdated.set(lastRight({ anchors }, now.view), now.view);
+  }
+  return accepted.map((anchor) => {
+    const view = outdated.get(anchor);
+    return view === undefined
+      ? anchor
+      : { ...anchor, outdated_in: [...(anchor.outdated_in ?? []), view].slice(-LIMITS.anchors) };
+  });
+}
+
 /** What a view's code is best compared with: the last that was accepted there, else on its branch, else anywhere. */
-export function lastRight({ anchors }: Citation, view: string): Anchor | undefined {
+export function lastRight(citation: Pick<Citation, 'anchors'>, view: string): Anchor | undefined {
+  const anchors = citation.anchors.filter((anchor) => holdsIn(view, anchor));
   const branchOf = (name: string): string => name.replace(/@[^@]*$/, '');
   return (
     anchors.findLast((anchor) => anchor.view === view) ??

@@ -1,7 +1,7 @@
 import type { Anchor, ListedFile } from '#contracts';
 import type { Contents, Difference, FileRef, Shelf, Tree, Trees } from '#platform/code-store';
 import { mapPaced } from '#platform/runtime';
-import { type Citation, type Place, placesOf } from './anchors.js';
+import { type Citation, holdsIn, type Place, placesOf } from './anchors.js';
 import {
   type CodeSymbol,
   contentKey,
@@ -76,7 +76,9 @@ export class CodeView {
 
   isAccepted({ anchors }: Citation, now: Anchor): boolean {
     return anchors.some(
-      (anchor) => anchor.hash === now.hash || (now.print !== undefined && this.printOf(anchor) === now.print),
+      (anchor) =>
+        holdsIn(this.name, anchor) &&
+        (anchor.hash === now.hash || (now.print !== undefined && this.printOf(anchor) === now.print)),
     );
   }
 
@@ -103,7 +105,9 @@ export class CodeView {
 
   private untouched(citation: Citation): Anchor | undefined {
     const file = placesOf(citation).flatMap(({ path }: Place) => this.tree.get(path) ?? [])[0];
-    return citation.anchors.findLast(({ path, hash }) => path === file?.path && hash === file.hash);
+    return citation.anchors.findLast(
+      (anchor) => anchor.path === file?.path && anchor.hash === file.hash && holdsIn(this.name, anchor),
+    );
   }
 
   private sightOf(citation: Citation): Sight {

@@ -32,11 +32,13 @@ interface Standing {
 export class ProjectRefs {
   private readonly byPath = new Map<string, Set<Cited>>();
   private readonly all = new Set<Cited>();
+  private readonly viewBound = new Set<Cited>();
   private readonly standings = new LRUCache<string, Standing>({ max: VIEWS_REMEMBERED });
   private readonly inTurn = pLimit(1);
 
   add(cited: Cited): void {
     this.all.add(cited);
+    if (cited.anchors.some(({ outdated_in }) => outdated_in)) this.viewBound.add(cited);
     for (const { path } of placesOf(cited))
       this.byPath.set(path, (this.byPath.get(path) ?? new Set<Cited>()).add(cited));
     for (const { unjudged } of this.standings.values()) unjudged.add(cited);
@@ -44,6 +46,7 @@ export class ProjectRefs {
 
   remove(cited: Cited): void {
     this.all.delete(cited);
+    this.viewBound.delete(cited);
     for (const { path } of placesOf(cited)) {
       const others = this.byPath.get(path);
       if (others?.delete(cited) && others.size === 0) this.byPath.delete(path);
@@ -81,6 +84,8 @@ export class ProjectRefs {
       stale: new Set(nearest?.stale),
       unjudged: new Set(nearest?.unjudged ?? this.all),
     };
+    // Only these can be judged otherwise in two views of the same code.
+    for (const cited of this.viewBound) standing.unjudged.add(cited);
     this.standings.set(name, standing);
     return standing;
   }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
+  covers,
   cutPage,
   entriesTurnedStale,
   ENTRY_PAGE,
@@ -38,6 +39,15 @@ async function staleRefsOf({ code }: Reading, rows: BriefRow[]): Promise<Map<str
   return refs;
 }
 
+function neverChecked({ code, call }: Reading, row: BriefRow): string[] {
+  return citationsIn(row)
+    .filter(({ project, anchors }) => anchors.length === 0 && covers(call.caller.projects, project))
+    .map(
+      ({ ref, project }) =>
+        `the ref ${ref} has no fingerprint (${code.project(project)?.views.size ? '' : `ingest ${project}, then `}call mem_ack)`,
+    );
+}
+
 function problemsOfText({ content, details }: EntryRow): string[] {
   try {
     return draftOf({ content, ...details.given }).problems;
@@ -58,6 +68,8 @@ export class StaleHandlers {
     const stale = (await reading.stale()).filter((entry) =>
       concerns(entry, all ? undefined : (project ?? call.homeProject)),
     );
+    // A mistyped name must not read as good news.
+    if (project !== undefined && stale.length === 0) reading.code.catalogue.projectFor(call);
     // By position, so that paging skips nothing while the entries of earlier pages are being put right.
     const next = stale.filter(({ created_position }) => created_position < Number(cursor ?? Infinity));
     const rows = await reading.entries.briefly(next.slice(0, (limit ?? ENTRY_PAGE) + 1).map(({ id }) => id));
@@ -112,6 +124,7 @@ export class StaleHandlers {
           ...problemsOfText(row),
           ...projectProblems(reading, entry),
           ...linkProblems(entry, linked),
+          ...neverChecked(reading, row),
         ];
         if (problems.length > 0 || stale.has(row.id)) faulty.set(row.id, problems);
       });

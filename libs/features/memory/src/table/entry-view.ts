@@ -4,7 +4,7 @@ import { liveRowsOf } from '#platform/event-log';
 import { READABLE } from '../entries/entry.js';
 import { namespacesOf, permittedNamespace } from '../namespaces.js';
 import { entriesProjection, type EntryRow, type ProposalRow } from './entries.projection.js';
-import { requiredLabels } from './labels.js';
+import { followedLabel, requiredLabels } from './labels.js';
 
 export type BriefRow = Omit<EntryRow, 'content' | 'body_start'>;
 
@@ -95,7 +95,13 @@ export class EntryView {
   }
 
   citing(refs: string[], limit: number): Promise<BriefRow[]> {
-    return this.select(BRIEF, 'AND refs && $7 ORDER BY position DESC LIMIT $8', refs, limit);
+    return this.select(
+      BRIEF,
+      'AND (refs && $7 OR labels && $8) ORDER BY position DESC LIMIT $9',
+      refs,
+      refs.map(followedLabel),
+      limit,
+    );
   }
 
   linkingTo(id: string, limit: number): Promise<BriefRow[]> {

@@ -1,5 +1,6 @@
-import type { EntryFilters, EntryState, EntryText, Kind } from '#contracts';
+import type { Anchor, EntryFilters, EntryState, EntryText, Kind } from '#contracts';
 import type { Placement } from '../entries/entry.js';
+import { projectOf, readingsOf } from '../staleness/anchors.js';
 
 const FACETS = ['engine', 'genre', 'platform'] as const;
 
@@ -20,6 +21,16 @@ export function partLabel({ namespace, project }: Placement, state: EntryState):
   return `part:${namespace}|${project ?? ''}${state === 'active' ? '' : '|retired'}`;
 }
 
+export function followedLabel(ref: string): string {
+  return `followed:${ref}`;
+}
+
+/** For a ref whose code has moved, the ref that would name it now. */
+function followedTo({ ref, path, symbol }: Anchor): string[] {
+  if (readingsOf(ref).some((place) => place.path === path)) return [];
+  return [followedLabel(`${projectOf(ref)}:${path}${symbol ? `#${symbol}` : ''}`)];
+}
+
 /** All that an entry can be filtered by, in one form for the table, the keyword index and the vector store. */
 export function labelsOf(
   placement: Placement,
@@ -32,6 +43,7 @@ export function labelsOf(
     `kind:${kind}`,
     ...(text?.tags ?? []).map((tag) => `tag:${folded(tag)}`),
     ...FACETS.flatMap((facet) => (text?.facets[facet] ?? []).flatMap((value) => facetLabels(facet, value))),
+    ...(text?.anchors ?? []).flatMap(followedTo),
     ...(text?.verified ? [VERIFIED] : []),
     ...(state === 'superseded' && text?.source?.label.startsWith('adr:') ? [SUPERSEDED_ADR] : []),
   ];

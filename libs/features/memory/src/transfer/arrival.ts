@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { covers, type EntryRecord, type ImportedEntry, refuseUnstorable } from '#contracts';
-import { withFields } from '#platform/frontmatter';
+import { checksumOf, withFields } from '#platform/frontmatter';
 import { refuseSecrets } from '#platform/secrets';
 import { type Draft, draftOf, invalidEntry } from '../entries/draft.js';
-import { composeText, linksOf, newId } from '../entries/entry.js';
+import { composeText, linksOf } from '../entries/entry.js';
 import { nameOf, outOfReach, type Writer } from '../entries/memory-state.js';
 import { asOwnerOf, permittedNamespace, PRIVATE_PREFIX } from '../namespaces.js';
 import { accepting } from '../staleness/anchors.js';
@@ -26,6 +26,16 @@ function sound(draft: Draft): Draft {
   return draft;
 }
 
+/** Another tool's frontmatter may use the names of our fields for other things. */
+function withHeaderAsText({ content, bodyStart, stated, given, derivedTitle }: Draft): Draft {
+  const header = content.slice(0, bodyStart).trim().split('\n').slice(1, -1).join('\n');
+  return draftOf({
+    content: `\`\`\`yaml\n${header}\n\`\`\`\n${content.slice(bodyStart)}`,
+    title: given.title ?? stated.title ?? derivedTitle,
+    tags: given.tags ?? stated.tags,
+  });
+}
+
 function fromSource(
   by: Writer,
   item: ImportedEntry,
@@ -35,10 +45,12 @@ function fromSource(
   const keys = new Map(Object.entries(item.links ?? {}));
   const relinked = (links?: string[]): string[] | undefined =>
     links?.map((link) => (keys.has(link) ? idFor(namespace, keys.get(link) ?? '') : link));
-  const { content, facts } = sound(draftOf(item));
+  const typed = draftOf(item);
+  const isForeign = typed.kind === 'note' && typed.bodyStart > 0 && typed.problems.length > 0;
+  const { content, facts, given } = sound(isForeign ? withHeaderAsText(typed) : typed);
   const links = { related: relinked(facts.related), supersedes: relinked(facts.supersedes) };
   const draft = draftOf({
-    ...item,
+    ...given,
     content: linksOf(facts).some((link) => keys.has(link)) ? withFields(content, links) : content,
   });
 
@@ -63,7 +75,11 @@ function fromSource(
     author: nameOf(by, namespace),
     text: { ...composeText(draft), source },
   };
-  return { entry, retired, isExported: false };
+  return {
+    entry,
+    retired,
+    caution: isForeign ? `its frontmatter was kept as text, since ${typed.problems[0]}` : undefined,
+  };
 }
 
 function fromExport(
@@ -72,7 +88,8 @@ function fromExport(
   record: EntryRecord,
   { named }: Destination,
 ): Omit<Arrival, 'proposalId'> {
-  const { id, version, title, tags, refs, source, shared_from, retired, created_at } = record;
+  const { id, version, title, tags, refs, source, shared_from, copies, retired, created_at, checksum } =
+    record;
   const namespace = named
     ? permittedNamespace(by, named)
     : permittedNamespace(asOwnerOf(by, record.namespace), record.namespace);
@@ -91,9 +108,16 @@ function fromExport(
     },
     author: credited(record.author),
     written: { by: credited(record.updated_by), at: record.updated_at },
-    text: { ...text, source, shared_from, anchors: accepting(text.refs, record.anchors) },
+    text: {
+      ...text,
+      source,
+      shared_from,
+      copies,
+      exported_as: checksum,
+      anchors: accepting(text.refs, record.anchors),
+    },
   };
-  return { entry, retired, isExported: true };
+  return { entry, retired };
 }
 
 /** Throws what is wrong with one entry of an import. Its project, refs and links may come later, and are not checked. */
@@ -105,5 +129,10 @@ export function arrivalOf(by: Writer, item: ImportedEntry, destination: Destinat
     : fromSource(by, item, destination);
   const refusal = outOfReach(by, arrival.entry.project);
   if (refusal) throw refusal;
-  return { ...arrival, proposalId: newId('prop') };
+  // The same for the same text, so that a repeated import does not propose it again.
+  const { id, text } = arrival.entry;
+  return {
+    ...arrival,
+    proposalId: `prop_${hash('sha256', id + checksumOf(text.content, text.given)).slice(0, 16)}`,
+  };
 }

@@ -1,16 +1,19 @@
 import { type DomainEvent, type ImportOutcome, MindError } from '#contracts';
 import type { Decider } from '#platform/event-log';
+import { checksumOf } from '#platform/frontmatter';
 import { digestOf, type Entry, entryEvent, isSameText } from '../entries/entry.js';
 import { marksOf, type MemoryState, remembering, type Writer } from '../entries/memory-state.js';
 import { continuing, revision, streamsOfRevising } from '../entries/revise.deciders.js';
+import { supersessions } from '../entries/supersession.js';
 import { asOwnerOf } from '../namespaces.js';
+import { accepting } from '../staleness/anchors.js';
 
 export interface Arrival {
   entry: Omit<Entry, 'state'>;
-  /** It comes from an export, so its id and version are the entry's own. */
-  isExported: boolean;
   retired?: { why?: string; by?: string };
   proposalId: string;
+  /** For the importer to read. It may quote the text, so it is not stored. */
+  caution?: string;
 }
 
 /** Its notes are fixed sentences, so it can be stored as a result. */
@@ -31,35 +34,62 @@ function retiring(
   return entryEvent(type, { ...entry, text: { ...entry.text, reason: why, successor } }, marksOf(by, entry));
 }
 
-function create(memory: MemoryState, by: Writer, { entry, isExported, retired }: Arrival): Taken {
+function create(memory: MemoryState, by: Writer, { entry, retired }: Arrival): Taken {
   const digest = digestOf(entry);
-  const twin = isExported
-    ? undefined
-    : [...memory.entries.values()].find(({ text }) => text.digest === digest);
-  if (twin) return { outcome: 'unchanged', id: twin.id };
+  const twin = [...memory.entries.values()].find(({ text }) => text.digest === digest);
+  if (twin && entry.text.exported_as === undefined) return { outcome: 'unchanged', id: twin.id };
+  const effects = supersessions(memory, by, entry);
+  if (effects instanceof MindError) return { outcome: 'refused', note: effects.message };
   const withdrawal = retired ? [retiring(by, { ...entry, state: 'active' }, retired)] : [];
-  return { outcome: 'created', events: [entryEvent('entry.recorded', entry), ...withdrawal] };
+  return { outcome: 'created', events: [entryEvent('entry.recorded', entry), ...effects, ...withdrawal] };
 }
 
-function update(
-  memory: MemoryState,
-  by: Writer,
-  current: Entry,
-  { entry, isExported, retired, proposalId }: Arrival,
-): Taken {
+/** Fingerprints the refs whose code was not there at an earlier import. */
+function catchUp(current: Entry, { entry }: Arrival): Taken {
+  const { refs, anchors = [] } = current.text;
+  const firsts = (entry.text.anchors ?? []).filter(
+    ({ ref }) => refs.includes(ref) && !anchors.some((anchor) => anchor.ref === ref),
+  );
+  if (firsts.length === 0 || current.state !== 'active') return { outcome: 'unchanged' };
+  const text = { ...current.text, anchors: accepting(refs, anchors, firsts) };
+  return {
+    outcome: 'updated',
+    note: 'its refs were fingerprinted',
+    events: [entryEvent('entry.acknowledged', { ...current, text })],
+  };
+}
+
+/** Why an exported file's text must not replace the entry's, if it must not. */
+function divergence({ text, version }: Entry, { entry }: Arrival): Taken | undefined {
+  const base = entry.text.exported_as;
+  if (base === undefined || base === text.exported_as || base === checksumOf(text.content, text.given))
+    return undefined;
+  const isEdited = base !== checksumOf(entry.text.content, entry.text.given);
+  if (!isEdited && entry.version < version)
+    return { outcome: 'skipped', note: 'it has been updated here since the export' };
+  if (entry.version > version) return undefined;
+  return { outcome: 'refused', note: 'both the file and the entry have changed: merge them with mind edit' };
+}
+
+function update(memory: MemoryState, by: Writer, current: Entry, arrival: Arrival): Taken {
+  const { entry, retired, proposalId } = arrival;
   const project = entry.project ?? current.project;
   const isSame =
     isSameText(entry.text, current.text) &&
     project === current.project &&
     (!retired || current.state !== 'active');
   // An entry that was edited here is left alone for as long as its file stays the same.
-  if (isSame || (!isExported && entry.text.source?.hash === current.text.source?.hash))
-    return { outcome: 'unchanged' };
-  if (current.state !== 'active') return { outcome: 'skipped', note: `it is ${current.state} here` };
-  if (isExported && current.version > entry.version)
-    return { outcome: 'skipped', note: 'it has been updated here since the export' };
+  const isSameFile =
+    entry.text.exported_as === undefined && entry.text.source?.hash === current.text.source?.hash;
+  if (isSame || isSameFile) return catchUp(current, arrival);
+  // Its successor may have come a moment earlier.
+  if (current.state !== 'active' && !(current.state === 'superseded' && retired))
+    return { outcome: 'skipped', note: `it is ${current.state} here` };
+  if (memory.proposals.has(proposalId))
+    return { outcome: 'skipped', note: `it was proposed as ${proposalId}` };
   const refusal = retired && memory.needsReviewer(by, current);
-  if (refusal) return { outcome: 'refused', note: refusal.message };
+  const diverged = divergence(current, arrival);
+  if (refusal || diverged) return diverged ?? { outcome: 'refused', note: refusal?.message };
 
   const change = { kind: entry.kind, project, text: continuing(current, entry.text) };
   const revised = revision(memory, { by, proposalId }, current, change);

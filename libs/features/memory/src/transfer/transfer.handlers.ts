@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
+  covers,
+  LIMITS,
   cutPage,
   ENTRY_PAGE,
   ENTRY_STATES,
@@ -12,11 +14,12 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { checksumOf } from '#platform/frontmatter';
 import { mapPaced } from '#platform/runtime';
 import { isReadable } from '../entries/entry.js';
 import { permittedNamespace, SHARED } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
-import { accepting, citationsOf } from '../staleness/anchors.js';
+import { accepting, citationsOf, projectOf } from '../staleness/anchors.js';
 import type { EntryRow } from '../table/entries.projection.js';
 import { Writes } from '../writes.js';
 import { arrivalOf } from './arrival.js';
@@ -24,7 +27,7 @@ import { type Arrival, importEntries } from './import.deciders.js';
 
 const MOST_NOTES = 5;
 
-function recordOf(row: EntryRow, sources: Set<string>): EntryRecord {
+function recordOf(row: EntryRow, sources: Set<string>, reach: string[]): EntryRecord {
   const { id, version, namespace, author, updated_by, details } = row;
   return {
     ...{ id, version, namespace, project: row.project ?? undefined },
@@ -38,16 +41,21 @@ function recordOf(row: EntryRow, sources: Set<string>): EntryRecord {
     retired: row.state === 'active' ? undefined : { why: details.reason, by: details.successor },
     source: details.source,
     shared_from: sources.has(details.shared_from ?? '') ? details.shared_from : undefined,
-    anchors: details.anchors?.map((anchor) => ({ ...anchor, tree: undefined })),
+    copies: details.copies?.slice(-LIMITS.links),
+    anchors: details.anchors
+      ?.filter(({ ref }) => covers(reach, projectOf(ref)))
+      .map((anchor) => ({ ...anchor, tree: undefined })),
+    checksum: checksumOf(row.content, details.given),
   };
 }
 
 /** Takes the code as it is now for right, unless the entry brings its own fingerprints. Returns what to check. */
-async function anchor({ code }: Reading, { entry: { text }, isExported }: Arrival): Promise<string[]> {
-  if (isExported) return [];
+async function anchor({ code }: Reading, { entry: { text }, caution }: Arrival): Promise<string[]> {
+  if (text.exported_as !== undefined) return [];
   const { anchors, problems } = await code.anchor(citationsOf(text.refs));
   text.anchors = accepting(text.refs, anchors);
-  return problems.slice(0, MOST_NOTES);
+  const advice = problems.length > 0 ? ['import it again once that code is there'] : [];
+  return [...(caution ? [caution] : []), ...problems.slice(0, MOST_NOTES), ...advice];
 }
 
 @Injectable()
@@ -108,7 +116,7 @@ export class TransferHandlers {
     const { items, ...page } = cutPage(
       rows.map((row) =>
         isReadable(row.state)
-          ? { title: row.title, content: row.content, record: recordOf(row, seen) }
+          ? { title: row.title, content: row.content, record: recordOf(row, seen, call.caller.projects) }
           : row.id,
       ),
       { limit, defaultLimit: ENTRY_PAGE, cursorAfter: (_, count) => rows[count - 1]?.created_position ?? 0 },
