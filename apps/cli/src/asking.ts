@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import type { MindClient } from '#client';
 import {
   type Ingested,
@@ -7,6 +8,7 @@ import {
   messageOf,
   MindError,
   type Operation,
+  showNode,
   stringsIn,
 } from '#contracts';
 import { Checkout } from '#platform/checkout';
@@ -32,7 +34,7 @@ function reliesOn(project: string, args: object): boolean {
 }
 
 /**
- * Whether a memory call must wait for the checkout to be pushed. A repository that the server has never seen is
+ * Whether a call about entries or reasoning must wait for the checkout to be pushed. A repository that the server has never seen is
  * sent only for an entry that relies on it.
  */
 export async function needsSync(
@@ -40,11 +42,33 @@ export async function needsSync(
   operation: Operation,
   args: Record<string, unknown>,
 ): Promise<boolean> {
+  if (operation.category === 'reasoning') {
+    const isAboutCode =
+      operation === showNode || [...stringsIn(args)].some(([, path]) => path.includes('files'));
+    return isAboutCode && tree.isKnown();
+  }
   if (!('branch' in operation.input.shape) || args.branch) return false;
   const isAdding = operation === memAdd || operation === memBatchAdd;
   if ((isAdding || operation === memUpdate) && reliesOn(tree.project, args)) return true;
   const mayCiteIt = !isAdding || JSON.stringify(args).includes(`${tree.project}:`);
   return mayCiteIt && tree.isKnown();
+}
+
+/** The checkout's project, and its branch as a label for reasoning. */
+export async function placeOf(
+  tree: WorkingTree,
+  operation: Operation | undefined,
+): Promise<{ project: string; branch?: string }> {
+  const { project, checkout } = tree;
+  return operation?.category === 'reasoning' && operation.effect !== 'reads'
+    ? { project, branch: (await checkout.head()).branch }
+    : { project };
+}
+
+/** Where in its checkout an agent works, for the modes of `agents` that look for threads by it. */
+export function withPath({ checkout }: WorkingTree, args: Record<string, unknown>): Record<string, unknown> {
+  if (args.path || !['thread_list', 'join'].includes(String(args.mode))) return {};
+  return { path: relative(checkout.root, process.cwd()) || '.' };
 }
 
 /**

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { MindClient } from '#client';
 import {
+  agents,
   ingest,
   isRecord,
   memSessionStart,
@@ -11,7 +12,7 @@ import {
 } from '#contracts';
 import { Checkout, checkoutWithin } from '#platform/checkout';
 import { readConfig } from '#platform/config';
-import { askAbout, needsSync, treeHere } from './asking.js';
+import { askAbout, needsSync, placeOf, treeHere, withPath } from './asking.js';
 import { pusherTo, type WorkingTree } from './working-tree.js';
 
 export interface BridgeOptions {
@@ -64,17 +65,19 @@ export class Bridge {
     const checkout = operation === ingest && (await this.readable(intent.args));
     if (checkout) return this.ingest(checkout, intent.args);
 
-    const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, sent);
+    const filled = operation === agents && tree ? withPath(tree, intent.args) : {};
+    const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, { ...sent, ...filled });
     if (operation === memSessionStart) return this.remember(await ask(this.client));
     if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
       return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
     const isAboutTree =
-      operation?.service === 'memory'
+      operation?.service === 'memory' || operation?.category === 'reasoning'
         ? tree && this.options.sync && (await needsSync(tree, operation, intent.args))
         : operation?.category === 'code' &&
           !intent.args.branch &&
           (intent.args.project ?? project) === project;
-    if (!tree || !isAboutTree || !this.options.sync) return ask(this.client.with({ project }));
+    if (!tree || !isAboutTree || !this.options.sync)
+      return ask(this.client.with(tree ? await placeOf(tree, operation) : { project }));
     tree.watch({ onProblem: report });
     return askAbout(tree, this.client, ask);
   }

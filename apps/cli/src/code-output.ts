@@ -55,6 +55,10 @@ export function showRead(read: OutputOf<'code_read'>): string {
       'Entries',
       read.entries.map(({ id, title, stale }) => `${id}  ${stale ? '⚠ ' : ''}${title}`),
     ),
+    ...section(
+      'Reasoning',
+      read.decisions.map(({ id, node_type, title }) => `${id}  ${node_type}: ${title}`),
+    ),
   ].join('\n\n');
 }
 

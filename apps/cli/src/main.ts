@@ -12,7 +12,9 @@ import { addEntryCommands } from './memory/entry.commands.js';
 import { addReportCommands } from './memory/report.commands.js';
 import { addReviewCommands } from './memory/review.commands.js';
 import { printable } from './output.js';
+import { addReasoningCommands } from './reasoning.commands.js';
 import { addServeCommand } from './serve.command.js';
+import { addThreadCommands } from './threads.commands.js';
 import { addTransferCommands } from './transfer/transfer.commands.js';
 
 const program = new Command('mind')
@@ -32,6 +34,8 @@ addReviewCommands(program);
 addAgentCommands(program);
 addTransferCommands(program, addIngestCommand(program));
 addCodeCommands(program);
+addThreadCommands(program);
+addReasoningCommands(program);
 addProjectCommands(program);
 addMcpCommand(program);
 addKeyCommands(program);

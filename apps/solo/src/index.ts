@@ -3,6 +3,7 @@ import { CodeGraphModule } from '#features/code-graph';
 import { gatewayFront, GatewayModule } from '#features/gateway';
 import { MemoryModule } from '#features/memory';
 import { SourcesModule } from '#features/sources';
+import { ThreadsModule } from '#features/threads';
 import { runServices } from '#platform/runtime';
 
 export function start(): Promise<void> {
@@ -10,7 +11,7 @@ export function start(): Promise<void> {
   return runServices({
     name: 'solo',
     services: SERVICES,
-    modules: [GatewayModule, SourcesModule, CodeGraphModule, MemoryModule],
+    modules: [GatewayModule, SourcesModule, CodeGraphModule, MemoryModule, ThreadsModule],
     createFront,
   });
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { nameSchema } from './names.js';
 
-export const SERVICES = ['gateway', 'ingest', 'graph', 'memory'] as const;
+export const SERVICES = ['gateway', 'ingest', 'graph', 'memory', 'threads'] as const;
 export type Service = (typeof SERVICES)[number];
 
 /** In rising order: each role may do all that the ones before it may. */
@@ -36,6 +36,8 @@ interface Traits {
   /** The smallest MCP tool mode that lists it. */
   listedFrom: ToolMode;
   deadlineMs: number;
+  /** How long a call may wait on purpose, on top of the deadline. */
+  waitsMs?: (args: Record<string, unknown>) => number;
   /** Arguments that its service checks file by file, so that one secret or one binary does not refuse the rest. */
   screensItself?: readonly string[];
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { messageOf, type Operation, type OperationName, type OperationNamed } from '#contracts';
-import { askAbout, needsSync, treeHere } from '../asking.js';
+import { agents, messageOf, type Operation, type OperationName, type OperationNamed } from '#contracts';
+import { askAbout, needsSync, placeOf, treeHere, withPath } from '../asking.js';
 import { connect } from '../connection.js';
 import { type Behaviour, calls } from '../operation-command.js';
 import { printable } from '../output.js';
@@ -27,9 +27,11 @@ export async function askingHere({
   const { project } = tree;
   const client = plain.with({ project, signature: `${project}-agent` });
   const ask: Ask = async (operation, args) =>
-    sync && (await needsSync(tree, operation, args))
-      ? askAbout(tree, client, (inView) => inView.callUnchecked(operation.name, args), showProgress)
-      : client.callUnchecked(operation.name, args);
+    operation === agents
+      ? client.callUnchecked(operation.name, { ...args, ...withPath(tree, args) })
+      : sync && (await needsSync(tree, operation, args))
+        ? askAbout(tree, client, (inView) => inView.callUnchecked(operation.name, args), showProgress)
+        : client.with(await placeOf(tree, operation)).callUnchecked(operation.name, args);
   return { ask, project, root: tree.checkout.root };
 }
 

@@ -6,18 +6,20 @@ import { normalised } from '#platform/checkout';
 import { readFrontmatter } from '#platform/frontmatter';
 import { readText } from '../input.js';
 import { readExported } from './exported-file.js';
+import { type GraphFile, readGraphFile } from './graph-file.js';
 import { isMarkdown, type MarkdownFile, MarkdownFiles } from './markdown-file.js';
 import { readMemoryGraph } from './memory-graph.js';
 import { isMemoryOf, readerFor } from './readers.js';
 import { type FileOutcome, type Found, type SourceFile, sourceFilesAt, type Tool } from './source-file.js';
 
 const LARGEST_FILE = 50 * 1024 * 1024;
-export const UNKNOWN_FORMAT = 'it is neither Markdown nor a memory graph';
+export const UNKNOWN_FORMAT = 'it is not Markdown, a memory graph or a graph of decisions';
 
 /** What there is to import from some paths, and what cannot be taken. */
 export class Gathering {
   readonly found: Found[] = [];
   readonly left: FileOutcome[] = [];
+  readonly graphs: GraphFile[] = [];
   /** From Mega Mind's list. */
   readonly projects: string[] = [];
   private readonly markdown: MarkdownFile[] = [];
@@ -66,7 +68,7 @@ export class Gathering {
 
   private async read(file: SourceFile): Promise<void> {
     const { path, isNamed } = file;
-    const mayBeGraph = /\.jsonl?$/i.test(path) && (isNamed || /memory/i.test(basename(path)));
+    const mayBeGraph = /\.jsonl?$/i.test(path) && (isNamed || /memory|graph/i.test(basename(path)));
     const unknown: FileOutcome = { path, outcome: isNamed ? 'refused' : 'skipped', notes: [UNKNOWN_FORMAT] };
     const facts = await stat(path);
     if (facts.isDirectory()) throw new Error('it is a link to a folder, or a folder that cannot be listed');
@@ -76,6 +78,11 @@ export class Gathering {
     if (content.trim() === '')
       return void this.left.push({ path, outcome: 'skipped', notes: ['it is empty'] });
 
+    const decisions = /\.json$/i.test(path) ? readGraphFile(path, content) : undefined;
+    if (decisions) {
+      this.left.push(...decisions.faults);
+      return void this.graphs.push({ ...decisions.graph, project: this.options.project ?? file.project });
+    }
     if (mayBeGraph) {
       const { found, faults } = readMemoryGraph(file, content) ?? { found: [], faults: [unknown] };
       this.left.push(...faults);

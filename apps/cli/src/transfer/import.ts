@@ -6,6 +6,7 @@ import { askingHere } from '../memory/memory-command.js';
 import { print } from '../operation-command.js';
 import { showProgress } from '../progress.js';
 import { Gathering, UNKNOWN_FORMAT } from './gather.js';
+import { importGraph } from './graph-transfer.js';
 import type { FileOutcome, Found, Tool } from './source-file.js';
 
 const BATCH_BYTES = 2 * 1024 * 1024;
@@ -34,8 +35,8 @@ function batchesOf(found: Found[]): Found[][] {
 
 export async function importFiles(paths: string[], options: ImportOptions, command: Command): Promise<void> {
   const { namespace, dryRun: dry_run = false } = options;
-  const { found, left, projects } = await Gathering.from(paths, options);
-  if (found.length + left.length === 0)
+  const { found, left, projects, graphs } = await Gathering.from(paths, options);
+  if (found.length + left.length + graphs.length === 0)
     throw new MindError('not_found', `There is nothing to import in ${paths.join(', ')}.`);
   const { ask } = await askingHere({ agentId: options.agentId, sync: !dry_run });
   for (const name of dry_run ? [] : projects) {
@@ -69,6 +70,9 @@ export async function importFiles(paths: string[], options: ImportOptions, comma
   }
   if (found.length > 0) showProgress(found.length, found.length);
 
+  for (const graph of graphs)
+    for (const outcome of await importGraph(ask, graph, dry_run)) taken.push(outcome);
+
   const files = [...taken, ...left];
   const counts = importOutcome.shape.outcome.options.map(
     (name) => [name, files.filter(({ outcome }) => outcome === name).length] as const,
@@ -84,10 +88,15 @@ function linesOf(files: FileOutcome[]): string[] {
   const unknown = files.filter(({ outcome, notes }) => outcome === 'skipped' && notes[0] === UNKNOWN_FORMAT);
   const hidden = new Set(unknown.slice(UNKNOWN_SHOWN));
   const lines = files
-    .filter((file) => file.outcome !== 'unchanged' && !hidden.has(file))
+    // A graph's nodes and edges, which have no namespace, are too many to list unless something is wrong.
+    .filter(
+      (file) =>
+        (file.notes.length > 0 || (file.outcome !== 'unchanged' && file.namespace)) && !hidden.has(file),
+    )
     .map(({ path, outcome, id, namespace, notes }) => {
       const near = relative('', path);
-      const where = outcome === 'created' || outcome === 'updated' ? ` as ${id} in ${namespace}` : '';
+      const where =
+        namespace && (outcome === 'created' || outcome === 'updated') ? ` as ${id} in ${namespace}` : '';
       return `${outcome} ${near.startsWith('..') ? path : near}${where}${notes.length > 0 ? `: ${notes.join('; ')}` : ''}`;
     });
   return [

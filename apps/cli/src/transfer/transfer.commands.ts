@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { ExportOptions } from './export.js';
+import type { GraphExportOptions } from './graph-transfer.js';
 import type { ImportOptions } from './import.js';
 import type { Tool } from './source-file.js';
 
@@ -24,7 +25,7 @@ export function addTransferCommands(program: Command, ingest: Command): void {
 
   withImportOptions(program.command('import'))
     .description(
-      "Import a Mega Mind folder, an export, Claude Code's, Codex's or Gemini's memory, ADRs, a memory.jsonl or Markdown. It can be repeated.",
+      "Import a Mega Mind folder, an export, Claude Code's, Codex's or Gemini's memory, ADRs, a memory.jsonl, a Deciduous graph or Markdown. It can be repeated.",
     )
     .argument('<paths...>', 'files or folders')
     .addOption(
@@ -55,5 +56,18 @@ export function addTransferCommands(program: Command, ingest: Command): void {
     .option('--agent, --agent-id <name>')
     .action(async (folder: string, options: ExportOptions, command: Command) =>
       (await import('./export.js')).exportEntries(folder, options, command),
+    );
+}
+
+export function addGraphExport(graph: Command): void {
+  graph
+    .command('export')
+    .description("Write the whole graph as Deciduous's graph-data.json, or as a Mermaid flowchart.")
+    .argument('[file]', 'Default: standard output.')
+    .addOption(new Option('--format <name>').choices(['deciduous', 'mermaid']).default('deciduous'))
+    .option('--project <name>', "Default: this checkout's, or all.")
+    .option('--agent, --agent-id <name>')
+    .action(async (file: string | undefined, options: GraphExportOptions) =>
+      (await import('./graph-transfer.js')).exportGraph(file, options),
     );
 }

@@ -20,7 +20,13 @@ export const AGENT_EVENTS = [
     type: 'agent.registered',
     topic: 'agents',
     data: z.object({ agent: z.string(), color: z.string().nullable() }),
-    text: z.object({ description: z.string().nullable() }),
+    text: z.object({
+      description: z.string().nullable(),
+      name: z.string().optional(),
+      version: z.string().optional(),
+      skills: z.array(z.string()).optional(),
+      path: z.string().optional(),
+    }),
     restates: true,
   },
 ] as const satisfies readonly EventDefinition[];

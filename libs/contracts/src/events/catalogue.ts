@@ -4,7 +4,9 @@ import { AGENT_EVENTS } from './agents.js';
 import type { Audience, EventDefinition } from './event.js';
 import { LEARNING_EVENTS } from './learning.js';
 import { MEMORY_EVENTS } from './memory.js';
+import { REASONING_EVENTS } from './reasoning.js';
 import { SOURCE_EVENTS } from './sources.js';
+import { THREAD_EVENTS } from './threads.js';
 
 export const EVENTS = [
   ...ACCESS_EVENTS,
@@ -12,6 +14,8 @@ export const EVENTS = [
   ...MEMORY_EVENTS,
   ...SOURCE_EVENTS,
   ...LEARNING_EVENTS,
+  ...THREAD_EVENTS,
+  ...REASONING_EVENTS,
 ] as const;
 
 type FactOf<Definition> = Definition extends EventDefinition

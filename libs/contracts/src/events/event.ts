@@ -1,7 +1,17 @@
 import type { z } from 'zod';
 
 /** Events are grouped by the feature that writes them, so that a reader waits only for what it follows. */
-export type Topic = 'access' | 'settings' | 'agents' | 'sessions' | 'memory' | 'sources' | 'learning';
+export type Topic =
+  | 'access'
+  | 'settings'
+  | 'agents'
+  | 'sessions'
+  | 'memory'
+  | 'sources'
+  | 'learning'
+  | 'threads'
+  | 'messages'
+  | 'reasoning';
 
 export type Audience = 'workspace' | 'admins' | `agent:${string}` | `thread:${string}`;
 

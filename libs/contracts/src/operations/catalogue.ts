@@ -55,6 +55,24 @@ import {
   memAgentRegister,
   memAgentList,
 } from './multi-agent.js';
+import {
+  addChain,
+  addEdge,
+  addNode,
+  checkActivity,
+  deleteEdge,
+  deleteNode,
+  findOrphans,
+  getAncestors,
+  getDescendants,
+  getGraph,
+  logDecision,
+  queryNodes,
+  showNode,
+  updateNode,
+} from './reasoning.js';
+import { graphExport, graphImport } from './graph-transfer.js';
+import { agents, threadsReindex, threadsStatus } from './threads.js';
 import { workspaceConfigure, workspaceSettings } from './settings.js';
 import { memExport, memImport } from './transfer.js';
 import {
@@ -113,6 +131,24 @@ export const OPERATIONS = [
   learn,
   warmup,
   drift,
+  logDecision,
+  addNode,
+  addEdge,
+  addChain,
+  updateNode,
+  showNode,
+  getAncestors,
+  getDescendants,
+  queryNodes,
+  getGraph,
+  findOrphans,
+  checkActivity,
+  deleteEdge,
+  deleteNode,
+  graphImport,
+  graphExport,
+  agents,
+  threadsReindex,
   ingest,
   ingestPlan,
   ingestUpload,
@@ -138,6 +174,7 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
   ingestStatus,
   graphStatus,
   graphSummary,
+  threadsStatus,
 ];
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

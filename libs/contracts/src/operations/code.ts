@@ -138,6 +138,9 @@ export const codeRead = defineOperation({
     callers: neighbours.describe('What uses it. `line` is in the caller.'),
     callees: neighbours.describe('What it uses.'),
     totals: z.object({ contains: z.int(), callers: z.int(), callees: z.int() }),
+    decisions: z
+      .array(z.object({ id: z.string(), node_type: z.string(), title: z.string(), status: z.string() }))
+      .describe('Reasoning that names it.'),
     entries: citingEntries,
     truncated: z.boolean(),
     notice: z.string().optional(),

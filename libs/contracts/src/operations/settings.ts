@@ -6,6 +6,7 @@ const cosine = z.number().min(0).max(1);
 
 export const settingsSchema = z.object({
   review_runbooks: z.boolean().describe('A change to a shared runbook becomes a proposal.'),
+  leases: z.boolean().describe('A burst of reasoning writes holds its branch for ten seconds.'),
   duplicate_at: cosine.describe('From this similarity, a new entry is refused as a duplicate.'),
   weak_below: cosine.describe('Below this similarity, a result found by meaning alone is marked weak.'),
   related_at: cosine.describe('From this similarity, entries count as related.'),
@@ -15,6 +16,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 
 export const DEFAULT_SETTINGS: Settings = {
   review_runbooks: false,
+  leases: true,
   duplicate_at: 0.9,
   weak_below: 0.2,
   related_at: 0.35,

@@ -1,5 +1,4 @@
 export * from './access.module.js';
-export * from './activity.js';
 export * from './authenticator.js';
 export * from './first-keys.js';
 export * from './identity.js';

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ReasoningModule } from '#features/reasoning';
 import { CodeStoreModule } from '#platform/code-store';
 import { VectorsModule } from '#platform/vectors';
 import { DriftHandler } from './drift.handler.js';
@@ -13,7 +14,7 @@ import { UpkeepHandlers } from './upkeep.handlers.js';
 import { Visits } from './visits.js';
 
 @Module({
-  imports: [CodeStoreModule, VectorsModule],
+  imports: [CodeStoreModule, ReasoningModule, VectorsModule],
   providers: [
     Graphs,
     Learnings,

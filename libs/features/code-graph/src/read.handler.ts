@@ -9,6 +9,7 @@ import {
   MindError,
   type ResultOf,
 } from '#contracts';
+import { Reasonings } from '#features/reasoning';
 import { Handles, OperationClient } from '#platform/bus';
 import { Contents } from '#platform/code-store';
 import { FILE, lastName } from '#platform/languages';
@@ -45,6 +46,7 @@ export class ReadHandler {
     private readonly visits: Visits,
     private readonly contents: Contents,
     private readonly services: OperationClient,
+    private readonly reasonings: Reasonings,
   ) {}
 
   @Handles(codeRead)
@@ -56,8 +58,9 @@ export class ReadHandler {
     if (from > Math.max(lines[1], 1))
       throw new MindError('invalid', `from_line is past the end of ${node.id}, which is line ${lines[1]}.`);
 
-    const [text, citing] = await Promise.all([
+    const [text, decisions, citing] = await Promise.all([
       this.contents.text(shelf, file.hash),
+      this.reasonings.citing(call, refsTo(shelf.project, node), ENTRIES_SHOWN),
       this.services
         .call(entriesCiting, {
           ...call,
@@ -87,6 +90,7 @@ export class ReadHandler {
         ...shown,
         totals: { contains: all.contains.length, callers: all.callers.length, callees: all.callees.length },
         ...citing,
+        decisions,
       },
     };
 

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, graphStatus, graphSummary, messageOf, type ResultOf } from '#contracts';
+import { Reasonings } from '#features/reasoning';
 import { Handles } from '#platform/bus';
 import { Catalogues } from '#platform/code-store';
 import { Graphs } from './graphs.js';
@@ -14,6 +15,7 @@ export class UpkeepHandlers {
     private readonly graphs: Graphs,
     private readonly learnings: Learnings,
     private readonly meanings: Meanings,
+    private readonly reasonings: Reasonings,
   ) {}
 
   @Handles(graphSummary)
@@ -29,6 +31,7 @@ export class UpkeepHandlers {
     const { projects, error } = await Promise.all([
       this.catalogues.at(workspace, head),
       this.learnings.reach(workspace, head),
+      this.reasonings.at(workspace, head),
     ]).then(
       ([catalogue]) => ({ projects: catalogue.reachedBy(caller).map(({ name }) => name), error: undefined }),
       (failure: unknown) => ({ projects: [], error: messageOf(failure) }),

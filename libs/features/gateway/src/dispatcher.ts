@@ -15,7 +15,7 @@ import {
   canonicalName,
   operationNamed,
 } from '#contracts';
-import { Activity } from '#features/access';
+import { Activity } from '#platform/agents';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
 import { refuseSecrets } from '#platform/secrets';
 import { inSpan, logger, type TraceCarrier } from '#platform/telemetry';
@@ -59,8 +59,10 @@ export class Dispatcher {
       { kind: 'SERVER', parent: trace ?? {}, attributes },
       async () => {
         const call = admit(session, operation, action.args);
-        const result = await deadline(this.run(session, operation, call), operation.deadlineMs + 500, () =>
-          tooSlow(operation),
+        const result = await deadline(
+          this.run(session, operation, call),
+          operation.deadlineMs + (operation.waitsMs?.(call.args) ?? 0) + 500,
+          () => tooSlow(operation),
         );
         logger.debug({ operation: operation.name, ...attributes }, 'answered');
         return result as object;

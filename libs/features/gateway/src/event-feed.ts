@@ -12,11 +12,15 @@ import {
 } from '#contracts';
 import { Handles } from '#platform/bus';
 import { type FeedQuery, LogReader } from '#platform/event-log';
+import { ThreadAudiences } from './thread-audiences.js';
 
 /** The log as one caller may see it. */
 @Injectable()
 export class EventFeed {
-  constructor(private readonly log: LogReader) {}
+  constructor(
+    private readonly log: LogReader,
+    private readonly threads: ThreadAudiences,
+  ) {}
 
   @Handles(eventsList)
   async list({ caller, args, head }: Call<typeof eventsList>): Promise<ResultOf<typeof eventsList>> {
@@ -38,7 +42,7 @@ export class EventFeed {
   }
 
   async read(caller: Caller, query: Omit<FeedQuery, 'audiences' | 'projects'>): Promise<FeedEvent[]> {
-    const audiences: Audience[] = ['workspace', `agent:${caller.agent}`];
+    const audiences: Audience[] = ['workspace', `agent:${caller.agent}`, ...(await this.threads.of(caller))];
     if (hasRole(caller.role, 'admin')) audiences.push('admins');
     const events = await this.log.feed(caller.workspace, { ...query, audiences, projects: caller.projects });
     return events.map(({ position, type, agent, project, at, data }) => ({

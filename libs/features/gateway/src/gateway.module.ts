@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from '#features/access';
+import { AgentsModule } from '#platform/agents';
 import { Dispatcher } from './dispatcher.js';
 import { EventFeed } from './event-feed.js';
 import { FeedController } from './feed.controller.js';
@@ -8,10 +9,11 @@ import { McpController } from './mcp.controller.js';
 import { RateLimiter } from './rate-limiter.js';
 import { RestController } from './rest.controller.js';
 import { Sessions } from './sessions.js';
+import { ThreadAudiences } from './thread-audiences.js';
 
 @Module({
-  imports: [AccessModule],
+  imports: [AccessModule, AgentsModule],
   controllers: [FeedController, McpController, RestController],
-  providers: [Dispatcher, EventFeed, HealthHandler, RateLimiter, Sessions],
+  providers: [Dispatcher, EventFeed, HealthHandler, RateLimiter, Sessions, ThreadAudiences],
 })
 export class GatewayModule {}

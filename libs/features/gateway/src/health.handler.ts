@@ -7,8 +7,9 @@ import {
   memoryStatus,
   messageOf,
   type ResultOf,
+  threadsStatus,
 } from '#contracts';
-import { Activity } from '#features/access';
+import { Activity } from '#platform/agents';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
 
 @Injectable()
@@ -25,14 +26,15 @@ export class HealthHandler {
       service: { state: 'down' as const, lag: null, error: messageOf(asRefusal(error)) },
       embeddings: null,
     });
-    const [agents, ingest, graph, memory] = await Promise.all([
+    const [agents, ingest, graph, memory, threads] = await Promise.all([
       this.activity.recent(workspace),
       this.services.call(ingestStatus, { ...call }).catch(down),
       this.services.call(graphStatus, { ...call }).catch(down),
       this.services.call(memoryStatus, { ...call }).catch(down),
+      this.services.call(threadsStatus, { ...call }).catch(down),
     ]);
     const isWell =
-      [ingest, graph, memory].every(({ service }) => service.state === 'up') &&
+      [ingest, graph, memory, threads].every(({ service }) => service.state === 'up') &&
       [graph, memory].every(({ embeddings }) => embeddings?.state !== 'down');
     return {
       status: isWell ? 'ok' : 'degraded',
@@ -47,6 +49,7 @@ export class HealthHandler {
         ingest: ingest.service,
         graph: graph.service,
         memory: memory.service,
+        threads: threads.service,
       },
     };
   }

@@ -11,12 +11,21 @@ import {
 } from '#contracts';
 import { MEM_DO } from './mem-do.js';
 
+const SIZES = new Set(['minLength', 'maxLength', 'minItems', 'maxItems']);
+
+/** They would take a fifth of the list's tokens, and a refusal names the limit anyway. */
+function withoutSizes(schema: object): Tool['inputSchema'] {
+  return JSON.parse(
+    JSON.stringify(schema, (key, value: unknown) => (SIZES.has(key) ? undefined : value)),
+  ) as Tool['inputSchema'];
+}
+
 function toolFor(name: string, description: string, input: z.ZodType, effect: Operation['effect']): Tool {
   return {
     name,
     description,
     // No output schema: clients hand it to the model, where it would double the cost of every tool.
-    inputSchema: inputSchemaOf(input) as Tool['inputSchema'],
+    inputSchema: withoutSizes(inputSchemaOf(input)),
     annotations: {
       readOnlyHint: effect === 'reads',
       destructiveHint: effect === 'changes',

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
-import { CodeStoreModule } from '#platform/code-store';
+import { AgentsModule } from '#platform/agents';
+import { CitationsModule } from '#platform/citations';
 import { LogWatcher } from '#platform/event-log';
 import { JobsModule } from '#platform/jobs';
 import { SemanticIndex, SemanticIndexes, VectorsModule } from '#platform/vectors';
@@ -25,10 +26,8 @@ import { SessionUses } from './sessions/session-uses.js';
 import { SessionHandlers } from './sessions/session.handlers.js';
 import { Sessions } from './sessions/sessions.js';
 import { ShareHandler } from './sessions/share.handler.js';
-import { Codebases } from './staleness/cited-code.js';
 import { StaleIndexes } from './staleness/stale-index.js';
 import { StaleHandlers } from './staleness/stale.handlers.js';
-import { SymbolTables } from './staleness/symbols.js';
 import { EntryTable } from './table/entry-table.js';
 import { TransferHandlers } from './transfer/transfer.handlers.js';
 import { UpkeepHandlers } from './upkeep.handlers.js';
@@ -51,14 +50,13 @@ function openSemanticIndex(
 }
 
 @Module({
-  imports: [CodeStoreModule, JobsModule, VectorsModule],
+  imports: [AgentsModule, CitationsModule, JobsModule, VectorsModule],
   providers: [
     {
       provide: SemanticIndex,
       useFactory: openSemanticIndex,
       inject: [SemanticIndexes, EntryTable, LogWatcher],
     },
-    Codebases,
     EntryTable,
     KeywordIndexes,
     Neighbours,
@@ -68,7 +66,6 @@ function openSemanticIndex(
     SessionUses,
     Sessions,
     StaleIndexes,
-    SymbolTables,
     Versions,
     Writes,
     AgentHandlers,

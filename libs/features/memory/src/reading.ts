@@ -7,11 +7,10 @@ import {
   type EntrySummary,
   LIMITS,
 } from '#contracts';
+import { type Citation, citationsOf, type CitedCode, Codebases, type ViewCall } from '#platform/citations';
 import { READABLE } from './entries/entry.js';
 import { canSee, noSuchEntry } from './namespaces.js';
 import { Sessions } from './sessions/sessions.js';
-import { type Citation, citationsOf } from './staleness/anchors.js';
-import { type CitedCode, Codebases, type ViewCall } from './staleness/cited-code.js';
 import { type CitingEntry, StaleIndexes } from './staleness/stale-index.js';
 import type { EntryRow } from './table/entries.projection.js';
 import { EntryTable } from './table/entry-table.js';

@@ -1,15 +1,13 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Call, memoryStatus, memReindex, type ResultOf } from '#contracts';
-import { deadline, Handles } from '#platform/bus';
-import { EventLog, Projector, targetOf } from '#platform/event-log';
+import { Handles } from '#platform/bus';
+import { EventLog, Projector } from '#platform/event-log';
 import { SemanticIndex } from '#platform/vectors';
 import { noteReindex } from './reindex.deciders.js';
 import { KeywordIndexes } from './search/keyword-index.js';
 import { StaleIndexes } from './staleness/stale-index.js';
 import { entriesProjection } from './table/entries.projection.js';
 import { EntryTable } from './table/entry-table.js';
-
-const CATCH_UP_MS = 1_000;
 
 /** Keeps what is derived from the log current, rebuilds it, and reports on it. */
 @Injectable()
@@ -42,18 +40,12 @@ export class UpkeepHandlers implements OnModuleInit {
   @Handles(memoryStatus)
   async status({ caller, head }: Call<typeof memoryStatus>): Promise<ResultOf<typeof memoryStatus>> {
     const { workspace } = caller;
-    // Whatever stops it from catching up shows below, as lag or as a failure.
-    const catchingUp = this.projector.reach(entriesProjection, workspace, head);
-    await deadline(catchingUp, CATCH_UP_MS, () => new Error('still behind')).catch(() => undefined);
-    const error = this.projector.failureOf(entriesProjection, workspace);
-    const checkpoint = await this.projector.checkpointOf(entriesProjection, workspace);
-    const lag = Math.max(0, targetOf(head, entriesProjection.topics) - checkpoint.position);
-
+    const service = await this.projector.statusOf(entriesProjection, workspace, head);
     const { position, ...embeddings } = await this.semanticIndex.status(workspace);
     const backlog =
-      embeddings.state === 'off' ? 0 : lag + (await this.table.countChangedSince(caller, position));
+      embeddings.state === 'off' ? 0 : service.lag + (await this.table.countChangedSince(caller, position));
     return {
-      service: { state: error && lag > 0 ? 'stuck' : 'up', lag, ...(lag > 0 && { error }) },
+      service,
       embeddings: { ...embeddings, backlog },
     };
   }

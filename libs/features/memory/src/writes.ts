@@ -16,15 +16,6 @@ export interface Prepared<Command> {
   namespaces: string[];
 }
 
-function refusing<Result extends object>(): Decider<null, MindError, Result> {
-  return {
-    reads: () => ({ streams: [] }),
-    initial: () => null,
-    evolve: () => null,
-    decide: (_, refusal) => refusal,
-  };
-}
-
 /** The way from a call that changes entries to the log. */
 @Injectable()
 export class Writes {
@@ -33,7 +24,6 @@ export class Writes {
     private readonly log: EventLog,
   ) {}
 
-  /** A refusal while preparing goes to the log too: a retry must get its first result, not be refused as its own duplicate. */
   async run<Made extends Call, State, Command, Result extends object>(
     made: Made,
     decider: Decider<State, Command, Result>,
@@ -45,7 +35,7 @@ export class Writes {
       if (error instanceof MindError) return error;
       throw error;
     });
-    if (prepared instanceof MindError) return this.log.execute(call, refusing<Result>(), prepared);
+    if (prepared instanceof MindError) return this.log.refuse(call, prepared);
     const agent = nameOf(by, prepared.namespaces.find((namespace) => namespace !== SHARED) ?? SHARED);
     return this.log.execute({ ...call, caller: { ...call.caller, agent } }, decider, prepared.command);
   }

@@ -43,6 +43,9 @@ function refuseOversized(payload: unknown, what: string): void {
 
 /** Requests and broadcasts between services. Subjects are constants: users' text travels only in payloads. */
 export class Bus {
+  /** Aborted when the process begins to stop, so that calls which only wait can answer. */
+  readonly leaving = new AbortController();
+
   constructor(private readonly transport: Transport) {}
 
   /** Each request goes to one member of the queue group. Call it before `start`. */

@@ -24,11 +24,12 @@ export class OperationClient {
   ) {}
 
   call<Op extends Operation>(operation: Op, call: Call<Op>): Promise<ResultOf<Op>> {
+    const waitsMs = operation.waitsMs?.(call.args) ?? 0;
     return inSpan(`request ${subjectOf(operation)}`, { kind: 'CLIENT' }, () =>
       payloadBytes(call) <= LARGEST_PAYLOAD_BYTES - ENVELOPE_BYTES
-        ? this.deliver<Op>(operation, { call })
+        ? this.deliver<Op>(operation, { call }, waitsMs)
         : this.parcels.lend(call.args, (parcel) =>
-            this.deliver<Op>(operation, { call: { ...call, args: {} }, parcel }),
+            this.deliver<Op>(operation, { call: { ...call, args: {} }, parcel }, waitsMs),
           ),
     );
   }
@@ -41,8 +42,12 @@ export class OperationClient {
    * A replica that dies mid-call says nothing, so at half the deadline the call is sent again, and the first answer
    * to either counts. That is safe: both carry the same command id, and the log applies it once.
    */
-  private deliver<Op extends Operation>(operation: Op, contents: Contents): Promise<ResultOf<Op>> {
-    const end = performance.now() + operation.deadlineMs;
+  private deliver<Op extends Operation>(
+    operation: Op,
+    contents: Contents,
+    waitsMs: number,
+  ): Promise<ResultOf<Op>> {
+    const end = performance.now() + waitsMs + operation.deadlineMs;
     return new Promise((resolve, reject: (error: Error) => void) => {
       // That the second could not be served says nothing about the first.
       const again = (): void =>
@@ -50,7 +55,7 @@ export class OperationClient {
           resolve,
           (error: MindError) => error.code !== 'unavailable' && reject(error),
         );
-      const timer = setTimeout(again, operation.deadlineMs / 2);
+      const timer = setTimeout(again, waitsMs + operation.deadlineMs / 2);
       void this.send(operation, contents, end)
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));

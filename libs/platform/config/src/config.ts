@@ -72,6 +72,7 @@ const settings = z.object({
   MIND_PULL_EVERY: duration('5m'),
   MIND_VIEW_IDLE: duration('14d'),
   MIND_SESSION_IDLE: duration('24h'),
+  MIND_THREAD_IDLE: duration('14d'),
   MIND_LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),
   MIND_URL: url('http', 'https').optional(),
   MIND_KEY: z.string().optional(),

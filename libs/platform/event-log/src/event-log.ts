@@ -73,6 +73,18 @@ export class EventLog implements OnModuleInit {
     });
   }
 
+  /** For a refusal made outside a decider: a retry must get its first result, whatever has changed since. */
+  refuse<Result extends object>(origin: Origin, refusal: unknown): Promise<Committed<Result>> {
+    if (!(refusal instanceof MindError)) throw refusal;
+    const refusing = {
+      reads: () => ({ streams: [] }),
+      initial: () => null,
+      evolve: () => null,
+      decide: () => refusal,
+    };
+    return this.execute<null, null, Result>(origin, refusing, null);
+  }
+
   private enqueue(waiting: Waiting): void {
     const { workspace } = waiting.caller;
     const queue = this.queues.get(workspace);

@@ -6,3 +6,4 @@ export * from './log-watcher.js';
 export * from './projector.js';
 export * from './latest-events.js';
 export * from './workspace-settings.js';
+export * from './ids.js';

@@ -28,6 +28,7 @@ export interface Selection {
   audiences?: string[];
   /** Globs. An event of no project passes. */
   projects?: string[];
+  positions?: number[];
   after?: number;
   before?: number;
   since?: Date;
@@ -44,6 +45,7 @@ const CONDITIONS = {
   project: 'project = ?',
   audiences: 'audience LIKE ANY (?)',
   projects: '(project IS NULL OR project LIKE ANY (?))',
+  positions: 'position = ANY (?)',
   after: 'position > ?',
   before: 'position < ?',
   since: 'at >= ?',

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Head, RecordedEvent, Topic } from '#contracts';
+import { deadline } from '#platform/bus';
 import { Database, type Sql } from '#platform/database';
 import { Follower } from './follower.js';
 import { readBatch, targetOf } from './log-reader.js';
@@ -40,6 +41,7 @@ interface Chase {
 /** Between background batches under steady writes. Readers do not wait for it: they pull. */
 const GATHER_MS = 100;
 const RETRY_MS = 2_000;
+const CATCH_UP_MS = 1_000;
 
 /** Keeps projections current. Any replica may apply the next batch: the checkpoint's row lock picks one. */
 @Injectable()
@@ -74,6 +76,25 @@ export class Projector implements OnModuleDestroy {
 
   failureOf(projection: Projection, workspace: string): string | undefined {
     return this.followerOf(projection, workspace).failure;
+  }
+
+  /** For `health`. Whatever stops a projection from catching up in a moment shows as lag or as a failure. */
+  async statusOf(
+    projection: Projection,
+    workspace: string,
+    head: Head,
+  ): Promise<{ state: 'up' | 'stuck'; lag: number; error?: string }> {
+    await deadline(
+      this.reach(projection, workspace, head),
+      CATCH_UP_MS,
+      () => new Error('still behind'),
+    ).catch(() => undefined);
+    const error = this.failureOf(projection, workspace);
+    const lag = Math.max(
+      0,
+      targetOf(head, projection.topics) - (await this.checkpointOf(projection, workspace)).position,
+    );
+    return { state: error && lag > 0 ? 'stuck' : 'up', lag, ...(lag > 0 && { error }) };
   }
 
   async checkpointOf(projection: Projection, workspace: string): Promise<Checkpoint> {

@@ -64,6 +64,7 @@ export async function runServices(plan: ProcessPlan): Promise<void> {
   });
 
   onSignal(async () => {
+    bus.leaving.abort();
     // From the outside in: each step still needs everything that comes after it.
     await front.close();
     await bus.drain();

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { DomainEvent, EntryData, EntryState, EntryText, PastEvent } from '#contracts';
 import { audienceOf } from '../namespaces.js';
 import type { Draft, Given } from './draft.js';
@@ -43,10 +43,6 @@ export function isEntryEvent<Event extends DomainEvent>(event: Event): event is 
 
 export function entryStream(id: string): string {
   return `entry/${id}`;
-}
-
-export function newId(prefix: 'ent' | 'prop' | 'ses'): string {
-  return `${prefix}_${randomBytes(8).toString('hex')}`;
 }
 
 export function ownerOf({

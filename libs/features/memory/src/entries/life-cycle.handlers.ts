@@ -11,10 +11,11 @@ import {
   type Revised,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { newId } from '#platform/event-log';
 import { noSuchEntry } from '../namespaces.js';
 import { citationsIn, Readings } from '../reading.js';
 import { Writes } from '../writes.js';
-import { entryOf, newId, READABLE } from './entry.js';
+import { entryOf, READABLE } from './entry.js';
 import { acknowledgeEntry, revertEntry } from './revise.deciders.js';
 import { Versions } from './versions.js';
 import { removeEntry, retireEntry } from './withdraw.deciders.js';

@@ -1,8 +1,8 @@
 import { stringify } from 'safe-stable-stringify';
 import { type Anchor, type EntryText, type Kind, MindError, type Revised, SETTINGS_STREAM } from '#contracts';
+import { accepting, outdating } from '#platform/citations';
 import type { Decider, Decision } from '#platform/event-log';
 import { noSuchEntry } from '../namespaces.js';
-import { accepting, outdating } from '../staleness/anchors.js';
 import type { Draft } from './draft.js';
 import {
   composeText,

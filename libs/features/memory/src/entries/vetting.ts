@@ -1,7 +1,7 @@
 import type { Anchor } from '#contracts';
+import { citationsOf } from '#platform/citations';
 import { SHARED } from '../namespaces.js';
 import type { Reading } from '../reading.js';
-import { citationsOf } from '../staleness/anchors.js';
 import { linksOf } from './entry.js';
 import type { Candidate } from './likeness.js';
 

@@ -11,14 +11,15 @@ import {
   type Revised,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { newId } from '#platform/event-log';
+import { accepting } from '#platform/citations';
 import { permittedNamespace } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
 import { Neighbours } from '../search/neighbours.js';
-import { accepting } from '../staleness/anchors.js';
 import { candidateOf } from '../table/entries.projection.js';
 import { type Prepared, Writes, type Writing } from '../writes.js';
 import { draftOf, invalidEntry } from './draft.js';
-import { composeText, newId } from './entry.js';
+import { composeText } from './entry.js';
 import { outOfReach } from './memory-state.js';
 import { atIndex, type NewEntry, type RecordEntries, recordEntries } from './record.deciders.js';
 import { reviseEntry } from './revise.deciders.js';

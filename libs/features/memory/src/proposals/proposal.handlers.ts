@@ -12,8 +12,8 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { startOf, unifiedDiff } from '#platform/citations';
 import { LogReader } from '#platform/event-log';
-import { startOf, unifiedDiff } from '../diffs.js';
 import { isProposalEvent, type ProposalEvent } from '../entries/memory-state.js';
 import { proposalStream } from '../entries/revise.deciders.js';
 import { Versions } from '../entries/versions.js';

@@ -17,12 +17,11 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { startOf } from '../diffs.js';
+import { isStale, startOf } from '#platform/citations';
 import { ownerOf, READABLE } from '../entries/entry.js';
 import { KIND_RULES, templateOf } from '../entries/kinds.js';
 import { Versions } from '../entries/versions.js';
 import { citationsIn, Readings } from '../reading.js';
-import { isStale } from '../staleness/code-view.js';
 import { rowOf } from '../table/entries.projection.js';
 
 const LEAST_PART_BYTES = 2_000;

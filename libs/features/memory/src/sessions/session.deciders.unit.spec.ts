@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { given } from '#tools/testing';
-import { registerAgent } from './agent.deciders.js';
 import { endSession, expireSession, startSession } from './session.deciders.js';
 
 const start = (history, more) =>
@@ -28,13 +27,4 @@ describe('a session', () => {
     expect([expire(open, 'earlier'), expire(end(open).events)]).toEqual([[], []]);
     expect(end(expire(open), 'late').events).toMatchObject([{ text: { summary: 'late' } }]);
   });
-});
-
-it('a registration keeps what a later one leaves out', () => {
-  const register = (history, more) => given(registerAgent, ...history).when({ agent: 'ada', ...more }).events;
-  const first = register([], { description: 'Plans' });
-  expect(register(first, { color: '#fff' })).toMatchObject([
-    { data: { color: '#fff' }, text: { description: 'Plans' } },
-  ]);
-  expect(register(first)).toEqual([]);
 });

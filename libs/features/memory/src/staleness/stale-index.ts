@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { type Citation, citationsOf, type CodeView, isStale, placesOf } from '#platform/citations';
 import type { Tree } from '#platform/code-store';
 import { Projector } from '#platform/event-log';
 import { ownerOf, type Placement } from '../entries/entry.js';
 import type { EntryRow } from '../table/entries.projection.js';
 import { EntryTable } from '../table/entry-table.js';
 import { Mirrors } from '../table/mirrors.js';
-import { type Citation, citationsOf, placesOf } from './anchors.js';
-import { type CodeView, isStale } from './code-view.js';
 
 const VIEWS_REMEMBERED = 64;
 

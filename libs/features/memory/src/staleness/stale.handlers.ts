@@ -12,14 +12,13 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { isStale, placesOf } from '#platform/citations';
 import { mapPaced } from '#platform/runtime';
 import { draftOf } from '../entries/draft.js';
 import { linkProblems, namespacesOfLinks, projectProblems } from '../entries/vetting.js';
 import { citationsIn, type Reading, Readings } from '../reading.js';
 import { candidateOf, type EntryRow } from '../table/entries.projection.js';
 import type { BriefRow } from '../table/entry-view.js';
-import { placesOf } from './anchors.js';
-import { isStale } from './code-view.js';
 import type { CitingEntry } from './stale-index.js';
 
 const ROWS_CHECKED = 200;

@@ -1,11 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import {
+  accepting,
+  citationsOf,
+  CodeView,
+  contentKey,
+  isStale,
+  lastRight,
+  SymbolTable,
+} from '#platform/citations';
 import { Tree } from '#platform/code-store';
 import { range } from '#tools/testing';
-import { accepting, citationsOf, lastRight } from './anchors.js';
-import { CodeView, isStale } from './code-view.js';
 import { StaleIndex } from './stale-index.js';
-import { contentKey, SymbolTable } from './symbols.js';
 
 const anchor = (path, hash, more) => ({ ref: `api:${path}`, path, hash, view: 'main', ...more });
 const file = (path, hash) => ({ path, hash, changedAt: 0 });

@@ -1,6 +1,6 @@
 import type { Anchor, EntryFilters, EntryState, EntryText, Kind } from '#contracts';
+import { projectOf, readingsOf } from '#platform/citations';
 import type { Placement } from '../entries/entry.js';
-import { projectOf, readingsOf } from '../staleness/anchors.js';
 
 const FACETS = ['engine', 'genre', 'platform'] as const;
 

@@ -1,12 +1,13 @@
 import { hash } from 'node:crypto';
 import { covers, type EntryRecord, type ImportedEntry, refuseUnstorable } from '#contracts';
+import { accepting } from '#platform/citations';
+import { derivedId } from '#platform/event-log';
 import { checksumOf, withFields } from '#platform/frontmatter';
 import { refuseSecrets } from '#platform/secrets';
 import { type Draft, draftOf, invalidEntry } from '../entries/draft.js';
 import { composeText, linksOf } from '../entries/entry.js';
 import { nameOf, outOfReach, type Writer } from '../entries/memory-state.js';
 import { asOwnerOf, permittedNamespace, PRIVATE_PREFIX } from '../namespaces.js';
-import { accepting } from '../staleness/anchors.js';
 import type { Arrival } from './import.deciders.js';
 
 export interface Destination {
@@ -18,7 +19,7 @@ export interface Destination {
 
 /** The same at every import, which is how a later one finds the entry, and how entries link before they exist. */
 function idFor(namespace: string, key: string): string {
-  return `ent_${hash('sha256', `${namespace}\n${key}`).slice(0, 16)}`;
+  return derivedId('ent', namespace, key);
 }
 
 function sound(draft: Draft): Draft {
@@ -133,6 +134,6 @@ export function arrivalOf(by: Writer, item: ImportedEntry, destination: Destinat
   const { id, text } = arrival.entry;
   return {
     ...arrival,
-    proposalId: `prop_${hash('sha256', id + checksumOf(text.content, text.given)).slice(0, 16)}`,
+    proposalId: derivedId('prop', id, checksumOf(text.content, text.given)),
   };
 }

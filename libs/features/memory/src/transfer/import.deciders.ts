@@ -1,4 +1,5 @@
 import { type DomainEvent, type ImportOutcome, MindError } from '#contracts';
+import { accepting } from '#platform/citations';
 import type { Decider } from '#platform/event-log';
 import { checksumOf } from '#platform/frontmatter';
 import { digestOf, type Entry, entryEvent, isSameText } from '../entries/entry.js';
@@ -6,7 +7,6 @@ import { marksOf, type MemoryState, remembering, type Writer } from '../entries/
 import { continuing, revision, streamsOfRevising } from '../entries/revise.deciders.js';
 import { supersessions } from '../entries/supersession.js';
 import { asOwnerOf } from '../namespaces.js';
-import { accepting } from '../staleness/anchors.js';
 
 export interface Arrival {
   entry: Omit<Entry, 'state'>;

@@ -14,12 +14,12 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
+import { accepting, citationsOf, projectOf } from '#platform/citations';
 import { checksumOf } from '#platform/frontmatter';
 import { mapPaced } from '#platform/runtime';
 import { isReadable } from '../entries/entry.js';
 import { permittedNamespace, SHARED } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
-import { accepting, citationsOf, projectOf } from '../staleness/anchors.js';
 import type { EntryRow } from '../table/entries.projection.js';
 import { Writes } from '../writes.js';
 import { arrivalOf } from './arrival.js';

@@ -51,6 +51,15 @@ export class Activity implements OnModuleInit {
     this.noted.set(key, true);
   }
 
+  /** Of every agent that was active in the last day. */
+  async lastSeen(workspace: string): Promise<Map<string, string>> {
+    const rows = await this.database.query<{ agent: string; last_seen: Date }>(
+      `SELECT agent, last_seen FROM activity WHERE workspace = $1 AND last_seen >= now() - interval '${KEPT}'`,
+      [workspace],
+    );
+    return new Map(rows.map(({ agent, last_seen }) => [agent, last_seen.toISOString()]));
+  }
+
   async recent(workspace: string): Promise<ActiveAgents> {
     const rows = await this.database.query<{ agent: string; last_seen: Date; total: number }>(
       `SELECT agent, last_seen, count(*) OVER () AS total FROM activity

@@ -1,0 +1,160 @@
+import type { Command } from 'commander';
+import type { OutputOf } from '#client';
+import {
+  addChain,
+  addEdge,
+  addNode,
+  checkActivity,
+  deleteEdge,
+  deleteNode,
+  findOrphans,
+  getAncestors,
+  getDescendants,
+  getGraph,
+  logDecision,
+  messageOf,
+  MindError,
+  type NodeSummary,
+  queryNodes,
+  showNode,
+  updateNode,
+} from '#contracts';
+import { readText } from './input.js';
+import { listing, refLine } from './memory/entry-output.js';
+import { remembers, taking } from './memory/memory-command.js';
+import { table } from './output.js';
+import { addGraphExport } from './transfer/transfer.commands.js';
+
+function nodeRow({ id, node_type, status, branch = '', title }: NodeSummary): string[] {
+  return [id, node_type, status, branch, title.replace(/\s+/g, ' ')];
+}
+
+function showGraph(page: Pick<OutputOf<'get_graph'>, 'nodes' | 'edges' | 'next_cursor'>): string {
+  const edges = page.edges.map(
+    ({ from_node_id, edge_type, to_node_id }) => `${from_node_id} ${edge_type} ${to_node_id}`,
+  );
+  return listing(
+    [table(page.nodes.map(nodeRow)), edges.join('\n')].filter(Boolean),
+    page,
+    'There are no nodes.',
+    '\n\n',
+  );
+}
+
+function showOne(node: OutputOf<'show_node'>): string {
+  const { confidence, commit, stale } = node;
+  const why = (rationale?: string): string => (rationale ? ` (${rationale})` : '');
+  return [
+    nodeRow(node).filter(Boolean).join('  '),
+    [
+      `by ${node.author}`,
+      node.created_at,
+      confidence !== undefined && `confidence ${confidence}`,
+      commit,
+      stale && '⚠ its code has changed',
+    ]
+      .filter(Boolean)
+      .join(' · '),
+    ...(node.refs.length > 0
+      ? node.refs.map((ref) => [`file: ${refLine(ref)}`, ref.diff].filter(Boolean).join('\n'))
+      : node.files.map((file) => `file: ${file}`)),
+    ...node.edges_to.map(
+      (edge) => `<- ${edge.edge_type} ${edge.from_node_id}  ${edge.title}${why(edge.rationale)}`,
+    ),
+    ...node.edges_from.map(
+      (edge) => `-> ${edge.edge_type} ${edge.to_node_id}  ${edge.title}${why(edge.rationale)}`,
+    ),
+    ...[node.description, node.prompt && `Prompt: ${node.prompt}`].flatMap((text) =>
+      text ? `\n${text}` : [],
+    ),
+  ].join('\n');
+}
+
+async function chainIn(file: string | undefined): Promise<object> {
+  const text = await readText(file);
+  try {
+    return JSON.parse(text) as object;
+  } catch (error) {
+    throw new MindError('invalid', `The chain is not JSON: ${messageOf(error)}.`);
+  }
+}
+
+export function addReasoningCommands(program: Command): void {
+  const graph = program.command('graph').description("Record and follow the fleet's reasoning.");
+  const withId = (name: string): Command => graph.command(name).argument('<id>');
+  const ends = {
+    filled: ['from_node_id', 'to_node_id'],
+    fill: ({ args }: Command) => ({ from_node_id: args[0], to_node_id: args[1] }),
+  };
+
+  remembers(graph.command('add').argument('<type>').argument('<title>'), addNode, {
+    filled: ['node_type', 'title'],
+    fill: ({ args: [node_type, title] }) => ({ node_type, title }),
+    show: ({ id }) => id,
+  });
+  remembers(graph.command('link').argument('<from>').argument('<to>'), addEdge, {
+    ...ends,
+    show: ({ id }) => id,
+  });
+  remembers(
+    graph.command('decide').argument('<title>').argument('<chosen>').argument('[rejected...]'),
+    logDecision,
+    {
+      filled: ['title', 'chosen_option', 'rejected_options'],
+      fill: ({ args: [title, chosen_option, ...rejected_options] }) => ({
+        title,
+        chosen_option,
+        rejected_options,
+      }),
+      show: ({ decision_id }) => decision_id,
+    },
+  );
+  remembers(
+    graph.command('chain').argument('[file]', 'JSON with nodes and edges. Default: standard input.'),
+    addChain,
+    {
+      filled: ['nodes', 'edges'],
+      fill: ({ args }) => chainIn(args[0]),
+      show: ({ nodes }) => table(nodes.map(({ id, label = '' }) => [id, label])),
+    },
+  );
+  remembers(withId('update'), updateNode, { ...taking('node_id'), show: (node) => table([nodeRow(node)]) });
+  remembers(withId('rm'), deleteNode, { ...taking('node_id'), show: ({ id }) => `Deleted ${id}` });
+  remembers(graph.command('unlink').argument('<from>').argument('<to>'), deleteEdge, {
+    ...ends,
+    show: ({ id }) => `Deleted ${id}`,
+  });
+
+  remembers(withId('show'), showNode, {
+    filled: ['node_id', 'whole'],
+    fill: ({ args }) => ({ node_id: args[0], whole: true }),
+    show: showOne,
+  });
+  remembers(withId('ancestors'), getAncestors, { ...taking('node_id'), show: showGraph });
+  remembers(withId('descendants'), getDescendants, { ...taking('node_id'), show: showGraph });
+  remembers(graph.command('query').argument('[search...]'), queryNodes, {
+    filled: ['search'],
+    fill: ({ args }) => ({ search: args.join(' ') || undefined }),
+    show: (page) => showGraph({ ...page, edges: [] }),
+  });
+  remembers(graph.command('list'), getGraph, { show: (page) => page.mermaid ?? showGraph(page) });
+  remembers(graph.command('orphans'), findOrphans, {
+    show: (page) => showGraph({ ...page, nodes: page.orphans, edges: [] }),
+  });
+  remembers(graph.command('activity'), checkActivity, {
+    show(page) {
+      const leases = page.leases.map(
+        ({ holder, branch, expires_at }) => `${holder} holds ${branch} until ${expires_at}`,
+      );
+      const branches = page.branches.map(({ branch, nodes, last_node: last }) => [
+        branch ?? '(no branch)',
+        `${nodes} nodes`,
+        last.created_at,
+        last.id,
+        last.title,
+      ]);
+      return listing([...leases, table(branches)].filter(Boolean), page, 'There are no nodes.');
+    },
+  });
+  addGraphExport(graph);
+}

@@ -1,0 +1,2 @@
+export { ReasoningModule } from './reasoning.module.js';
+export { Reasonings } from './reasonings.js';

@@ -1,0 +1,62 @@
+import { type EdgeType, MindError } from '#contracts';
+import type { Edge } from './node.js';
+
+const CHOICES: EdgeType[] = ['chosen', 'rejected'];
+/** Together these say what caused what. Each other type is a relation of its own. */
+const CAUSAL: EdgeType[] = ['leads_to', 'enables', ...CHOICES];
+const STEPS_NAMED = 10;
+
+/** Edges by their ends. */
+export class Links {
+  private readonly outgoing = new Map<string, Map<string, Edge>>();
+  private readonly incoming = new Map<string, Map<string, Edge>>();
+
+  put(edge: Edge): void {
+    this.outgoing.set(
+      edge.from,
+      (this.outgoing.get(edge.from) ?? new Map<string, Edge>()).set(edge.id, edge),
+    );
+    this.incoming.set(edge.to, (this.incoming.get(edge.to) ?? new Map<string, Edge>()).set(edge.id, edge));
+  }
+
+  remove({ id, from, to }: Pick<Edge, 'id' | 'from' | 'to'>): void {
+    this.outgoing.get(from)?.delete(id);
+    this.incoming.get(to)?.delete(id);
+  }
+
+  from(id: string): Edge[] {
+    return [...(this.outgoing.get(id)?.values() ?? [])];
+  }
+
+  to(id: string): Edge[] {
+    return [...(this.incoming.get(id)?.values() ?? [])];
+  }
+}
+
+export function isSameLink(
+  a: Pick<Edge, 'from' | 'to' | 'edge_type'>,
+  b: Pick<Edge, 'from' | 'to' | 'edge_type'>,
+): boolean {
+  return a.from === b.from && a.to === b.to && a.edge_type === b.edge_type;
+}
+
+/** The refusal of an edge that would close a cycle. An option may lead to the decision that chose or rejected it. */
+export function cycleThrough(edge: Edge, edgesFrom: (id: string) => Edge[]): MindError | undefined {
+  const family = CAUSAL.includes(edge.edge_type) ? CAUSAL : [edge.edge_type];
+  const isItsOtherHalf = ({ from, to, edge_type }: Edge): boolean =>
+    from === edge.to && to === edge.from && CHOICES.includes(edge_type) !== CHOICES.includes(edge.edge_type);
+  const cameFrom = new Map<string, string | undefined>([[edge.to, undefined]]);
+  for (const id of cameFrom.keys()) {
+    if (cameFrom.has(edge.from)) break;
+    for (const next of edgesFrom(id))
+      if (family.includes(next.edge_type) && !isItsOtherHalf(next) && !cameFrom.has(next.to))
+        cameFrom.set(next.to, id);
+  }
+  if (!cameFrom.has(edge.from)) return undefined;
+  const cycle: string[] = [];
+  for (let id: string | undefined = edge.from; id !== undefined; id = cameFrom.get(id)) cycle.push(id);
+  return new MindError('invalid', `That edge would close a cycle of ${cycle.length} nodes.`, {
+    hint: 'To go back to earlier work, add a revisit node and link forward from it.',
+    details: { cycle: cycle.reverse().slice(0, STEPS_NAMED) },
+  });
+}

@@ -1,0 +1,100 @@
+import {
+  type Caller,
+  covers,
+  type DomainEvent,
+  type EdgeSummary,
+  MindError,
+  type NodeSummary,
+} from '#contracts';
+
+export type NodeEvent = Extract<DomainEvent, { type: `node.${string}` }>;
+export type EdgeEvent = Extract<DomainEvent, { type: `edge.${string}` }>;
+
+export type Node = NodeEvent['data'] & NonNullable<NodeEvent['text']> & { project: string | null };
+export type Edge = EdgeEvent['data'] & NonNullable<EdgeEvent['text']>;
+
+export const streams = {
+  node: (id: string): string => `node/${id}`,
+  edge: (id: string): string => `edge/${id}`,
+  /** No project's name holds a `#`. */
+  lease: (project: string | null, branch: string): string => `lease/${project ?? ''}#${branch}`,
+};
+
+export function isNodeEvent<Event extends DomainEvent>(event: Event): event is Event & NodeEvent {
+  return event.type.startsWith('node.');
+}
+
+export function isEdgeEvent<Event extends DomainEvent>(event: Event): event is Event & EdgeEvent {
+  return event.type.startsWith('edge.');
+}
+
+/** Undefined once it is deleted, or its text is erased. */
+export function nodeOf({ type, data, text, project }: NodeEvent): Node | undefined {
+  return text && type !== 'node.deleted' ? { ...data, ...text, project } : undefined;
+}
+
+export function nodeEvent(type: NodeEvent['type'], node: Node): DomainEvent {
+  const { id, node_type, status, confidence, branch, author, created_at, updated_at } = node;
+  const { title, description, prompt, commit, files, anchors, origin } = node;
+  return {
+    ...{ type, stream: streams.node(id), audience: 'workspace', project: node.project, subjects: [id] },
+    data: { id, node_type, status, confidence, branch, author, created_at, updated_at },
+    text: { title, description, prompt, commit, files, anchors, origin },
+  };
+}
+
+export function edgeEvent(
+  type: EdgeEvent['type'],
+  { rationale, ...data }: Edge,
+  project: string | null,
+): DomainEvent {
+  return {
+    type,
+    stream: streams.edge(data.id),
+    audience: 'workspace',
+    project,
+    subjects: [data.from, data.to],
+    data,
+    text: { rationale },
+  };
+}
+
+export function isReached(
+  { projects }: Pick<Caller, 'projects'>,
+  { project }: { project: string | null },
+): boolean {
+  return project === null || covers(projects, project);
+}
+
+/** The same for a node that is hidden as for one that does not exist. */
+export function noSuchNode(id: string): MindError {
+  return new MindError('not_found', `There is no node ${id}.`, { hint: 'Call query_nodes for ids.' });
+}
+
+export function summaryOf({
+  id,
+  node_type,
+  title,
+  status,
+  confidence,
+  branch,
+  project,
+  author,
+  created_at,
+}: Node): NodeSummary {
+  return {
+    id,
+    node_type,
+    title,
+    status,
+    confidence,
+    branch,
+    project: project ?? undefined,
+    author,
+    created_at,
+  };
+}
+
+export function edgeSummaryOf({ id, from, to, edge_type, rationale }: Edge): EdgeSummary {
+  return { id, from_node_id: from, to_node_id: to, edge_type, rationale };
+}

@@ -1,0 +1,149 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Call,
+  checkActivity,
+  findOrphans,
+  fitting,
+  getAncestors,
+  getDescendants,
+  getGraph,
+  LIMITS,
+  mermaidOf,
+  momentOf,
+  NODE_PAGE,
+  pageOf,
+  queryNodes,
+  type ResultOf,
+} from '#contracts';
+import { Handles } from '#platform/bus';
+import { WorkspaceSettings } from '#platform/event-log';
+import { concerns, readFiles } from './files.js';
+import { edgeSummaryOf, isReached, type Node, summaryOf } from './node.js';
+import { type Found, NodeSearch } from './node-search.js';
+import type { ReasoningGraph } from './reasoning-graph.js';
+import { isListed, nodeFor, Reasonings, type ScopedCall } from './reasonings.js';
+import { depthsFrom, pageOfGraph } from './subgraph.js';
+
+const SUMMARIES = { node: summaryOf, edge: edgeSummaryOf };
+const [BRANCH_PAGE, LEASE_BYTES] = [20, 4_000];
+
+type Walk = Call<typeof getAncestors | typeof getDescendants>;
+
+@Injectable()
+export class ReadHandlers {
+  constructor(
+    private readonly reasonings: Reasonings,
+    private readonly search: NodeSearch,
+    private readonly settings: WorkspaceSettings,
+  ) {}
+
+  @Handles(getAncestors)
+  ancestors(call: Walk): Promise<ResultOf<typeof getAncestors>> {
+    return this.walk(call, (graph, id) => graph.edgesTo(id).map(({ from }) => from));
+  }
+
+  @Handles(getDescendants)
+  descendants(call: Walk): Promise<ResultOf<typeof getDescendants>> {
+    return this.walk(call, (graph, id) => graph.edgesFrom(id).map(({ to }) => to));
+  }
+
+  @Handles(queryNodes)
+  async query(call: Call<typeof queryNodes>): Promise<ResultOf<typeof queryNodes>> {
+    const { search, type, status, file, project = call.homeProject ?? null } = call.args;
+    const { graph, listed } = await this.open(call);
+    const [wanted] = readFiles(file === undefined ? [] : [file], project);
+    const since = momentOf(call.args.since ?? '')?.toISOString() ?? '';
+    const candidates = listed.filter(
+      (node) =>
+        node.node_type === (type ?? node.node_type) &&
+        node.status === (status ?? node.status) &&
+        node.updated_at >= since &&
+        (wanted === undefined || node.files.some((named) => concerns(named, wanted))),
+    );
+    const { nodes, ...how }: Partial<Found> & Pick<Found, 'nodes'> =
+      search === undefined
+        ? { nodes: candidates.reverse() }
+        : await this.search.among(call, graph, candidates, search, call.args);
+    return { ...pageOfGraph(graph, nodes, call.args, SUMMARIES), total: nodes.length, ...how };
+  }
+
+  @Handles(getGraph)
+  async graph(call: Call<typeof getGraph>): Promise<ResultOf<typeof getGraph>> {
+    const { graph, listed } = await this.open(call);
+    const room = call.args.limit === undefined ? LIMITS.defaultAnswerBytes : LIMITS.largestAnswerBytes;
+    const page = pageOfGraph(graph, listed, call.args, {
+      ...SUMMARIES,
+      reservedBytes: call.args.mermaid ? room / 2 : 0,
+    });
+    return {
+      ...page,
+      total: listed.length,
+      mermaid: call.args.mermaid ? mermaidOf(page.nodes, page.edges) : undefined,
+    };
+  }
+
+  @Handles(findOrphans)
+  async orphans(call: Call<typeof findOrphans>): Promise<ResultOf<typeof findOrphans>> {
+    const { graph, listed } = await this.open(call);
+    const isSeen = (id: string): boolean => isReached(call.caller, graph.nodes.get(id) ?? { project: null });
+    const orphans = listed.filter(
+      ({ id, node_type }) => node_type !== 'goal' && !graph.edgesTo(id).some(({ from }) => isSeen(from)),
+    );
+    const { items, ...page } = pageOf(orphans.reverse().map(summaryOf), call.args, {
+      defaultLimit: NODE_PAGE,
+    });
+    return { orphans: items, total: orphans.length, ...page };
+  }
+
+  @Handles(checkActivity)
+  async activity(call: Call<typeof checkActivity>): Promise<ResultOf<typeof checkActivity>> {
+    const { graph, listed } = await this.open(call);
+    const { leases: hasLeases } = await this.settings.at(call.caller.workspace, call.head);
+    const now = new Date().toISOString();
+    const leases = [...graph.leases.values()]
+      .filter((lease) => hasLeases && lease.until > now && isListed(call, lease))
+      .map(({ until, ...lease }) => ({ ...lease, expires_at: until }));
+    const branches = new Map<string, ResultOf<typeof checkActivity>['branches'][number]>();
+    for (const node of listed.reverse()) {
+      const { project, branch = null } = node;
+      const key = JSON.stringify([project, branch]);
+      const { nodes = 0, last_node = summaryOf(node) } = branches.get(key) ?? {};
+      branches.set(key, { project, branch, nodes: nodes + 1, last_node });
+    }
+    const { items, ...page } = pageOf([...branches.values()], call.args, {
+      defaultLimit: BRANCH_PAGE,
+      reservedBytes: LEASE_BYTES,
+    });
+    const shown = fitting(leases, LEASE_BYTES);
+    return {
+      leases: shown,
+      branches: items,
+      ...page,
+      truncated: page.truncated || shown.length < leases.length,
+    };
+  }
+
+  /** Oldest first. */
+  private async open(call: ScopedCall): Promise<{ graph: ReasoningGraph; listed: Node[] }> {
+    const graph = await this.reasonings.at(call.caller.workspace, call.head);
+    return { graph, listed: [...graph.nodes.values()].filter((node) => isListed(call, node)) };
+  }
+
+  private async walk(
+    call: Walk,
+    next: (graph: ReasoningGraph, id: string) => string[],
+  ): Promise<ResultOf<typeof getAncestors>> {
+    const graph = await this.reasonings.at(call.caller.workspace, call.head);
+    const seen = (ids: Iterable<string>): Node[] =>
+      [...ids].flatMap((id) => graph.nodes.get(id) ?? []).filter((node) => isReached(call.caller, node));
+    const start = nodeFor(call, graph, call.args.node_id).id;
+    const depths = depthsFrom(start, call.args.max_depth, (id) =>
+      seen(next(graph, id)).map((node) => node.id),
+    );
+    const withDepth = {
+      ...SUMMARIES,
+      node: (node: Node) => ({ ...summaryOf(node), depth: depths.get(node.id) ?? 0 }),
+    };
+    return { ...pageOfGraph(graph, seen(depths.keys()), call.args, withDepth), total: depths.size };
+  }
+}

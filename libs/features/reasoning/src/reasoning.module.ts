@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { CitationsModule } from '#platform/citations';
+import { VectorsModule } from '#platform/vectors';
+import { Drafts } from './drafts.js';
+import { NodeSearch } from './node-search.js';
+import { ReadHandlers } from './read.handlers.js';
+import { Reasonings } from './reasonings.js';
+import { ShowHandler } from './show.handler.js';
+import { TransferHandlers } from './transfer.handlers.js';
+import { WriteHandlers } from './write.handlers.js';
+
+@Module({
+  imports: [CitationsModule, VectorsModule],
+  providers: [Reasonings, Drafts, NodeSearch, ReadHandlers, ShowHandler, TransferHandlers, WriteHandlers],
+  exports: [Reasonings],
+})
+export class ReasoningModule {}

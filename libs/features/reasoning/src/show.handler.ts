@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, fitting, LIMITS, type ResultOf, showNode } from '#contracts';
+import { Handles } from '#platform/bus';
+import { citationsOf, Codebases, isStale, startOf } from '#platform/citations';
+import { refsOf } from './files.js';
+import { type Edge, edgeSummaryOf, isReached, summaryOf } from './node.js';
+import { nodeFor, Reasonings } from './reasonings.js';
+
+type Shown = ResultOf<typeof showNode>;
+
+/** An answer has this many parts that can be long. */
+const PARTS = 6;
+
+@Injectable()
+export class ShowHandler {
+  constructor(
+    private readonly reasonings: Reasonings,
+    private readonly codebases: Codebases,
+  ) {}
+
+  @Handles(showNode)
+  async show(call: Call<typeof showNode>): Promise<Shown> {
+    const { node_id, whole, diff, branch } = call.args;
+    const [graph, code] = await Promise.all([
+      this.reasonings.at(call.caller.workspace, call.head),
+      this.codebases.open({ ...call, args: {}, homeBranch: branch ?? call.homeBranch }),
+    ]);
+    const node = nodeFor(call, graph, node_id);
+    const room = Math.floor((whole ? LIMITS.largestAnswerBytes : LIMITS.defaultAnswerBytes) / PARTS);
+    const withTitles = (edges: Edge[], end: 'from' | 'to'): Shown['edges_to'] =>
+      edges.flatMap((edge) => {
+        const other = graph.nodes.get(edge[end]);
+        return other && isReached(call.caller, other) ? { ...edgeSummaryOf(edge), title: other.title } : [];
+      });
+    const refs = await code.report(citationsOf(refsOf(node), node.anchors), diff ? room / 2 : 0);
+    const all = {
+      ...{ description: node.description, prompt: node.prompt, files: node.files, refs },
+      edges_from: withTitles(graph.edgesFrom(node.id), 'to'),
+      edges_to: withTitles(graph.edgesTo(node.id), 'from'),
+    };
+    const fits = Buffer.byteLength(JSON.stringify(all)) <= PARTS * room;
+    const parts = fits
+      ? all
+      : {
+          ...{
+            description: all.description && startOf(all.description, room),
+            prompt: all.prompt && startOf(all.prompt, room),
+          },
+          ...{
+            files: fitting(all.files, room),
+            refs: fitting(
+              refs.toSorted((a, b) => Number(isStale(b)) - Number(isStale(a))),
+              room,
+            ),
+          },
+          ...{ edges_from: fitting(all.edges_from, room), edges_to: fitting(all.edges_to, room) },
+        };
+    return {
+      ...summaryOf(node),
+      commit: node.commit,
+      updated_at: node.updated_at,
+      stale: refs.some(isStale),
+      ...parts,
+      truncated: !fits,
+    };
+  }
+}

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, graphExport, graphImport, MindError, type ResultOf } from '#contracts';
+import { Handles } from '#platform/bus';
+import { EventLog } from '#platform/event-log';
+import { mapPaced } from '#platform/runtime';
+import { edgeFrom, nodeFrom, portableEdgeOf, portableNodeOf } from './deciduous.js';
+import { Drafts } from './drafts.js';
+import { importGraph, type Outcomes } from './import.deciders.js';
+import { isListed, nodeFor, Reasonings } from './reasonings.js';
+import { pageOfGraph } from './subgraph.js';
+
+function readEach<Item, Read>(items: Item[], read: (item: Item) => Read): Promise<(Read | MindError)[]> {
+  return mapPaced(items, (item) => {
+    try {
+      return read(item);
+    } catch (error) {
+      if (error instanceof MindError) return error;
+      throw error;
+    }
+  });
+}
+
+function fit<Read>(items: (Read | MindError)[]): Read[] {
+  return items.filter((item): item is Read => !(item instanceof MindError));
+}
+
+/** Puts the refusals back among the outcomes of those that could be read. */
+function merged(items: unknown[], outcomes: Outcomes['nodes']): Outcomes['nodes'] {
+  const rest = [...outcomes];
+  return items.flatMap((item) =>
+    item instanceof MindError ? { outcome: 'refused' as const, notes: [item.message] } : (rest.shift() ?? []),
+  );
+}
+
+@Injectable()
+export class TransferHandlers {
+  constructor(
+    private readonly log: EventLog,
+    private readonly drafts: Drafts,
+    private readonly reasonings: Reasonings,
+  ) {}
+
+  /** Files are not fingerprinted: the code that an old decision was about is not known. */
+  @Handles(graphImport)
+  async import(call: Call<typeof graphImport>): Promise<Outcomes> {
+    const { reasoner, project } = await this.drafts.begin(call);
+    const nodes = await readEach(call.args.nodes, (node) => nodeFrom(node, project, call.caller.agent));
+    const edges = await readEach(call.args.edges, (edge) => edgeFrom(edge, project));
+    const command = {
+      ...reasoner,
+      nodes: fit(nodes),
+      edges: fit(edges),
+      isDryRun: call.args.dry_run ?? false,
+    };
+    const { result } = await this.log.execute(call, importGraph, command);
+    return { nodes: merged(nodes, result.nodes), edges: merged(edges, result.edges) };
+  }
+
+  @Handles(graphExport)
+  async export(call: Call<typeof graphExport>): Promise<ResultOf<typeof graphExport>> {
+    const graph = await this.reasonings.at(call.caller.workspace, call.head);
+    const nodes = [...graph.nodes.values()].filter((node) => isListed(call, node));
+    return pageOfGraph(graph, nodes, call.args, {
+      node: portableNodeOf,
+      edge: (edge) => portableEdgeOf(edge, nodeFor(call, graph, edge.from), nodeFor(call, graph, edge.to)),
+    });
+  }
+}

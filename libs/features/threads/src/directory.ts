@@ -1,0 +1,107 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type agents,
+  type Call,
+  type Caller,
+  covers,
+  MindError,
+  type ResultOf,
+  type ThreadSummary,
+} from '#contracts';
+import { AgentCards } from '#platform/agents';
+import { Catalogues } from '#platform/code-store';
+import { repositoryPath, worksOn } from './paths.js';
+import { noSuchThread } from './thread.js';
+import { type ThreadRow, ThreadTables } from './thread-tables.js';
+
+const STALE_MS = 7 * 86_400_000;
+const MOST_NAMED = 10;
+
+export type AgentsCall = Call<typeof agents>;
+export type Answer = ResultOf<typeof agents>;
+
+export function summaryOf(row: ThreadRow): ThreadSummary {
+  const { id, subject, path, project, members, creator, posted_at } = row;
+  return {
+    ...{ id, subject, path, project, members, creator, active: !row.archived },
+    stale: Date.now() - posted_at.getTime() > STALE_MS,
+    messages: row.last_seq,
+    created_at: row.created_at.toISOString(),
+    last_activity: posted_at.toISOString(),
+  };
+}
+
+/** An orchestrator, which names no agent, reads for every agent that its key may speak as. */
+export function readersOf({ isUnnamed, agent, agents }: Caller): string[] {
+  return isUnnamed ? agents : [agent];
+}
+
+/** Which threads a call can see, and which one it means. */
+@Injectable()
+export class Directory {
+  constructor(
+    private readonly tables: ThreadTables,
+    private readonly cards: AgentCards,
+    private readonly catalogues: Catalogues,
+  ) {}
+
+  /** The argument, else the header, else the only project that the key reaches. */
+  async projectOf({ caller, head, args, homeProject }: AgentsCall): Promise<string | null> {
+    const named = args.project ?? homeProject;
+    if (named !== undefined) return named;
+    const [only, another] = (await this.catalogues.at(caller.workspace, head)).reachedBy(caller);
+    return only && !another ? only.name : null;
+  }
+
+  /** Threads of these members and, where the caller's path is known, those of its project that it could join. */
+  async visible(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
+    const { caller, args } = call;
+    const typed = args.path ?? (await this.cards.ofCaller(call))?.text?.path;
+    const [path, project] = [typed && repositoryPath(typed), await this.projectOf(call)];
+    const isOpenTo = (row: ThreadRow): boolean =>
+      !!path && row.path !== null && (row.project ?? project) === project && worksOn(row.path, path);
+    return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
+      (row) => row.members.some((member) => covers(members, member)) || isOpenTo(row),
+    );
+  }
+
+  /** The thread that the call names, which must have one of these members. */
+  async joined(call: AgentsCall, members = [call.caller.agent]): Promise<ThreadRow> {
+    const {
+      caller,
+      args: { thread: called = '' },
+    } = call;
+    const own = await this.tables.threads(caller, { members, called });
+    if (own.length > 0) return meant(call, own);
+    if ((await this.visible(call, readersOf(caller), called)).length === 0) throw noSuchThread();
+    throw new MindError('forbidden', `${caller.agent} is not a member of that thread.`, {
+      hint: 'Call agents with the mode join, or give the agent_id of a member.',
+    });
+  }
+
+  async joinable(call: AgentsCall): Promise<ThreadRow> {
+    return meant(call, await this.visible(call, [call.caller.agent], call.args.thread ?? ''));
+  }
+}
+
+/** An id decides. Of threads with one subject, the caller's project comes before others, and an open one before an archived one. */
+function meant({ args, homeProject }: AgentsCall, rows: ThreadRow[]): ThreadRow {
+  const home = args.project ?? homeProject;
+  const preferences: ((row: ThreadRow) => boolean)[] = [
+    ({ id }) => id === args.thread,
+    ({ project }) => home === undefined || (project ?? home) === home,
+    ({ archived }) => !archived,
+    ({ subject }) => subject === args.thread,
+  ];
+  const [first, ...others] = preferences.reduce(
+    (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
+    rows,
+  );
+  if (!first) throw noSuchThread();
+  if (others.length === 0) return first;
+  const threads = [first, ...others].slice(0, MOST_NAMED).map(({ id }) => id);
+  throw new MindError('invalid', `${others.length + 1} threads have that subject: ${threads.join(', ')}.`, {
+    hint: "Give one's id as thread. The mode thread_list shows their members.",
+    details: { threads },
+  });
+}

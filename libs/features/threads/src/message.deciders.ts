@@ -1,0 +1,99 @@
+import { type DomainEvent, MindError } from '#contracts';
+import type { Decider } from '#platform/event-log';
+import { noSuchThread, type Speaker, streams, threaded, type ThreadsState } from './thread.js';
+
+export interface PostMessage {
+  by: Speaker;
+  id: string;
+  thread: string;
+  subject: string;
+  body: string;
+  tags: string[];
+  reply_to?: string;
+}
+
+export interface Posted {
+  message_id: string;
+  seq: number;
+  /** Whom to wake. */
+  members: string[];
+}
+
+export const postMessage: Decider<ThreadsState, PostMessage, Posted> = {
+  ...threaded,
+  reads: ({ thread }) => ({ streams: [streams.thread(thread), streams.posts(thread)] }),
+  decide(state, { by, id, thread: threadId, reply_to, subject, body, tags }) {
+    const thread = state.joinedBy(by, threadId);
+    if (!thread) return noSuchThread();
+    if (thread.archived)
+      return new MindError('conflict', 'The thread is archived.', {
+        hint: 'Call agents with the mode unarchive, or start another.',
+      });
+    const seq = (state.lastSeq.get(threadId) ?? 0) + 1;
+    const posted: DomainEvent = {
+      type: 'message.posted',
+      ...{
+        stream: streams.posts(threadId),
+        audience: `thread:${threadId}`,
+        project: thread.project,
+        subjects: [id],
+      },
+      data: { id, thread: threadId, seq, reply_to },
+      text: { subject, body, tags },
+    };
+    return { events: [posted], result: { message_id: id, seq, members: thread.members } };
+  },
+};
+
+export interface Mark {
+  thread: string;
+  seq: number;
+}
+
+/** What the caller is to be shown. It is stored, so that a retry shows the same and no mail is consumed unseen. */
+export interface Shown {
+  ids: string[];
+  unread: number;
+  next_cursor: string | null;
+}
+
+export const markRead: Decider<
+  ThreadsState,
+  { by: Speaker; marks: Mark[]; shown?: Shown },
+  { advanced: Mark[]; shown?: Shown }
+> = {
+  ...threaded,
+  reads: ({ by, marks }) => ({
+    streams: marks.flatMap(({ thread }) => [
+      streams.thread(thread),
+      streams.posts(thread),
+      streams.reads(thread, by.agent),
+    ]),
+  }),
+  decide(state, { by, marks, shown }) {
+    const furthest = new Map<string, number>();
+    for (const { thread, seq } of marks) furthest.set(thread, Math.max(seq, furthest.get(thread) ?? 0));
+    const events: DomainEvent[] = [];
+    const advanced: Mark[] = [];
+    for (const [id, wanted] of furthest) {
+      const [thread, stream] = [state.joinedBy(by, id), streams.reads(id, by.agent)];
+      // Never past the last message, or later ones would be hidden.
+      const seq = Math.min(wanted, state.lastSeq.get(id) ?? 0);
+      if (!thread || seq <= (state.readSeq.get(stream) ?? 0)) continue;
+      const envelope = {
+        stream,
+        audience: `agent:${by.agent}` as const,
+        project: thread.project,
+        subjects: [],
+      };
+      events.push({
+        type: 'messages.read',
+        ...envelope,
+        data: { thread: id, reader: by.agent, seq },
+        text: null,
+      });
+      advanced.push({ thread: id, seq });
+    }
+    return { events, result: { advanced, shown } };
+  },
+};

@@ -1,0 +1,32 @@
+import picomatch from 'picomatch';
+import { MindError, viewPath } from '#contracts';
+
+/** Matching time grows with the power of these. */
+const MOST_WILDCARDS = 4;
+
+/** Relative to the repository, with `.` for its root. */
+export function repositoryPath(typed: string): string {
+  const path = /^\.[\\/]*$/.test(typed) ? '.' : viewPath(typed);
+  if (path === undefined)
+    throw new MindError(
+      'invalid',
+      'path must be relative to the repository, such as src/auth or src/auth/**.',
+    );
+  return path;
+}
+
+export function threadGlob(typed: string): string {
+  const glob = repositoryPath(typed);
+  if (glob.split(/\*+|\{/).length > MOST_WILDCARDS + 1)
+    throw new MindError('invalid', `path may hold at most ${MOST_WILDCARDS} wildcards or {a,b} lists.`);
+  return glob;
+}
+
+/** Whether an agent works on what a glob names: on a match, inside one, or in a folder that holds them all. */
+export function worksOn(glob: string, path: string): boolean {
+  const base = glob.replace(/(?:^|\/)[^/]*[*?{].*$/, '');
+  if (glob === '.' || path === '.' || `${base}/`.startsWith(`${path}/`)) return true;
+  // Brackets are common in the names of folders, and would otherwise be read as a regular expression.
+  const isMatch = picomatch(glob.replace(/[()[\]+|!^$@]/g, '\\$&'), { dot: true, noextglob: true });
+  return path.split('/').some((_, i, parts) => isMatch(parts.slice(0, i + 1).join('/')));
+}

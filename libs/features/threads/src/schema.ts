@@ -1,0 +1,57 @@
+import { sqlMigration } from '#platform/database';
+
+export const createThreads = sqlMigration(
+  'Threads1798156800013',
+  `CREATE TABLE threads (
+     workspace text COLLATE "C" NOT NULL,
+     generation integer NOT NULL,
+     id text COLLATE "C" NOT NULL,
+     subject text,
+     path text,
+     project text,
+     creator text NOT NULL,
+     members text[] NOT NULL,
+     archived boolean NOT NULL,
+     created_at timestamptz NOT NULL,
+     changed_at timestamptz NOT NULL,
+     posted_at timestamptz NOT NULL,
+     last_seq integer NOT NULL,
+     PRIMARY KEY (workspace, generation, id)
+   ) WITH (fillfactor = 50);
+   CREATE INDEX threads_by_member ON threads USING gin (members) WITH (fastupdate = off);
+   CREATE INDEX threads_with_path ON threads (workspace, generation) WHERE path IS NOT NULL;
+
+   -- Bodies stay in the log alone. Each index spells its thread differently, so that a query can use only the one that
+   -- is meant for it, even before the table has statistics.
+   CREATE TABLE thread_messages (
+     workspace text COLLATE "C" NOT NULL,
+     generation integer NOT NULL,
+     thread text COLLATE "C" NOT NULL,
+     seq integer NOT NULL,
+     id text COLLATE "C" NOT NULL,
+     position bigint NOT NULL,
+     author text COLLATE "C" NOT NULL,
+     -- Its number among its author's in this thread, from which unread counts follow by subtraction.
+     own_seq integer NOT NULL,
+     at timestamptz NOT NULL,
+     subject text NOT NULL,
+     tags text[] NOT NULL,
+     reply_to text,
+     body_len integer NOT NULL,
+     PRIMARY KEY (thread, workspace, generation, seq)
+   );
+   CREATE INDEX thread_messages_by_id ON thread_messages (id);
+   CREATE INDEX thread_messages_by_author ON thread_messages ((thread || ' ' || author), (generation::text || ' ' || workspace), seq);
+   CREATE INDEX thread_messages_by_position ON thread_messages ((thread || workspace || ' ' || generation::text), position);
+   CREATE INDEX thread_messages_by_time ON thread_messages ((generation::text || thread || workspace), at, seq);
+
+   CREATE TABLE thread_readers (
+     workspace text COLLATE "C" NOT NULL,
+     generation integer NOT NULL,
+     thread text COLLATE "C" NOT NULL,
+     agent text COLLATE "C" NOT NULL,
+     read_seq integer NOT NULL,
+     posts integer NOT NULL,
+     PRIMARY KEY (thread, workspace, generation, agent)
+   ) WITH (fillfactor = 50)`,
+);

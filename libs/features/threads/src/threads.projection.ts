@@ -1,0 +1,108 @@
+import type { RecordedEvent } from '#contracts';
+import type { Sql } from '#platform/database';
+import type { Projection, Shelf } from '#platform/event-log';
+import { isThreadEvent, threadOf } from './thread.js';
+
+interface Reader {
+  thread: string;
+  agent: string;
+  read_seq: number;
+  posts: number;
+}
+
+async function applyThreads(sql: Sql, shelf: Shelf, events: RecordedEvent[]): Promise<void> {
+  const rows = new Map<string, object & { created_at: string }>();
+  for (const event of events.filter(isThreadEvent)) {
+    const { created_at = event.at } = rows.get(event.data.id) ?? {};
+    rows.set(event.data.id, {
+      ...shelf,
+      ...threadOf(event),
+      created_at,
+      ...{ changed_at: event.at, posted_at: created_at, last_seq: 0 },
+    });
+  }
+  if (rows.size === 0) return;
+  await sql.query(
+    `INSERT INTO threads SELECT * FROM json_populate_recordset(NULL::threads, $1) ON CONFLICT (workspace, generation, id)
+     DO UPDATE SET members = excluded.members, archived = excluded.archived, changed_at = excluded.changed_at`,
+    [JSON.stringify([...rows.values()])],
+  );
+}
+
+async function applyMessages(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Promise<void> {
+  const events = all.filter((event) => event.type === 'message.posted' || event.type === 'messages.read');
+  if (events.length === 0) return;
+  const agentOf = (event: (typeof events)[number]): string =>
+    event.type === 'messages.read' ? event.data.reader : event.agent;
+  const known = await sql.query<Reader>(
+    `SELECT reader.* FROM unnest($2::text[], $3::text[]) AS wanted (thread, agent), LATERAL (
+       SELECT * FROM thread_readers
+       WHERE thread = wanted.thread AND workspace = $4 AND generation = $1 AND agent = wanted.agent OFFSET 0
+     ) AS reader`,
+    [shelf.generation, events.map(({ data }) => data.thread), events.map(agentOf), shelf.workspace],
+  );
+  const readers = new Map(known.map((reader) => [`${reader.thread} ${reader.agent}`, reader]));
+  const messages = events.flatMap((event) => {
+    const [{ thread, seq }, agent] = [event.data, agentOf(event)];
+    const reader = readers.get(`${thread} ${agent}`) ?? { ...shelf, thread, agent, read_seq: 0, posts: 0 };
+    readers.set(`${thread} ${agent}`, reader);
+    // An author who had read all moves past its own post, so that its inbox never has a run of them to skip.
+    if (event.type === 'messages.read' || reader.read_seq === seq - 1)
+      reader.read_seq = Math.max(reader.read_seq, seq);
+    if (event.type === 'messages.read') return [];
+    const { subject = '', tags = [], body = '' } = event.text ?? {};
+    return {
+      ...shelf,
+      ...event.data,
+      position: event.position,
+      author: agent,
+      own_seq: ++reader.posts,
+      at: event.at,
+      subject,
+      tags,
+      body_len: body.length,
+    };
+  });
+  await sql.query(
+    `WITH posted AS (
+       INSERT INTO thread_messages SELECT * FROM json_populate_recordset(NULL::thread_messages, $3) RETURNING thread, seq, at
+     ), lengthened AS (
+       UPDATE threads SET last_seq = latest.seq, posted_at = latest.at
+       FROM (SELECT thread, max(seq) AS seq, max(at) AS at FROM posted GROUP BY thread) AS latest
+       WHERE workspace = $1 AND generation = $2 AND id = ANY ($5) AND id = latest.thread
+     )
+     INSERT INTO thread_readers SELECT * FROM json_populate_recordset(NULL::thread_readers, $4)
+     ON CONFLICT (thread, workspace, generation, agent) DO UPDATE SET read_seq = excluded.read_seq, posts = excluded.posts`,
+    [
+      shelf.workspace,
+      shelf.generation,
+      JSON.stringify(messages),
+      JSON.stringify([...readers.values()]),
+      messages.map(({ thread }) => thread),
+    ],
+  );
+}
+
+export const threadsProjection: Projection = {
+  name: 'threads',
+  topics: ['threads', 'messages'],
+
+  async apply(transaction, shelf, events) {
+    await applyThreads(transaction, shelf, events);
+    await applyMessages(transaction, shelf, events);
+  },
+
+  async discardBefore(sql, { workspace, generation }) {
+    let hasMore = false;
+    for (const table of ['threads', 'thread_readers', 'thread_messages']) {
+      const discarded = await sql.query(
+        `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
+           SELECT ctid FROM ${table} WHERE workspace = $1 AND generation < $2 LIMIT 5000
+         )) RETURNING 1`,
+        [workspace, generation],
+      );
+      hasMore ||= discarded.length > 0;
+    }
+    return hasMore;
+  },
+};

@@ -1,0 +1,6 @@
+export * from './anchors.js';
+export * from './citations.module.js';
+export * from './cited-code.js';
+export * from './code-view.js';
+export * from './diffs.js';
+export * from './symbols.js';
