@@ -49,7 +49,7 @@ describe.each(TOPOLOGIES)('on %s', (topology) => {
     expect(events.map(({ position }) => position)).toEqual(range(2_002).map((i) => i + 1));
   });
 
-  it('a rebuild equals the live state, and so does a restart', async () => {
+  it('a rebuild equals the live state, and so does a start after SIGTERM, which ends feeds and answers the call in hand', async () => {
     const stub = await startEmbeddingStub();
     onTestFinished(stub.stop);
     const fleet = await ownFleet(topology, stub.settings);
@@ -81,27 +81,19 @@ describe.each(TOPOLOGIES)('on %s', (topology) => {
     await admin.call('mem_reindex');
     expect(await state()).toEqual(live);
     expect(stub.requests.flatMap(({ body }) => body.input).length).toBeGreaterThanOrEqual(260);
-    await fleet.stop();
-    await fleet.start();
-    expect(await state()).toEqual(live);
-  });
 
-  it('SIGTERM ends feeds, answers the call in hand and exits with 0', async () => {
-    const stub = await startEmbeddingStub();
-    onTestFinished(stub.stop);
-    const fleet = await ownFleet(topology, stub.settings);
-    const admin = await newWorkspace(fleet);
-    const id = await admin.add('car');
-    await admin.untilEmbedded();
     const feed = await openFeed(admin);
     let stopping;
     // The search is in hand for as long as the model keeps it waiting: until the shutdown has ended the feed.
-    stub.model.before = async () => {
+    stub.model.before = async (texts) => {
+      if (!texts.includes('note 259')) return;
       stopping ??= fleet.stop('SIGTERM');
       await feed.ended;
     };
-    expect(await admin.found('car')).toEqual([id]);
+    expect(await admin.found('note 259')).toContain(ids[259]);
     expect([await feed.ended, await stopping]).toEqual([undefined, fleet.replicas.map(() => 0)]);
+    await fleet.start();
+    expect(await state()).toEqual(live);
   });
 });
 

@@ -107,6 +107,15 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
     },
   );
 
+  it('finds reasoning by meaning', async () => {
+    const [{ id }] = await Promise.all(
+      ['car', 'doctor'].map((title) => admin.call('add_node', { node_type: 'goal', title })),
+    );
+    await expect
+      .poll(() => admin.call('query_nodes', { search: 'automobile' }))
+      .toMatchObject({ mode: 'hybrid', nodes: [{ id }] });
+  });
+
   it('filters before it cuts', async () => {
     await admin.call('mem_batch_add', { entries: range(150).map((i) => ({ content: `car car car n${i}` })) });
     const id = await admin.add('car among many other words', { tags: ['rare'] });

@@ -86,6 +86,12 @@ export function user(url, key) {
   };
 }
 
+/** One agent's calls to `agents`. */
+export function speaker({ call, refusal }, agent_id) {
+  const through = (send) => (mode, args) => send('agents', { mode, agent_id, ...args });
+  return Object.assign(through(call), { refusal: through(refusal) });
+}
+
 /** The admin of a new, empty workspace. */
 export async function newWorkspace(fleet) {
   const { key, workspace } = await user(fleet.url, fleet.operatorKey).call('workspace_create', {
@@ -188,5 +194,28 @@ export async function memorySamples(call) {
       proposal_accept: await propose('c'),
       proposal_reject: await propose('d'),
     },
+  };
+}
+
+/** The same for threads and reasoning. */
+export async function coordinationSamples(call) {
+  const node = { node_type: 'goal', title: 'x' };
+  const [node_id, other] = (await call('add_chain', { nodes: [node, node] })).nodes.map(({ id }) => id);
+  const ends = { from_node_id: node_id, to_node_id: other };
+  return {
+    ...{
+      add_node: node,
+      add_chain: { nodes: [node] },
+      log_decision: { title: 'x', chosen_option: 'y' },
+      add_edge: ends,
+      delete_edge: ends,
+    },
+    ...Object.fromEntries(
+      ['update_node', 'show_node', 'get_ancestors', 'get_descendants', 'delete_node'].map((name) => [
+        name,
+        { node_id },
+      ]),
+    ),
+    agents: { mode: 'thread_start', subject: 's', members: ['other'] },
   };
 }

@@ -273,12 +273,17 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
   });
 });
 
-it('expires idle sessions and views but not the default branch, and later sweeps the code that no view or entry holds', async () => {
-  const fleet = await ownFleet('cluster', { MIND_VIEW_IDLE: '1s', MIND_SESSION_IDLE: '1s' });
+it('expires idle sessions, threads and views but not the default branch, and later sweeps the code that no view or entry holds', async () => {
+  const fleet = await ownFleet('cluster', {
+    MIND_VIEW_IDLE: '1s',
+    MIND_SESSION_IDLE: '1s',
+    MIND_THREAD_IDLE: '1s',
+  });
   const { call, add } = await newWorkspace(fleet);
   await call('ingest', { project: 'shop', files: asFiles(SHOP) });
   const id = await add('The rate.', { refs: ['shop:src/tax.ts#vat'] });
   await call('mem_session_start', { agent_id: 'gone' });
+  await call('agents', { mode: 'thread_start', subject: 'idle', members: ['gone'] });
   await call('ingest', { files: asFiles({ 'src/tax.ts': 'export function vat() { return 1; }' }) });
   expect(await call('ingest', { branch: 'idle', files: asFiles({ 'idle.py': 'x = 1' }) })).toMatchObject({
     files: 4,
@@ -294,6 +299,9 @@ it('expires idle sessions and views but not the default branch, and later sweeps
   await expect
     .poll(async () => (await call('mem_session_list')).sessions)
     .toMatchObject([{ state: 'expired' }]);
+  await expect
+    .poll(async () => (await call('agents', { mode: 'members', thread: 'idle' })).thread.active)
+    .toBe(false);
   expect((await call('mem_read', { id, diff: true })).refs[0].diff).toContain('-export function vat');
   await fleet.of('graph')[0].stop();
   await fleet.of('graph')[0].start();

@@ -11,6 +11,7 @@ import { opaque } from '#tools/testing';
 import {
   asFiles,
   CODE_SAMPLES,
+  coordinationSamples,
   memorySamples,
   newWorkspace,
   sharedFleet,
@@ -84,6 +85,7 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
       const { key_id } = await client.use('key_create', { name: 'doomed' });
       const samples = {
         ...(await memorySamples(client.use)),
+        ...(await coordinationSamples(client.use)),
         workspace_create: { name: kind },
         key_create: { name: 'k' },
         key_revoke: { key_id },
@@ -104,13 +106,14 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
     it('lists more tools in each mode, and only those of its role', async () => {
       const names = async (holder, query) =>
         (await (await mcpClient(kind, holder, { query })).listTools()).tools.map(({ name }) => name);
-      const core = ['mem_search', 'mem_add', 'mem_read', 'activate', 'impact'];
+      const core = ['mem_search', 'mem_add', 'mem_read', 'activate', 'impact', 'log_decision', 'agents'];
       expect(await names(operator(), '')).toEqual([...core, 'mem_do']);
       expect((await names(operator(), '?tools=standard')).sort()).toEqual(
         [
           ...core,
           ...['code_read', 'learn', 'warmup', 'drift', 'ingest', 'project_list'],
           ...['mem_stale', 'mem_ack', 'mem_retire', 'mem_session_start', 'mem_session_end'],
+          ...['add_node', 'add_edge', 'add_chain', 'update_node', 'show_node', 'query_nodes'],
           'mem_batch_add',
           'mem_update',
           'mem_list',
@@ -129,6 +132,7 @@ describe.each(TOPOLOGIES)('MCP on %s, with the real default model', (topology) =
         'mem_read',
         'activate',
         'impact',
+        'agents',
         'mem_do',
       ]);
     });

@@ -1,7 +1,14 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { LIMITS, OPERATIONS } from '#contracts';
 import { opaque, range } from '#tools/testing';
-import { CODE_SAMPLES, memorySamples, newWorkspace, sharedFleet, TOPOLOGIES } from './harness.js';
+import {
+  CODE_SAMPLES,
+  coordinationSamples,
+  memorySamples,
+  newWorkspace,
+  sharedFleet,
+  TOPOLOGIES,
+} from './harness.js';
 import { commandLine } from './memory/command-line.suite.js';
 import { lifeCycle } from './memory/life-cycle.suite.js';
 import { localCommands } from './memory/operator.suite.js';
@@ -266,6 +273,7 @@ describe.each(TOPOLOGIES)('memory on %s', (topology) => {
       const required = {
         ...CODE_SAMPLES,
         ...(await memorySamples(admin.call)),
+        ...(await coordinationSamples(admin.call)),
         mem_read: { id },
         mem_related: { id },
       };

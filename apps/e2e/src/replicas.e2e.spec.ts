@@ -1,15 +1,18 @@
+import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '@nats-io/transport-node';
 import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { MAIL_SUBJECT } from '#features/threads';
 import { HINT_SUBJECT } from '#platform/event-log';
 import { queryOnce } from '#tools/stack';
 import { opaque, range } from '#tools/testing';
-import { asFiles, newWorkspace, openFeed, sharedFleet } from './harness.js';
+import { asFiles, newWorkspace, openFeed, sharedFleet, speaker } from './harness.js';
 
 describe('two replicas of each service, with every NATS hint dropped', () => {
   // The NATS server itself sends hints where no service listens.
   const shared = sharedFleet('cluster', undefined, {
     replicas: 2,
-    nats: `mappings { "${HINT_SUBJECT}": "dropped" }`,
+    nats: `mappings { "${HINT_SUBJECT}": "dropped", "${MAIL_SUBJECT}": "dropped" }`,
   });
   let admin, one, two;
   beforeEach(async () => {
@@ -35,6 +38,57 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
     }
     await expect.poll(() => [...new Set(feed.ids())]).toEqual(ids);
     expect([delivered.getReceived(), dropped.getReceived() > 0]).toEqual([0, true]);
+  });
+
+  it('20 agents post 100 messages each, and every reader gets them once and in one order', async () => {
+    const names = range(20).map((i) => `a${i}`);
+    const [agents, follower] = [
+      names.map((name, i) => speaker(i % 2 ? one : two, name)),
+      speaker(two, 'follower'),
+    ];
+    const thread = (await follower('thread_start', { subject: 'busy', members: names })).thread.id;
+    const descriptors = () =>
+      Math.max(...shared.fleet.of('threads').map(({ pid }) => readdirSync(`/proc/${pid}/fd`).length));
+    const followed = [];
+    const following = (async () => {
+      while (followed.length < 2_000) {
+        await follower('wait', { timeout_secs: 60 });
+        followed.push(
+          ...(await follower('inbox', { mark_read: true, limit: 200 })).messages.map(({ id }) => id),
+        );
+      }
+    })();
+    const posted = [];
+    await Promise.all(
+      agents.map(async (agent) => {
+        for (const i of range(100)) {
+          const { message_id, seq } = await agent('post', { thread, subject: `m${i}` });
+          posted[seq - 1] = message_id;
+        }
+      }),
+    );
+    await following;
+    const history = await one.all('agents', 'messages', {
+      mode: 'history',
+      thread,
+      agent_id: 'a0',
+      limit: 200,
+    });
+    expect([new Set(posted).size, followed, history.map(({ id }) => id)]).toEqual([2_000, posted, posted]);
+    expect((await agents[3]('inbox')).unread).toBe(1_900);
+    if (process.platform === 'linux') expect(descriptors()).toBeLessThan(100);
+  });
+
+  it('a wait holds no database connection, and is woken by a post through any replica', async () => {
+    const names = range(60).map((i) => `w${i}`);
+    await speaker(one, 'poster')('thread_start', { subject: 'all', members: names });
+    const waits = names.map((name) => speaker(two, name)('wait', { timeout_secs: 120 }));
+    await sleep(500);
+    // There are more waits than all the pools have connections, so this would otherwise never be answered.
+    const { message_id } = await speaker(one, 'poster')('post', { thread: 'all', subject: 'Go' });
+    expect(await Promise.all(waits)).toMatchObject(
+      names.map(() => ({ timed_out: false, messages: [{ id: message_id }] })),
+    );
   });
 
   it('a key made or revoked on one replica holds at once on the other', async () => {

@@ -7,6 +7,7 @@ import { benchIngest } from './ingest.js';
 import { benchLocalise } from './localise.js';
 import { benchRetrieval } from './retrieval.js';
 import { benchStaleness } from './staleness.js';
+import { benchThreads } from './threads.js';
 import { benchWrites } from './writes.js';
 
 const program = new Command('bench').hook('preAction', () => {
@@ -35,6 +36,13 @@ program
   )
   .addOption(new Option('--topology <name>').choices(['solo', 'cluster']).default('cluster'))
   .action(benchStaleness);
+
+program
+  .command('threads')
+  .description('How soon a post wakes one of 500 waiting agents, and what an inbox costs as a thread grows.')
+  .addOption(new Option('--topology <name>').choices(['solo', 'cluster']).default('cluster'))
+  .addOption(new Option('--part <name...>').choices(['wait', 'inbox']).default(['wait', 'inbox']))
+  .action(benchThreads);
 
 program
   .command('localise')

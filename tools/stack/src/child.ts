@@ -54,6 +54,10 @@ export class Child {
     });
   }
 
+  get pid(): number | undefined {
+    return this.process.pid;
+  }
+
   /** Waits for a condition, and fails with the output if the process ends first or takes too long. */
   async until(condition: () => boolean | Promise<boolean>, ms = 120_000): Promise<this> {
     for (const end = Date.now() + ms; !(await condition()); await sleep(50)) {

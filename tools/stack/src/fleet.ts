@@ -36,6 +36,10 @@ export class Replica {
     return `http://127.0.0.1:${this.port}`;
   }
 
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
   get output(): string {
     return this.child?.output ?? '';
   }

@@ -9,15 +9,17 @@ import {
   getGraph,
   LIMITS,
   mermaidOf,
+  MindError,
   momentOf,
   NODE_PAGE,
   pageOf,
+  PATH_RULE,
   queryNodes,
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
 import { WorkspaceSettings } from '#platform/event-log';
-import { concerns, readFiles } from './files.js';
+import { concerns, readFile } from './files.js';
 import { edgeSummaryOf, isReached, type Node, summaryOf } from './node.js';
 import { type Found, NodeSearch } from './node-search.js';
 import type { ReasoningGraph } from './reasoning-graph.js';
@@ -49,16 +51,18 @@ export class ReadHandlers {
 
   @Handles(queryNodes)
   async query(call: Call<typeof queryNodes>): Promise<ResultOf<typeof queryNodes>> {
-    const { search, type, status, file, project = call.homeProject ?? null } = call.args;
+    const { search, type, status, file } = call.args;
     const { graph, listed } = await this.open(call);
-    const [wanted] = readFiles(file === undefined ? [] : [file], project);
+    if (file !== undefined && readFile(file, null) === undefined)
+      throw new MindError('invalid', `file ${PATH_RULE}.`);
     const since = momentOf(call.args.since ?? '')?.toISOString() ?? '';
     const candidates = listed.filter(
       (node) =>
         node.node_type === (type ?? node.node_type) &&
         node.status === (status ?? node.status) &&
         node.updated_at >= since &&
-        (wanted === undefined || node.files.some((named) => concerns(named, wanted))),
+        (file === undefined ||
+          node.files.some((named) => concerns(named, readFile(file, node.project) ?? file))),
     );
     const { nodes, ...how }: Partial<Found> & Pick<Found, 'nodes'> =
       search === undefined

@@ -32,7 +32,13 @@ export class ShowHandler {
         const other = graph.nodes.get(edge[end]);
         return other && isReached(call.caller, other) ? { ...edgeSummaryOf(edge), title: other.title } : [];
       });
-    const refs = await code.report(citationsOf(refsOf(node), node.anchors), diff ? room / 2 : 0);
+    const reports = await code.report(citationsOf(refsOf(node), node.anchors), diff ? room / 2 : 0);
+    // A file that never was there has not changed.
+    const refs = reports.map((report) =>
+      node.anchors?.some(({ ref }) => ref === report.ref)
+        ? report
+        : { ...report, state: 'unchecked' as const },
+    );
     const all = {
       ...{ description: node.description, prompt: node.prompt, files: node.files, refs },
       edges_from: withTitles(graph.edgesFrom(node.id), 'to'),

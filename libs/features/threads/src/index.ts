@@ -1,1 +1,2 @@
 export { ThreadsModule } from './threads.module.js';
+export { MAIL_SUBJECT } from './waiters.js';

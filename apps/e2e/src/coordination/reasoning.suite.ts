@@ -1,0 +1,222 @@
+import { beforeEach, describe, expect, it } from 'vitest';
+import { opaque, plainFolder, range } from '#tools/testing';
+import { newWorkspace } from '../harness.js';
+import { mcpClient } from '../mcp-clients.js';
+import { cli, push, RETRY } from '../memory/samples.js';
+
+const TIME = '2025-12-05T17:10:59.144148-05:00';
+const node = (id, node_type, title, metadata_json = null) => ({
+  ...{ id, change_id: `c${id}`, node_type, title, description: null, status: 'pending' },
+  ...{ created_at: TIME, updated_at: TIME, metadata_json },
+});
+const edge = (id, from, to, edge_type) => ({
+  ...{ id, from_node_id: from, to_node_id: to, from_change_id: `c${from}`, to_change_id: `c${to}` },
+  ...{ edge_type, weight: 1, rationale: null, created_at: TIME },
+});
+const GRAPH = {
+  nodes: [
+    node(2, 'goal', 'Say "hi" <b>'),
+    node(5, 'decision', 'Greeting', '{"branch":"main","files":["a.ts"],"theirs":1}'),
+    node(9, 'feedback', 'Nice'),
+  ],
+  edges: [edge(1, 5, 9, 'enables'), edge(4, 2, 5, 'leads_to')],
+};
+
+export function reasoning(shared) {
+  describe('reasoning', () => {
+    let admin;
+    beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
+    const add = async (node_type, title, more) =>
+      (await admin.call('add_node', { node_type, title, ...more })).id;
+    const ends = (from_node_id, to_node_id, edge_type) => ({ from_node_id, to_node_id, edge_type });
+    const idsOf = async (name, args) => (await admin.call(name, args)).nodes.map(({ id }) => id);
+
+    it('records a chain, credits it from another branch, and lets a newcomer recover it', async () => {
+      const { use } = await mcpClient('SDK v1', admin);
+      const chain = [];
+      for (const node_type of ['goal', 'option', 'decision', 'action', 'outcome']) {
+        const args = {
+          node_type,
+          title: `The ${node_type}`,
+          branch: 'api',
+          agent_id: 'agent-api',
+          status: node_type === 'goal' ? 'active' : undefined,
+        };
+        chain.push((await use('add_node', { ...args, parent_id: chain.at(-1) })).id);
+      }
+      const tests = { branch: 'tests', agent_id: 'agent-tests' };
+      const { id: reuse } = await use('add_node', {
+        node_type: 'observation',
+        title: 'Reused it',
+        confidence: 80,
+        ...tests,
+      });
+      expect((await use('find_orphans', {})).orphans).toMatchObject([{ id: reuse, status: 'completed' }]);
+      await use('add_edge', { ...ends(chain[2], reuse, 'took_from'), rationale: 'It fits.', ...tests });
+
+      expect(await idsOf('query_nodes', { type: 'goal', status: 'active' })).toEqual([chain[0]]);
+      expect(await use('show_node', { node_id: chain[2] })).toMatchObject({
+        edges_to: [{ from_node_id: chain[1] }],
+        edges_from: [
+          { to_node_id: chain[3] },
+          { to_node_id: reuse, edge_type: 'took_from', rationale: 'It fits.' },
+        ],
+      });
+      const ancestors = await use('get_ancestors', { node_id: reuse });
+      expect([ancestors.nodes.map(({ id }) => id), ancestors.edges.length]).toEqual([
+        [reuse, chain[2], chain[1], chain[0]],
+        3,
+      ]);
+      expect(await idsOf('get_descendants', { node_id: chain[2], max_depth: 1 })).toEqual([
+        chain[2],
+        chain[3],
+        reuse,
+      ]);
+      expect((await use('check_activity', {})).branches).toMatchObject([
+        { branch: 'tests', last_node: { id: reuse } },
+        { branch: 'api', nodes: 5 },
+      ]);
+      expect((await use('find_orphans', {})).orphans).toEqual([]);
+    });
+
+    it('logs a decision or a chain whole or not at all, and once', async () => {
+      const decision = {
+        title: 'Queue',
+        chosen_option: 'NATS',
+        rejected_options: ['Kafka', { title: 'SQS', reason: 'It ties us to one cloud.' }],
+        rationale: 'Small.',
+      };
+      const nodes = [
+        { label: 'g', node_type: 'goal', title: 'G' },
+        { label: 'a', node_type: 'action', title: 'A' },
+      ];
+      for (const [name, args, code] of [
+        ['log_decision', { ...decision, parent_node_id: 'node_0' }, 'not_found'],
+        ['log_decision', { ...decision, rejected_options: [`ghp_${opaque(36)}`] }, 'secret'],
+        ['add_node', { ...nodes[0], label: undefined, description: 'x'.repeat(20_001) }, 'too_large'],
+        [
+          'add_chain',
+          {
+            nodes,
+            edges: [
+              { from: 'g', to: 'a' },
+              { from: 'a', to: 'g' },
+            ],
+          },
+          'invalid',
+        ],
+      ])
+        expect((await admin.refusal(name, args)).code).toBe(code);
+      expect(await idsOf('get_graph')).toEqual([]);
+
+      const logged = await admin.call('log_decision', { ...decision, idempotency_key: 'k' });
+      expect(await admin.call('log_decision', { ...decision, idempotency_key: 'k' })).toEqual(logged);
+      expect((await admin.call('query_nodes', { search: 'cloud' })).nodes).toMatchObject([
+        { id: logged.rejected[1].id, title: 'SQS', status: 'rejected' },
+      ]);
+      const { ids } = await admin.call('add_chain', { nodes, parent_id: logged.chosen.id });
+      expect((await idsOf('get_ancestors', { node_id: ids.a })).reverse()).toEqual([
+        logged.decision_id,
+        logged.chosen.id,
+        ids.g,
+        ids.a,
+      ]);
+      const pages = await admin.all('get_graph', 'edges', { limit: 2 });
+      expect(pages.map(({ edge_type }) => edge_type)).toEqual([
+        'chosen',
+        'rejected',
+        'rejected',
+        'leads_to',
+        'leads_to',
+      ]);
+    });
+
+    it('lets no race close a cycle, and no edge leave its workspace or project', async () => {
+      const ring = await Promise.all(range(6).map((i) => add('action', `n${i}`, { project: 'api' })));
+      const outcomes = await Promise.allSettled(
+        ring.map((id, i) => admin.call('add_edge', ends(id, ring[(i + 1) % 6]))),
+      );
+      expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
+        'That edge would close a cycle of 6 nodes.',
+      ]);
+      const other = await newWorkspace(shared.fleet);
+      const foreign = (await other.call('add_node', { node_type: 'goal', title: 'x' })).id;
+      expect((await admin.refusal('add_edge', ends(foreign, ring[0], 'took_from'))).code).toBe('not_found');
+      expect(
+        (await admin.refusal('add_edge', ends(await add('goal', 'web', { project: 'web' }), ring[0]))).code,
+      ).toBe('invalid');
+      const web = await admin.newKey({ name: 'web', projects: ['web'] });
+      expect([
+        (await web.call('get_graph')).total,
+        (await web.refusal('show_node', { node_id: ring[0] })).code,
+      ]).toEqual([1, 'not_found']);
+    });
+
+    it('leases a branch to an agent, for single writes that name it, unless leases are off', async () => {
+      const write = { node_type: 'goal', title: 'x', branch: 'main' };
+      const secondKey = await admin.newKey({ name: 'ada' });
+      await admin.call('add_node', { ...write, agent_id: 'ada' });
+      await secondKey.call('add_node', write);
+      expect(await admin.refusal('add_node', write)).toMatchObject({
+        code: 'conflict',
+        details: { holder: 'ada', wait_secs: expect.any(Number) },
+      });
+      expect((await admin.call('check_activity')).leases).toMatchObject([{ branch: 'main', holder: 'ada' }]);
+      await admin.call('log_decision', { title: 'x', chosen_option: 'y', branch: 'main' });
+      await admin.post('/v1/add_node', '{"node_type":"goal","title":"x"}', { 'x-mind-branch': 'main@here' });
+      await admin.call('workspace_configure', { leases: false });
+      await admin.call('add_node', write);
+      expect(await idsOf('query_nodes', { branch: 'main' })).toHaveLength(6);
+    });
+
+    it('finds a decision by its file, and says when that code has changed', async () => {
+      await push(admin, { 'src/retry.ts': RETRY });
+      const logged = await admin.call('log_decision', {
+        title: 'Base',
+        chosen_option: '100 ms',
+        files: ['file::src/retry.ts::fn::backoff', 'src/planned.ts'],
+      });
+      const node_id = logged.decision_id;
+      expect(logged.notice).toContain('src/planned.ts');
+      for (const file of ['src/retry.ts', 'src', 'api:src/retry.ts#backoff'])
+        expect(await idsOf('query_nodes', { file })).toEqual([node_id]);
+      expect([
+        await idsOf('query_nodes', { file: 'src/retry.ts#Queue' }),
+        (await admin.call('code_read', { node_id: 'backoff' })).decisions,
+      ]).toMatchObject([[], [{ id: node_id }]]);
+      expect((await admin.call('show_node', { node_id })).stale).toBe(false);
+      await push(admin, { 'src/retry.ts': RETRY.replace('100', '250') });
+      const shown = await admin.call('show_node', { node_id, diff: true });
+      expect(shown).toMatchObject({
+        stale: true,
+        refs: [{ state: 'changed', diff: expect.stringContaining('250') }, { state: 'unchecked' }],
+      });
+      expect(
+        await admin.call('update_node', { node_id, files: shown.files, status: 'superseded' }),
+      ).toMatchObject({ status: 'superseded', title: 'Base' });
+      expect((await admin.call('show_node', { node_id })).stale).toBe(false);
+    });
+
+    it("imports Deciduous's graph twice without doubling, exports it back equal, and draws it", async () => {
+      const mind = cli(admin, plainFolder({ 'graph-data.json': JSON.stringify(GRAPH) }).root);
+      expect([await mind.out('import', 'graph-data.json'), await mind.out('import', '.')]).toEqual([
+        '5 created\n',
+        '5 unchanged\n',
+      ]);
+      expect(JSON.parse(await mind.out('graph', 'export'))).toEqual(GRAPH);
+      const [goal, decision, remark] = await idsOf('get_graph');
+      await admin.call('delete_edge', ends(decision, remark, 'enables'));
+      await admin.call('delete_node', { node_id: remark });
+      await admin.call('update_node', { node_id: decision, confidence: 5 });
+      await mind(['graph', 'decide', 'Tone', 'Warm', 'Cold', '--parent-node-id', goal]);
+      expect(await mind.json('import', '.')).toMatchObject({ created: 0, unchanged: 2, skipped: 3 });
+      expect(JSON.parse((await admin.call('graph_export')).nodes[1].metadata_json)).toMatchObject({
+        theirs: 1,
+        confidence: 5,
+      });
+      expect(await mind.out('graph', 'export', '--format', 'mermaid')).toMatch(
+        /n2\(\["goal - Say #34;hi#34; #60;b#62;"\]\)[^]*n2 --> n5[^]*n6 ==>\|chosen\| n7/,
+      );
+    });
+  });
+}

@@ -1,0 +1,326 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { queryOnce } from '#tools/stack';
+import { opaque, range, repository } from '#tools/testing';
+import { newWorkspace, speaker } from '../harness.js';
+import { mcpClient } from '../mcp-clients.js';
+import { cli } from '../memory/samples.js';
+
+export function threads(shared, topology) {
+  describe('threads', () => {
+    let admin, a, b, outsider;
+    beforeEach(async () => {
+      admin = await newWorkspace(shared.fleet);
+      [a, b, outsider] = ['a', 'b', 'outsider'].map((agent) => speaker(admin, agent));
+    });
+    const start = async (subject = 'triage', more) =>
+      (await a('thread_start', { subject, members: ['b'], ...more })).thread.id;
+    const postAll = async (who, thread, count) => {
+      const ids = [];
+      for (const i of range(count)) ids.push((await who('post', { thread, subject: `m${i}` })).message_id);
+      return ids;
+    };
+    const idsOf = ({ messages }) => messages.map(({ id }) => id);
+
+    it('lets an orchestrator run two reviewers who cross-check in a thread of their own', async () => {
+      const { use } = await mcpClient('SDK v1', admin);
+      const as = (as_agent) => (mode, args) => use('agents', { mode, as_agent, ...args });
+      const [lead, security, perf] = [as(), as('security'), as('perf')];
+      await lead('thread_start', { subject: 'review', members: ['security', 'perf'] });
+      for (const who of [security, perf]) {
+        expect(await who('register', { name: 'Reviewer', description: 'Audits' })).toMatchObject({
+          registered: true,
+        });
+        expect(await who('join', { thread: 'review' })).toMatchObject({ changed: false });
+      }
+      const found = await security('post', { thread: 'review', subject: 'Injection', body: 'It is quoted.' });
+      await security('thread_start', { subject: 'cross-check', members: ['security', 'perf'] });
+      const asked = await security('post', { thread: 'cross-check', subject: 'Look at line 42' });
+      const reply = await perf('post', {
+        thread: 'cross-check',
+        subject: 'Fine',
+        body: 'Solid.',
+        reply_to: asked.message_id,
+      });
+
+      const inbox = await security('inbox', { mark_read: true });
+      expect(inbox).toMatchObject({
+        unread: 1,
+        messages: [
+          {
+            id: reply.message_id,
+            from: 'perf',
+            seq: 2,
+            age_secs: expect.any(Number),
+            reply_to: asked.message_id,
+          },
+        ],
+      });
+      expect([
+        inbox.messages[0].body,
+        (await security('inbox')).unread,
+        (await perf('inbox')).unread,
+      ]).toEqual([undefined, 0, 2]);
+      expect(idsOf(await lead('history', { thread: 'cross-check' }))).toEqual([
+        asked.message_id,
+        reply.message_id,
+      ]);
+      expect((await lead('message', { message_id: found.message_id })).body).toBe('It is quoted.');
+      expect(
+        (await lead('message', { message_ids: [reply.message_id, asked.message_id] })).messages,
+      ).toMatchObject([{ body: 'Solid.' }, { body: '' }]);
+      expect((await lead('list', { thread: 'cross-check' })).agents).toMatchObject([
+        { agent_id: 'perf', name: 'Reviewer' },
+        {},
+      ]);
+    });
+
+    it('hides a thread from an outsider on every route, and from a member that was removed', async () => {
+      const thread = await start();
+      const [message_id] = await postAll(a, thread, 1);
+      const seenInFeed = async (agent_id) =>
+        JSON.stringify(await admin.call('events_list', { agent_id })).includes(message_id);
+      expect([await seenInFeed('b'), await seenInFeed('outsider')]).toEqual([true, false]);
+      expect(
+        (
+          await speaker(await admin.newKey({ name: 'b' }), 'b').refusal('remove_member', {
+            thread,
+            member: 'a',
+          })
+        ).code,
+      ).toBe('forbidden');
+      await a('remove_member', { thread, member: 'b' });
+      for (const who of [outsider, b]) {
+        for (const [mode, args] of [
+          ['post', { subject: 'x' }],
+          ['history'],
+          ['join', { path: 'src' }],
+          ['members'],
+          ['wait'],
+          ['list'],
+          ['archive'],
+          ['add_member', { member: 'z' }],
+        ])
+          for (const name of [thread, 'triage'])
+            expect(await who.refusal(mode, { thread: name, ...args })).toEqual(
+              await who.refusal(mode, { thread: 'nothing', ...args }),
+            );
+        expect((await who.refusal('message', { message_id })).code).toBe('not_found');
+        expect([
+          (await who('thread_list', { subject_contains: 'e', path: '.' })).threads,
+          (await who('inbox')).unread,
+        ]).toEqual([[], 0]);
+      }
+      expect(await seenInFeed('b')).toBe(false);
+    });
+
+    it('shows a thread with a glob to the agents of its project who work there, and lets them read once they join', async () => {
+      const { id } = (await a('thread_start', { subject: 'auth', path: 'src/auth/**', project: 'api' }))
+        .thread;
+      await postAll(a, id, 2);
+      const listed = async (args) => (await b('thread_list', args)).threads.length;
+      const here = { path: 'src/auth/token.ts', project: 'api' };
+      expect(
+        await Promise.all(
+          [here, { ...here, path: 'docs' }, { ...here, project: 'web' }, { project: 'api' }].map(listed),
+        ),
+      ).toEqual([1, 0, 0, 0]);
+      await b('register', { path: 'src\\auth' });
+      expect((await b.refusal('history', { thread: id, project: 'api' })).code).toBe('forbidden');
+      await b('join', { thread: 'auth', project: 'api' });
+      expect((await b('inbox')).unread).toBe(2);
+      await b('leave', { thread: id });
+      expect([(await b('inbox')).unread, (await a('members', { thread: id })).members]).toEqual([0, ['a']]);
+    });
+
+    it("keeps an agent's mail apart by workspace and by project", async () => {
+      await postAll(a, await start('deploy', { project: 'api' }), 1);
+      await postAll(a, await start('deploy', { project: 'web' }), 2);
+      const unread = async (who, args) => (await who('inbox', args)).unread;
+      const [narrow, elsewhere] = [
+        speaker(await admin.newKey({ name: 'b', projects: ['api'] }), 'b'),
+        speaker(await newWorkspace(shared.fleet), 'b'),
+      ];
+      expect([
+        await unread(b),
+        await unread(b, { project: 'web' }),
+        await unread(narrow),
+        await unread(elsewhere),
+      ]).toEqual([3, 2, 1, 0]);
+      expect([
+        (await b.refusal('history', { thread: 'deploy' })).code,
+        (await b('history', { thread: 'deploy', project: 'web' })).total,
+      ]).toEqual(['invalid', 2]);
+    });
+
+    it("counts unread mail exactly, behind a run of one's own posts too, and is the same after a rebuild", async () => {
+      const thread = await start();
+      const [first] = await postAll(b, thread, 1);
+      await Promise.all(range(101).map((i) => a('post', { thread, subject: `own ${i}` })));
+      const [last] = await postAll(b, thread, 1);
+      const state = async () => [
+        idsOf(await a('inbox')),
+        (await a('inbox', { limit: 1 })).unread,
+        (await b('inbox', { limit: 10 })).unread,
+      ];
+      expect(await state()).toEqual([[first, last], 2, 101]);
+      expect(await b('ack', { thread, to_seq: 51 })).toMatchObject({ acked: 50 });
+      await admin.call('threads_reindex');
+      expect(await state()).toEqual([[first, last], 2, 51]);
+    });
+
+    it('pages over several threads without repeating or skipping, and consumes only what it shows', async () => {
+      const [x, y] = [await start('x'), await start('y')];
+      const ids = [];
+      for (const thread of [x, y, x, y, y, x]) ids.push(...(await postAll(a, thread, 1)));
+      const first = await b('inbox', { limit: 4 });
+      expect([...idsOf(first), ...idsOf(await b('inbox', { limit: 4, cursor: first.next_cursor }))]).toEqual(
+        ids,
+      );
+      const read = () => b('inbox', { limit: 4, mark_read: true, idempotency_key: 'k' });
+      expect([idsOf(await read()), idsOf(await read()), idsOf(await b('inbox'))]).toEqual([
+        ids.slice(0, 4),
+        ids.slice(0, 4),
+        ids.slice(4),
+      ]);
+    });
+
+    it('bounds an ack by the last message', async () => {
+      const thread = await start();
+      await postAll(a, thread, 1);
+      expect((await b('ack', { thread, to_seq: 9999 })).cursors_advanced).toEqual([{ thread, seq: 1 }]);
+      expect(await postAll(a, thread, 1)).toEqual(idsOf(await b('inbox')));
+    });
+
+    it('wakes a wait for its own thread alone, and not for its own post', async () => {
+      const [x, y] = [await start('x'), await start('y')];
+      await postAll(a, x, 1);
+      expect([await b('wait', { thread: y, timeout_secs: 0.1 }), await b('wait')]).toMatchObject([
+        { timed_out: true, messages: [] },
+        { timed_out: false, unread: 1 },
+      ]);
+      const waiting = b('wait', { thread: y, timeout_secs: 120 });
+      await sleep(100);
+      await postAll(b, y, 1);
+      await postAll(a, x, 1);
+      expect(await postAll(a, y, 1)).toEqual(idsOf(await waiting));
+    });
+
+    it('makes nothing twice, starts fresh, and takes no post once archived', async () => {
+      const started = await Promise.all(
+        [a, b].map((who) => who('thread_start', { subject: 'same', members: ['a', 'b'] })),
+      );
+      const [
+        {
+          thread: { id: thread, stale, creator },
+        },
+      ] = started;
+      expect([started[1].thread.id, stale]).toEqual([thread, false]);
+      const post = () => a('post', { thread, subject: 'once', idempotency_key: 'k' });
+      const posted = await post();
+      await speaker(admin, creator)('archive', { thread });
+      expect([await post(), (await a.refusal('post', { thread, subject: 'late' })).code]).toEqual([
+        posted,
+        'conflict',
+      ]);
+      expect([
+        (await a('thread_list')).threads,
+        (await a('thread_list', { include_archived: true })).threads,
+      ]).toMatchObject([[], [{ active: false, messages: 1 }]]);
+      await b('unarchive', { thread });
+      expect((await a('post', { thread, subject: 'again' })).seq).toBe(2);
+    });
+
+    it.runIf(topology === 'cluster')(
+      'keeps old mail unread and readable, while history shows a day and the thread goes stale',
+      async () => {
+        const thread = await start();
+        const [old] = await postAll(a, thread, 1);
+        await b('inbox');
+        for (const change of [
+          "thread_messages SET at = at - interval '8 days'",
+          "threads SET posted_at = posted_at - interval '8 days'",
+        ])
+          await queryOnce(shared.fleet.databaseUrl, `UPDATE ${change} WHERE workspace = $1`, [
+            admin.workspace,
+          ]);
+        expect((await b('thread_list')).threads).toMatchObject([{ stale: true }]);
+        const [fresh] = await postAll(a, thread, 1);
+        expect(idsOf(await b('history', { thread, mark_read: true }))).toEqual([fresh]);
+        expect([
+          idsOf(await b('inbox')),
+          idsOf(await b('history', { thread, since_hours: 0, mark_read: true })),
+          (await b('inbox')).unread,
+        ]).toEqual([[old, fresh], [old, fresh], 0]);
+      },
+    );
+
+    it('refuses bad input with its cause', async () => {
+      const thread = await start();
+      const reader = speaker(await admin.newKey({ name: 'b', role: 'reader' }), 'b');
+      const refusals = await Promise.all([
+        a.refusal('thread_start', { subject: 'alone', members: ['a'] }),
+        a.refusal('thread_start', { subject: 's', path: '/home/x/**' }),
+        a.refusal('post', { thread, to_seq: 1 }),
+        a.refusal('post', { thread, subject: 's', reply_to: 'msg_0' }),
+        a.refusal('post', { thread, subject: 's', body: `ghp_${opaque(36)}` }),
+        a.refusal('post', { thread, subject: 's', body: 'x'.repeat(50_001) }),
+        a.refusal('ack', { thread }),
+        reader.refusal('inbox', { mark_read: true }),
+      ]);
+      expect(refusals.map(({ message }) => message)).toEqual(
+        [
+          'two or more',
+          'relative to the repository',
+          'post needs subject; the mode post does not take to_seq',
+          'reply_to',
+          'seems to hold',
+          'limit of 50000',
+          'to_seq',
+          'role agent',
+        ].map((part) => expect.stringContaining(part)),
+      );
+    });
+
+    it('works from the command line, which agrees that acknowledged mail is read', async () => {
+      const mind = cli(admin, repository({ 'src/a.ts': '' }).root);
+      await mind([
+        'agents',
+        'thread-start',
+        '--subject',
+        'src',
+        '--path',
+        'src/**',
+        '--member',
+        'b',
+        '--as-agent',
+        'a',
+      ]);
+      const { message_id } = await mind.json(
+        'agents',
+        'post',
+        'src',
+        'Hello',
+        '--body',
+        'Text',
+        '--tag',
+        't',
+        '--as-agent',
+        'a',
+      );
+      const [list, history] = await Promise.all([
+        mind.out('agents', 'thread-list', '--as-agent', 'peer'),
+        mind.out('agents', 'history', 'src', '--since-hours', '0'),
+      ]);
+      expect([list, history]).toEqual([
+        expect.stringContaining('ACTIVE  src'),
+        expect.stringMatching(`^${message_id} .* a +Hello`),
+      ]);
+      await mind(['agents', 'ack', '--message-id', message_id, '--as-agent', 'b']);
+      expect([await mind.out('agents', 'inbox', '--as-agent', 'b'), (await b('inbox')).unread]).toEqual([
+        '0 unread\n',
+        0,
+      ]);
+    });
+  });
+}

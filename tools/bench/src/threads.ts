@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type InputOf, MindClient, type OutputOf } from '#client';
+import { call, connectTo, newWorkspace, withFleet } from './rig.js';
+import { median, timed } from './statistics.js';
+
+const [WAITING, SAMPLES, WRITERS] = [500, 200, 64];
+const LENGTHS = [10_000, 100_000];
+
+type Send = (agent_id: string, args: InputOf<'agents'>) => Promise<OutputOf<'agents'>>;
+
+function tenths(ms: number): number {
+  return Number(ms.toFixed(1));
+}
+
+/** Each agent waits on a thread of its own. One at a time is posted to, and waits again. */
+async function waking(send: Send): Promise<void> {
+  const names = Array.from({ length: WAITING }, (_, i) => `reader-${i}`);
+  for (const name of names) await send('poster', { mode: 'thread_start', subject: name, members: [name] });
+  const wait = (name: string): Promise<number> =>
+    send(name, { mode: 'wait', timeout_secs: 280 }).then(({ timed_out }) =>
+      timed_out ? NaN : performance.now(),
+    );
+  const waits = names.map(wait);
+  await sleep(5_000);
+
+  const samples: Record<'plain' | 'post' | 'fromSending' | 'fromAnswer', number>[] = [];
+  for (const [i, thread] of names.slice(0, SAMPLES).entries()) {
+    const plain = await timed(() => send('bystander', { mode: 'inbox' }));
+    const sent = performance.now();
+    const { seq } = await send('poster', { mode: 'post', thread, subject: 'Wake up' });
+    const [answered, woken = NaN] = [performance.now(), await waits[i]];
+    if (Number.isNaN(woken)) throw new Error(`${thread} was not woken`);
+    samples.push({ plain, post: answered - sent, fromSending: woken - sent, fromAnswer: woken - answered });
+    await send(thread, { mode: 'ack', thread, to_seq: seq });
+    waits[i] = wait(thread);
+    await sleep(150);
+  }
+  for (const thread of names) await send('poster', { mode: 'post', thread, subject: 'Done' });
+  await Promise.all(waits);
+
+  const of = (figure: keyof (typeof samples)[number]): number =>
+    median(samples.map((sample) => sample[figure]));
+  const row = (figure: Parameters<typeof of>[0]): object => ({
+    'p50 ms': tenths(of(figure)),
+    'plain calls': Number((of(figure) / of('plain')).toFixed(2)),
+  });
+  console.log(`${WAITING} agents are waiting.`);
+  console.table({
+    'a plain call (an empty inbox)': row('plain'),
+    'a post': row('post'),
+    "from the post's sending to its reader's waking": row('fromSending'),
+    "from the post's answer to its reader's waking": row('fromAnswer'),
+  });
+}
+
+/** Both threads are filled first and asked in turn, so that the machine's moods count for both alike. */
+async function growing(send: Send, fill: Send): Promise<void> {
+  for (const length of LENGTHS) {
+    const thread = `long-${length}`;
+    await send('writer', {
+      mode: 'thread_start',
+      subject: thread,
+      members: [`behind-${length}`, `near-${length}`],
+    });
+    let left = length;
+    const writer = async (): Promise<void> => {
+      while (left-- > 0)
+        await fill('writer', { mode: 'post', thread, subject: 'One more', body: 'Some text.' });
+    };
+    await Promise.all(Array.from({ length: WRITERS }, writer));
+    await send(`near-${length}`, { mode: 'ack', thread, to_seq: length - 20 });
+  }
+  const rows: Record<string, object> = {};
+  for (const [who, label] of [
+    ['behind', 'all unread'],
+    ['near', 'the last 20 unread'],
+  ]) {
+    const times = LENGTHS.map((): number[] => []);
+    const ask = async (length: number): Promise<void> => {
+      const { unread } = await send(`${who}-${length}`, { mode: 'inbox', limit: 20 });
+      if (unread !== (who === 'near' ? 20 : length)) throw new Error(`${unread} are unread`);
+    };
+    for (let i = 0; i < SAMPLES; i++)
+      for (const [j, length] of LENGTHS.entries()) times[j]?.push(await timed(() => ask(length)));
+    const [short = NaN, long = NaN] = times.map(median);
+    rows[`inbox, ${label}`] = {
+      '10,000, ms': tenths(short),
+      '100,000, ms': tenths(long),
+      ratio: Number((long / short).toFixed(2)),
+    };
+  }
+  console.table(rows);
+}
+
+export async function benchThreads({ topology, part }: { topology: string; part: string[] }): Promise<void> {
+  await withFleet(topology, { MIND_EMBEDDINGS: 'none' }, async ({ fleet }) => {
+    const key = await newWorkspace(fleet, 'bench');
+    const [mcp, rest] = [await connectTo(fleet.url, key), new MindClient({ url: fleet.url, key })];
+    const send: Send = (agent_id, args) => call(mcp, 'agents', { ...args, agent_id });
+    console.log(`Topology: ${topology}.`);
+    if (part.includes('wait')) await waking(send);
+    if (part.includes('inbox'))
+      await growing(send, (agent_id, args) => rest.call('agents', { ...args, agent_id }));
+  });
+}
