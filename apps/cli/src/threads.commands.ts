@@ -104,7 +104,10 @@ function addMode(parent: Command, mode: ThreadMode): void {
         ...needs.map((name, i) => [name, command.args[i]]),
         ...flags.map(([name, attribute]) => [name, options[attribute]]),
       ]),
-      ...(mode === 'message' && (second ? { message_ids: command.args } : { message_id: first })),
+      ...(mode === 'message' && {
+        whole: true,
+        ...(second ? { message_ids: command.args } : { message_id: first }),
+      }),
       ...(options.file && { body: await readText(options.file) }),
     } as Record<string, unknown>;
     const { ask } = await askingHere({ agentId: options.asAgent });

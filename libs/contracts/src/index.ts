@@ -27,6 +27,7 @@ export * from './operations/memory-reports.js';
 export * from './operations/memory.js';
 export * from './operations/multi-agent.js';
 export * from './operations/reasoning.js';
+export * from './operations/reasoning-reads.js';
 export * from './operations/settings.js';
 export * from './operations/sources.js';
 export * from './operations/threads.js';

@@ -73,3 +73,8 @@ export function fitting<Item>(items: Item[], bytes: number): Item[] {
   const over = items.findIndex((item) => (room -= Buffer.byteLength(JSON.stringify(item)) + 1) < 0);
   return over < 0 ? items : items.slice(0, over);
 }
+
+/** As much of a text as fits in so many bytes of UTF-8, ending between characters. */
+export function startOf(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes))).read);
+}

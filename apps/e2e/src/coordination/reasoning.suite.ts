@@ -137,7 +137,7 @@ export function reasoning(shared) {
         ring.map((id, i) => admin.call('add_edge', ends(id, ring[(i + 1) % 6]))),
       );
       expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
-        'That edge would close a cycle of 6 nodes.',
+        expect.stringContaining('would close a cycle'),
       ]);
       const other = await newWorkspace(shared.fleet);
       const foreign = (await other.call('add_node', { node_type: 'goal', title: 'x' })).id;
@@ -150,6 +150,48 @@ export function reasoning(shared) {
         (await web.call('get_graph')).total,
         (await web.refusal('show_node', { node_id: ring[0] })).code,
       ]).toEqual([1, 'not_found']);
+    });
+
+    it('pages past a write, cuts the edges of a hub, and does not search the reasons of hidden or deleted edges', async () => {
+      const hub = await add('goal', 'hub');
+      const edges = range(100).map((i) => ({ from: hub, to: `n${i}`, rationale: 'why '.repeat(30) }));
+      await admin.call('add_chain', {
+        nodes: edges.map(({ to: label }) => ({ label, node_type: 'action', title: label })),
+        edges,
+      });
+      const first = await admin.call('query_nodes', { limit: 100 });
+      const secret = await add('goal', 'secret', { project: 'sec' });
+      expect(await admin.call('query_nodes', { cursor: first.next_cursor })).toMatchObject({
+        nodes: [{ id: hub }],
+        truncated: true,
+        next_cursor: null,
+      });
+      await admin.call('add_edge', { ...ends(secret, hub), rationale: 'quagga' });
+      await admin.call('delete_edge', ends(hub, first.nodes[0].id));
+      expect([
+        await idsOf('query_nodes', { search: 'quagga' }),
+        (await admin.call('query_nodes', { search: 'why' })).total,
+      ]).toEqual([[], 99]);
+    });
+
+    it('imports its own export into another project as a copy, and does not bring back a deleted edge', async () => {
+      const goal = await add('goal', 'G', { project: 'api' });
+      const action = await add('action', 'A', { parent_id: goal });
+      const { nodes, edges } = await admin.call('graph_export');
+      await admin.call('delete_edge', ends(goal, action));
+      const outcomes = async (project) =>
+        Object.values(await admin.call('graph_import', { nodes, edges, project }))
+          .flat()
+          .map(({ outcome }) => outcome)
+          .join();
+      expect([await outcomes('api'), await outcomes('web'), await outcomes('web')]).toEqual([
+        'unchanged,unchanged,skipped',
+        'created,created,created',
+        'unchanged,unchanged,unchanged',
+      ]);
+      expect(new Set((await admin.call('graph_export')).nodes.map(({ change_id }) => change_id)).size).toBe(
+        4,
+      );
     });
 
     it('leases a branch to an agent, for single writes that name it, unless leases are off', async () => {
@@ -199,10 +241,10 @@ export function reasoning(shared) {
 
     it("imports Deciduous's graph twice without doubling, exports it back equal, and draws it", async () => {
       const mind = cli(admin, plainFolder({ 'graph-data.json': JSON.stringify(GRAPH) }).root);
-      expect([await mind.out('import', 'graph-data.json'), await mind.out('import', '.')]).toEqual([
-        '5 created\n',
-        '5 unchanged\n',
-      ]);
+      expect([
+        await mind.out('import', 'graph-data.json'),
+        await mind.out('import', '.', '--project', 'later'),
+      ]).toEqual(['5 created\n', '5 unchanged\n']);
       expect(JSON.parse(await mind.out('graph', 'export'))).toEqual(GRAPH);
       const [goal, decision, remark] = await idsOf('get_graph');
       await admin.call('delete_edge', ends(decision, remark, 'enables'));

@@ -125,6 +125,14 @@ export function threads(shared, topology) {
           [here, { ...here, path: 'docs' }, { ...here, project: 'web' }, { project: 'api' }].map(listed),
         ),
       ).toEqual([1, 0, 0, 0]);
+      await a('thread_start', { subject: 'of no project', path: '**' });
+      expect(
+        (
+          await speaker(await admin.newKey({ name: 'b', projects: ['web'] }), 'b')('thread_list', {
+            path: '.',
+          })
+        ).threads,
+      ).toEqual([]);
       await b('register', { path: 'src\\auth' });
       expect((await b.refusal('history', { thread: id, project: 'api' })).code).toBe('forbidden');
       await b('join', { thread: 'auth', project: 'api' });
@@ -182,6 +190,31 @@ export function threads(shared, topology) {
         ids.slice(0, 4),
         ids.slice(0, 4),
         ids.slice(4),
+      ]);
+    });
+
+    it('does not consume the old mail of a thread that was joined while the inbox was being drained', async () => {
+      const joined = await start('joined', { members: ['c'] });
+      const old = await postAll(a, joined, 1);
+      const own = await postAll(a, await start(), 2);
+      const { next_cursor: cursor } = await b('inbox', { limit: 1, mark_read: true });
+      await a('add_member', { thread: joined, member: 'b' });
+      const late = await postAll(a, joined, 1);
+      expect(idsOf(await b('inbox', { cursor, mark_read: true }))).toEqual([...old, own[1], ...late]);
+    });
+
+    it('gives a long body in parts that join up, or whole', async () => {
+      const body = '😀é '.repeat(5_000);
+      const { message_id } = await a('post', { thread: await start(), subject: 's', body });
+      let [joined, parts] = ['', 0];
+      for (let cursor; cursor !== null; parts++) {
+        const part = await b('message', { message_id, cursor });
+        [joined, cursor] = [joined + part.body, part.next_cursor];
+      }
+      expect([joined, parts, (await b('message', { message_id, whole: true })).body]).toEqual([
+        body,
+        3,
+        body,
       ]);
     });
 

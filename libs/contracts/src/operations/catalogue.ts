@@ -55,22 +55,16 @@ import {
   memAgentRegister,
   memAgentList,
 } from './multi-agent.js';
+import { addChain, addEdge, addNode, deleteEdge, deleteNode, logDecision, updateNode } from './reasoning.js';
 import {
-  addChain,
-  addEdge,
-  addNode,
   checkActivity,
-  deleteEdge,
-  deleteNode,
   findOrphans,
   getAncestors,
   getDescendants,
   getGraph,
-  logDecision,
   queryNodes,
   showNode,
-  updateNode,
-} from './reasoning.js';
+} from './reasoning-reads.js';
 import { graphExport, graphImport } from './graph-transfer.js';
 import { agents, threadsReindex, threadsStatus } from './threads.js';
 import { workspaceConfigure, workspaceSettings } from './settings.js';

@@ -63,5 +63,10 @@ export const graphExport = defineOperation({
   role: 'reader',
   effect: 'reads',
   input: pageArguments(NODE_PAGE, LIMITS.graphPage),
-  output: z.object({ nodes: z.array(portableNode), edges: z.array(portableEdge), ...pageResult }),
+  output: z.object({
+    nodes: z.array(portableNode),
+    edges: z.array(portableEdge),
+    notice: z.string().optional(),
+    ...pageResult,
+  }),
 });

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { branchSchema } from '../code.js';
 import { LIMITS } from '../limits.js';
 import { defineOperation } from '../operation.js';
-import { pageArguments, pageResult } from '../paging.js';
-import { labelSchema, momentSchema, refReport } from './entries.js';
+import { labelSchema } from './entries.js';
 
 export const NODE_TYPES = [
   'goal',
@@ -36,9 +35,8 @@ export const NODE_PAGE = 100;
 
 export const reasoningTraits = { category: 'reasoning', service: 'graph' } as const;
 const writes = { ...reasoningTraits, role: 'agent', effect: 'adds' } as const;
-const reads = { ...reasoningTraits, role: 'reader', effect: 'reads' } as const;
 
-const nodeId = z.string().trim().min(1).max(LIMITS.nameLength);
+export const reasoningId = z.string().trim().min(1).max(LIMITS.nameLength);
 const title = z.string().trim().min(1).max(LIMITS.titleLength);
 const prose = z.string().trim().max(LIMITS.descriptionLength);
 const rationale = z.string().trim().max(LIMITS.reasonLength).optional();
@@ -102,7 +100,7 @@ export const logDecision = defineOperation({
     rejected_options: z.array(option).max(LIMITS.tags).optional(),
     rationale,
     files: nodeFacts.files,
-    parent_node_id: nodeId.optional(),
+    parent_node_id: reasoningId.optional(),
     confidence: nodeFacts.confidence,
     commit: nodeFacts.commit,
     branch: branchSchema.optional(),
@@ -123,7 +121,7 @@ export const addNode = defineOperation({
   listedFrom: 'standard',
   input: {
     ...newNode.shape,
-    parent_id: nodeId.optional(),
+    parent_id: reasoningId.optional(),
     edge_type: edgeType.describe('From the parent.'),
     rationale,
     ...leased,
@@ -137,7 +135,7 @@ export const addEdge = defineOperation({
   description:
     'Link two nodes, from cause to effect. took_from runs from the idea to the node that reuses it.',
   listedFrom: 'standard',
-  input: { from_node_id: nodeId, to_node_id: nodeId, edge_type: edgeType, rationale, ...leased },
+  input: { from_node_id: reasoningId, to_node_id: reasoningId, edge_type: edgeType, rationale, ...leased },
   output: z.object({
     id: z.string(),
     created: z.boolean().describe('False when they were so linked already.'),
@@ -152,15 +150,15 @@ export const addChain = defineOperation({
   deadlineMs: 30_000,
   input: {
     nodes: z
-      .array(z.strictObject({ label: nodeId.optional(), ...newNode.shape }))
+      .array(z.strictObject({ label: reasoningId.optional(), ...newNode.shape }))
       .min(1)
       .max(LIMITS.chainNodes),
     edges: z
-      .array(z.strictObject({ from: nodeId, to: nodeId, edge_type: edgeType, rationale }))
+      .array(z.strictObject({ from: reasoningId, to: reasoningId, edge_type: edgeType, rationale }))
       .max(LIMITS.chainEdges)
       .optional()
       .describe('Between labels or ids. Default: each node leads to the next.'),
-    parent_id: nodeId.optional().describe('It leads to the first node.'),
+    parent_id: reasoningId.optional().describe('It leads to the first node.'),
     branch: branchSchema.optional(),
   },
   output: z.object({
@@ -177,7 +175,7 @@ export const updateNode = defineOperation({
   description: 'Change what is given of a node. Giving its files again accepts their code as it now stands.',
   effect: 'changes',
   listedFrom: 'standard',
-  input: { node_id: nodeId, title: title.optional(), ...nodeFacts, ...leased },
+  input: { node_id: reasoningId, title: title.optional(), ...nodeFacts, ...leased },
   output: z.object({ ...nodeSummary.shape, notice: z.string().optional() }),
 });
 
@@ -187,7 +185,7 @@ export const deleteNode = defineOperation({
   description:
     'Hide a node that was a mistake, with its edges. For one that no longer holds, change its status.',
   effect: 'changes',
-  input: { node_id: nodeId },
+  input: { node_id: reasoningId },
   output: z.object({ id: z.string() }),
 });
 
@@ -196,138 +194,6 @@ export const deleteEdge = defineOperation({
   name: 'delete_edge',
   description: 'Take away an edge.',
   effect: 'changes',
-  input: { from_node_id: nodeId, to_node_id: nodeId, edge_type: edgeType },
+  input: { from_node_id: reasoningId, to_node_id: reasoningId, edge_type: edgeType },
   output: z.object({ id: z.string() }),
-});
-
-const neighbourEdge = z.object({
-  ...edgeSummary.shape,
-  title: z.string().describe('Of the node at the other end.'),
-});
-
-export const showNode = defineOperation({
-  ...reads,
-  name: 'show_node',
-  description: 'Read a node with its edges, and whether the code that it names has changed since.',
-  listedFrom: 'standard',
-  input: {
-    node_id: nodeId,
-    whole: z.boolean().optional().describe('All of it, however long.'),
-    diff: z.boolean().optional().describe('Show how the code changed.'),
-    branch: branchSchema.optional().describe('The view to compare its files with.'),
-  },
-  output: z.object({
-    ...nodeSummary.shape,
-    description: z.string().optional(),
-    prompt: z.string().optional(),
-    commit: z.string().optional(),
-    updated_at: z.string(),
-    files: z.array(z.string()),
-    stale: z.boolean().describe('The code of one of its files has changed.'),
-    refs: z.array(refReport),
-    edges_from: z.array(neighbourEdge).describe('That start at it.'),
-    edges_to: z.array(neighbourEdge).describe('That end at it.'),
-    truncated: z.boolean(),
-    notice: z.string().optional(),
-  }),
-});
-
-const graphPage = pageArguments(NODE_PAGE, LIMITS.graphPage);
-const subgraph = {
-  nodes: z.array(nodeSummary),
-  edges: z.array(edgeSummary).describe('Each comes on the page of its later node.'),
-  total: z.int(),
-  ...pageResult,
-};
-const walk = {
-  ...reads,
-  input: { node_id: nodeId, max_depth: z.int().min(1).max(1_000).default(50), ...graphPage },
-  output: z.object({ ...subgraph, nodes: z.array(z.object({ ...nodeSummary.shape, depth: z.int() })) }),
-};
-
-export const getAncestors = defineOperation({
-  ...walk,
-  name: 'get_ancestors',
-  description: 'List a node and what led to it, nearest first.',
-});
-export const getDescendants = defineOperation({
-  ...walk,
-  name: 'get_descendants',
-  description: 'List a node and what followed from it, nearest first.',
-});
-
-const ofBranch = { branch: branchSchema.optional().describe('Only nodes with this label.') };
-
-export const queryNodes = defineOperation({
-  ...reads,
-  name: 'query_nodes',
-  description:
-    'Find reasoning by words and meaning, by file, type, status or branch. Without search, newest first.',
-  listedFrom: 'standard',
-  input: {
-    search: z.string().trim().min(1).max(LIMITS.queryLength).optional(),
-    type: z.enum(NODE_TYPES).optional(),
-    status: z.enum(NODE_STATUSES).optional(),
-    file: z
-      .string()
-      .trim()
-      .min(1)
-      .max(LIMITS.refLength)
-      .optional()
-      .describe('A file, a folder or path#Symbol.'),
-    since: momentSchema.optional().describe('A duration such as 3d, or a date.'),
-    ...ofBranch,
-    ...graphPage,
-  },
-  output: z.object({
-    ...subgraph,
-    mode: z.enum(['hybrid', 'keyword']).optional(),
-    notice: z.string().optional(),
-  }),
-});
-
-export const getGraph = defineOperation({
-  ...reads,
-  name: 'get_graph',
-  description: 'List the whole graph of reasoning, oldest first.',
-  input: {
-    ...ofBranch,
-    mermaid: z.boolean().optional().describe('Also as a Mermaid flowchart.'),
-    ...graphPage,
-  },
-  output: z.object({ ...subgraph, mermaid: z.string().optional() }),
-});
-
-export const findOrphans = defineOperation({
-  ...reads,
-  name: 'find_orphans',
-  description: 'List the nodes, other than goals, that nothing leads to.',
-  input: { ...ofBranch, ...graphPage },
-  output: z.object({ orphans: z.array(nodeSummary), total: z.int(), ...pageResult }),
-});
-
-export const checkActivity = defineOperation({
-  ...reads,
-  name: 'check_activity',
-  description: "Show the leases that are held, and each branch's newest node.",
-  input: pageArguments(20),
-  output: z.object({
-    leases: z.array(
-      z.object({
-        project: z.string().nullable(),
-        branch: z.string(),
-        holder: z.string(),
-        expires_at: z.string(),
-      }),
-    ),
-    branches: z.array(
-      z.object({
-        project: z.string().nullable(),
-        branch: z.string().nullable(),
-        nodes: z.int(),
-        last_node: nodeSummary,
-      }),
-    ),
-    ...pageResult,
-  }),
 });

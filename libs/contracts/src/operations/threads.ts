@@ -23,6 +23,7 @@ const input = {
   tags: z.array(labelSchema).max(LIMITS.tags).optional(),
   message_id: messageId.optional(),
   message_ids: z.array(messageId).max(LIMITS.messagesAsked).optional(),
+  whole: z.boolean().optional(),
   to_seq: z.int().min(0).optional(),
   mark_read: z.boolean().optional(),
   since_hours: z.number().min(0).optional().describe('Default 24; 0 is all.'),
@@ -70,7 +71,7 @@ export const THREAD_MODES = {
     needs: ['thread'],
     takes: ['mark_read', 'since_hours', ...paged],
   },
-  message: { summary: 'Read bodies.', needs: [], takes: ['message_id', 'message_ids'] },
+  message: { summary: 'Read bodies.', needs: [], takes: ['message_id', 'message_ids', 'whole', 'cursor'] },
   wait: {
     summary: 'Wait for unread mail. It marks nothing as read.',
     needs: [],

@@ -14,6 +14,8 @@ import { derivedId } from '#platform/event-log';
 import { refuseSecrets } from '#platform/secrets';
 import { readFile } from './files.js';
 import type { Edge, Node } from './node.js';
+import { isSameLink } from './links.js';
+import type { ReasoningGraph } from './reasoning-graph.js';
 
 /** Names from its earlier releases. */
 const RENAMED = new Map([
@@ -23,13 +25,29 @@ const RENAMED = new Map([
 const OWN_ID = /^node_[0-9a-f]{16}$/;
 const importedNode = z.object({
   ...newNode.shape,
-  title: z.string().trim().min(1).max(2_000),
+
   branch: z.string().max(300).optional(),
 });
 
-/** A node of our own export is itself. Any other is the same node at each import into one project. */
-function idOf(project: string | null, changeId: string): string {
-  return OWN_ID.test(changeId) ? changeId : derivedId('node', project ?? '', changeId);
+/** Gives each change id its node: one that the import's project lists already, else the same new one at every import. */
+export function idsFor(
+  graph: ReasoningGraph,
+  listed: Node[],
+  project: string | null,
+): (changeId: string) => string {
+  const known = new Map(
+    listed.flatMap(
+      ({ id, origin }) =>
+        [
+          [id, id],
+          [origin?.change_id ?? id, id],
+        ] as const,
+    ),
+  );
+  // A node of our own export keeps its id, unless another project has it.
+  const isFree = (changeId: string): boolean => OWN_ID.test(changeId) && !graph.nodes.has(changeId);
+  return (changeId) =>
+    known.get(changeId) ?? (isFree(changeId) ? changeId : derivedId('node', project ?? '', changeId));
 }
 
 function metadataOf({ metadata_json }: Pick<PortableNode, 'metadata_json'>): Record<string, unknown> {
@@ -48,7 +66,7 @@ function refuseUnfit(value: object): void {
 }
 
 /** Throws what is wrong with it. */
-export function nodeFrom(origin: PortableNode, project: string | null, author: string): Node {
+export function nodeFrom(origin: PortableNode, id: string, project: string | null, author: string): Node {
   const { confidence, branch, commit, prompt, files } = metadataOf(origin);
   const [node_type, status] = [origin.node_type, origin.status].map((name) => RENAMED.get(name) ?? name);
   const named = typeof files === 'string' ? splitList(files) : files;
@@ -66,7 +84,7 @@ export function nodeFrom(origin: PortableNode, project: string | null, author: s
   return {
     ...{
       ...facts,
-      id: idOf(project, origin.change_id),
+      id,
       status: facts.status ?? 'pending',
       project,
       author,
@@ -79,13 +97,19 @@ export function nodeFrom(origin: PortableNode, project: string | null, author: s
   };
 }
 
-export function edgeFrom(portable: PortableEdge, project: string | null): Edge {
+export function edgeFrom(
+  portable: PortableEdge,
+  idOf: (changeId: string) => string,
+  { deletedLinks }: ReasoningGraph,
+): Edge {
   refuseUnfit(portable);
   const { edge_type } = readArguments(z.object({ edge_type: z.enum(EDGE_TYPES) }), portable);
-  const [from, to] = [idOf(project, portable.from_change_id), idOf(project, portable.to_change_id)];
+  const [from, to] = [idOf(portable.from_change_id), idOf(portable.to_change_id)];
   const { id: number, weight, rationale, created_at } = portable;
   return {
-    id: derivedId('edge', from, to, edge_type),
+    id:
+      deletedLinks.from(from).find((edge) => isSameLink(edge, { from, to, edge_type }))?.id ??
+      derivedId('edge', from, to, edge_type),
     from,
     to,
     edge_type,
@@ -96,12 +120,16 @@ export function edgeFrom(portable: PortableEdge, project: string | null): Edge {
   };
 }
 
-export function changeIdOf({ id, origin }: Node): string {
-  return origin?.change_id ?? id;
+/** By id. Where two projects have imported the same node, the later goes by its own id. */
+export function changeIdsOf(nodes: Node[]): Map<string, string> {
+  const holders = new Map<string, string>();
+  for (const { id, origin } of nodes)
+    holders.set(origin && !holders.has(origin.change_id) ? origin.change_id : id, id);
+  return new Map([...holders].map(([changeId, id]) => [id, changeId]));
 }
 
 /** As it came, unless it has been changed here. */
-export function portableNodeOf(node: Node): PortableNode {
+export function portableNodeOf(node: Node, change_id = node.id): PortableNode {
   const {
     origin,
     node_type,
@@ -116,7 +144,7 @@ export function portableNodeOf(node: Node): PortableNode {
     created_at,
     updated_at,
   } = node;
-  if (origin && Date.parse(origin.updated_at) === Date.parse(updated_at)) return origin;
+  if (origin && Date.parse(origin.updated_at) === Date.parse(updated_at)) return { ...origin, change_id };
   const metadata = {
     ...(origin && metadataOf(origin)),
     confidence,
@@ -126,20 +154,19 @@ export function portableNodeOf(node: Node): PortableNode {
     files: files.length > 0 ? files : undefined,
   };
   return {
-    ...{ id: origin?.id, change_id: changeIdOf(node), node_type, title, description, status },
+    ...{ id: origin?.id, change_id, node_type, title, description, status },
     ...{ created_at: origin?.created_at ?? created_at, updated_at, metadata_json: JSON.stringify(metadata) },
   };
 }
 
 export function portableEdgeOf(
-  { number, edge_type, weight = 1, rationale, created_at }: Edge,
-  from: Node,
-  to: Node,
+  { number, from, to, edge_type, weight = 1, rationale, created_at }: Edge,
+  changeIds: Map<string, string>,
 ): PortableEdge {
   return {
     id: number,
-    from_change_id: changeIdOf(from),
-    to_change_id: changeIdOf(to),
+    from_change_id: changeIds.get(from) ?? from,
+    to_change_id: changeIds.get(to) ?? to,
     edge_type,
     weight,
     rationale: rationale ?? null,

@@ -67,7 +67,8 @@ export class DraftGraph {
     }
     const edgesFrom = (id: string): Edge[] => [...reasoner.known.edgesFrom(id), ...this.recent.from(id)];
     const outcome =
-      edgesFrom(edge.from).find((other) => isSameLink(other, edge)) ?? cycleThrough(edge, edgesFrom);
+      edgesFrom(edge.from).find((other) => isSameLink(other, edge)) ??
+      cycleThrough(edge, [from.node_type, to.node_type].sort().join() === 'decision,option', edgesFrom);
     if (!outcome) this.append(edgeEvent('edge.added', edge, from.project ?? to.project));
     return outcome ?? edge;
   }

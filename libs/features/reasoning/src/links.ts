@@ -4,7 +4,6 @@ import type { Edge } from './node.js';
 const CHOICES: EdgeType[] = ['chosen', 'rejected'];
 /** Together these say what caused what. Each other type is a relation of its own. */
 const CAUSAL: EdgeType[] = ['leads_to', 'enables', ...CHOICES];
-const STEPS_NAMED = 10;
 
 /** Edges by their ends. */
 export class Links {
@@ -41,22 +40,28 @@ export function isSameLink(
 }
 
 /** The refusal of an edge that would close a cycle. An option may lead to the decision that chose or rejected it. */
-export function cycleThrough(edge: Edge, edgesFrom: (id: string) => Edge[]): MindError | undefined {
+export function cycleThrough(
+  edge: Edge,
+  isOfOptionAndDecision: boolean,
+  edgesFrom: (id: string) => Edge[],
+): MindError | undefined {
   const family = CAUSAL.includes(edge.edge_type) ? CAUSAL : [edge.edge_type];
   const isItsOtherHalf = ({ from, to, edge_type }: Edge): boolean =>
-    from === edge.to && to === edge.from && CHOICES.includes(edge_type) !== CHOICES.includes(edge.edge_type);
-  const cameFrom = new Map<string, string | undefined>([[edge.to, undefined]]);
-  for (const id of cameFrom.keys()) {
-    if (cameFrom.has(edge.from)) break;
+    isOfOptionAndDecision &&
+    from === edge.to &&
+    to === edge.from &&
+    CHOICES.includes(edge_type) !== CHOICES.includes(edge.edge_type);
+  const reached = new Set([edge.to]);
+  for (const id of reached)
     for (const next of edgesFrom(id))
-      if (family.includes(next.edge_type) && !isItsOtherHalf(next) && !cameFrom.has(next.to))
-        cameFrom.set(next.to, id);
-  }
-  if (!cameFrom.has(edge.from)) return undefined;
-  const cycle: string[] = [];
-  for (let id: string | undefined = edge.from; id !== undefined; id = cameFrom.get(id)) cycle.push(id);
-  return new MindError('invalid', `That edge would close a cycle of ${cycle.length} nodes.`, {
-    hint: 'To go back to earlier work, add a revisit node and link forward from it.',
-    details: { cycle: cycle.reverse().slice(0, STEPS_NAMED) },
-  });
+      if (family.includes(next.edge_type) && !isItsOtherHalf(next)) reached.add(next.to);
+  if (!reached.has(edge.from)) return undefined;
+  // The way between them is not named, since the caller may not see all of it.
+  return new MindError(
+    'invalid',
+    `That edge would close a cycle, since ${edge.from} follows from ${edge.to}.`,
+    {
+      hint: 'To go back to earlier work, add a revisit node and link forward from it.',
+    },
+  );
 }

@@ -11,7 +11,6 @@ import {
   mermaidOf,
   MindError,
   momentOf,
-  NODE_PAGE,
   pageOf,
   PATH_RULE,
   queryNodes,
@@ -68,7 +67,11 @@ export class ReadHandlers {
       search === undefined
         ? { nodes: candidates.reverse() }
         : await this.search.among(call, graph, candidates, search, call.args);
-    return { ...pageOfGraph(graph, nodes, call.args, SUMMARIES), total: nodes.length, ...how };
+    return {
+      ...how,
+      ...pageOfGraph(graph, nodes, call.args, { ...SUMMARIES, isNewestFirst: search === undefined }),
+      total: nodes.length,
+    };
   }
 
   @Handles(getGraph)
@@ -93,10 +96,11 @@ export class ReadHandlers {
     const orphans = listed.filter(
       ({ id, node_type }) => node_type !== 'goal' && !graph.edgesTo(id).some(({ from }) => isSeen(from)),
     );
-    const { items, ...page } = pageOf(orphans.reverse().map(summaryOf), call.args, {
-      defaultLimit: NODE_PAGE,
+    const { nodes, next_cursor, truncated } = pageOfGraph(graph, orphans.reverse(), call.args, {
+      ...SUMMARIES,
+      isNewestFirst: true,
     });
-    return { orphans: items, total: orphans.length, ...page };
+    return { orphans: nodes, total: orphans.length, next_cursor, truncated };
   }
 
   @Handles(checkActivity)

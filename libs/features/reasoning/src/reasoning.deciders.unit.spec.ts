@@ -10,7 +10,7 @@ const reasoner = (agent = 'ada', second = 0) => ({
 });
 const nodes = ['a', 'b', 'c', 'd'].map((id) => ({
   id,
-  node_type: 'action',
+  node_type: { a: 'option', b: 'decision' }[id] ?? 'action',
   title: id,
   files: [],
   project: null,
@@ -27,6 +27,7 @@ describe('an edge', () => {
     [['a leads_to a']],
     [['a leads_to b', 'b enables a']],
     [['a chosen b', 'b leads_to c', 'c leads_to a']],
+    [['c leads_to d', 'd chosen c']],
     [['a took_from b', 'b took_from a']],
   ])('is refused for closing %j', (edges) => {
     expect(link(...edges).refused).toBe('invalid');

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, fitting, LIMITS, type ResultOf, showNode } from '#contracts';
+import { type Call, fitting, LIMITS, type ResultOf, showNode, startOf } from '#contracts';
 import { Handles } from '#platform/bus';
-import { citationsOf, Codebases, isStale, startOf } from '#platform/citations';
+import { citationsOf, Codebases, isStale } from '#platform/citations';
 import { refsOf } from './files.js';
 import { type Edge, edgeSummaryOf, isReached, summaryOf } from './node.js';
 import { nodeFor, Reasonings } from './reasonings.js';
@@ -37,7 +37,11 @@ export class ShowHandler {
     const refs = reports.map((report) =>
       node.anchors?.some(({ ref }) => ref === report.ref)
         ? report
-        : { ...report, state: 'unchecked' as const },
+        : {
+            ...report,
+            state: 'unchecked' as const,
+            notice: 'It has no fingerprint. Give files to update_node once it exists.',
+          },
     );
     const all = {
       ...{ description: node.description, prompt: node.prompt, files: node.files, refs },
@@ -68,6 +72,7 @@ export class ShowHandler {
       stale: refs.some(isStale),
       ...parts,
       truncated: !fits,
+      notice: fits || whole ? undefined : 'It is cut short. whole gives all of it.',
     };
   }
 }

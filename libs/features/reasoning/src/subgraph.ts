@@ -1,4 +1,4 @@
-import { cutPage, NODE_PAGE, type Page } from '#contracts';
+import { cutPage, fitting, LIMITS, NODE_PAGE, type Page } from '#contracts';
 import type { Edge, Node } from './node.js';
 import type { ReasoningGraph } from './reasoning-graph.js';
 
@@ -6,6 +6,8 @@ interface Shown<NodeItem, EdgeItem> {
   node: (node: Node) => NodeItem;
   edge: (edge: Edge) => EdgeItem;
   reservedBytes?: number;
+  /** Then the cursor is a node's age and not a count, so that new nodes shift no page. */
+  isNewestFirst?: boolean;
 }
 
 /** A page of some nodes, with the edges among them all. Each edge comes once, on the page of its later end. */
@@ -14,8 +16,12 @@ export function pageOfGraph<NodeItem, EdgeItem>(
   nodes: Node[],
   { limit, cursor }: { limit?: number; cursor?: string },
   shown: Shown<NodeItem, EdgeItem>,
-): { nodes: NodeItem[]; edges: EdgeItem[] } & Omit<Page<never>, 'items'> {
-  const offset = Number(cursor ?? 0);
+): { nodes: NodeItem[]; edges: EdgeItem[]; notice?: string } & Omit<Page<never>, 'items'> {
+  const birthOf = (node?: Node): number => graph.births.get(node?.id ?? '') ?? 0;
+  const offset =
+    shown.isNewestFirst && cursor
+      ? nodes.filter((node) => birthOf(node) >= Number(cursor)).length
+      : Number(cursor ?? 0);
   const order = new Map(nodes.map(({ id }, i) => [id, i]));
   const candidates = nodes.slice(offset, offset + (limit ?? NODE_PAGE) + 1).map((node, i) => {
     const isEarlier = (id: string): boolean => (order.get(id) ?? Infinity) < offset + i;
@@ -23,15 +29,27 @@ export function pageOfGraph<NodeItem, EdgeItem>(
       ...graph.edgesTo(node.id).filter(({ from }) => isEarlier(from)),
       ...graph.edgesFrom(node.id).filter(({ to }) => isEarlier(to)),
     ];
-    return { node: shown.node(node), edges: edges.map(shown.edge) };
+    const fit =
+      limit === undefined
+        ? fitting(edges.map(shown.edge), LIMITS.defaultAnswerBytes / 2)
+        : edges.map(shown.edge);
+    return { node: shown.node(node), edges: fit, isCut: fit.length < edges.length || undefined };
   });
   const { items, ...page } = cutPage(candidates, {
     limit,
     defaultLimit: NODE_PAGE,
     reservedBytes: shown.reservedBytes,
-    cursorAfter: (_, count) => offset + count,
+    cursorAfter: (_, count) => (shown.isNewestFirst ? birthOf(nodes[offset + count - 1]) : offset + count),
   });
-  return { nodes: items.map(({ node }) => node), edges: items.flatMap(({ edges }) => edges), ...page };
+  return {
+    nodes: items.map(({ node }) => node),
+    edges: items.flatMap(({ edges }) => edges),
+    ...page,
+    ...(items.some(({ isCut }) => isCut) && {
+      truncated: true,
+      notice: 'A node has more edges than are shown. With a limit, all are.',
+    }),
+  };
 }
 
 /** Breadth first, from a node itself. */

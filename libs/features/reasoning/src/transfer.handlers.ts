@@ -3,10 +3,10 @@ import { type Call, graphExport, graphImport, MindError, type ResultOf } from '#
 import { Handles } from '#platform/bus';
 import { EventLog } from '#platform/event-log';
 import { mapPaced } from '#platform/runtime';
-import { edgeFrom, nodeFrom, portableEdgeOf, portableNodeOf } from './deciduous.js';
+import { changeIdsOf, edgeFrom, idsFor, nodeFrom, portableEdgeOf, portableNodeOf } from './deciduous.js';
 import { Drafts } from './drafts.js';
 import { importGraph, type Outcomes } from './import.deciders.js';
-import { isListed, nodeFor, Reasonings } from './reasonings.js';
+import { isListed, Reasonings } from './reasonings.js';
 import { pageOfGraph } from './subgraph.js';
 
 function readEach<Item, Read>(items: Item[], read: (item: Item) => Read): Promise<(Read | MindError)[]> {
@@ -43,9 +43,17 @@ export class TransferHandlers {
   /** Files are not fingerprinted: the code that an old decision was about is not known. */
   @Handles(graphImport)
   async import(call: Call<typeof graphImport>): Promise<Outcomes> {
-    const { reasoner, project } = await this.drafts.begin(call);
-    const nodes = await readEach(call.args.nodes, (node) => nodeFrom(node, project, call.caller.agent));
-    const edges = await readEach(call.args.edges, (edge) => edgeFrom(edge, project));
+    const { reasoner, project, graph } = await this.drafts.begin(call);
+    const scope = { ...call, args: { project: project ?? undefined } };
+    const idOf = idsFor(
+      graph,
+      [...graph.nodes.values()].filter((node) => isListed(scope, node)),
+      project,
+    );
+    const nodes = await readEach(call.args.nodes, (node) =>
+      nodeFrom(node, idOf(node.change_id), project, call.caller.agent),
+    );
+    const edges = await readEach(call.args.edges, (edge) => edgeFrom(edge, idOf, graph));
     const command = {
       ...reasoner,
       nodes: fit(nodes),
@@ -60,9 +68,10 @@ export class TransferHandlers {
   async export(call: Call<typeof graphExport>): Promise<ResultOf<typeof graphExport>> {
     const graph = await this.reasonings.at(call.caller.workspace, call.head);
     const nodes = [...graph.nodes.values()].filter((node) => isListed(call, node));
+    const changeIds = changeIdsOf(nodes);
     return pageOfGraph(graph, nodes, call.args, {
-      node: portableNodeOf,
-      edge: (edge) => portableEdgeOf(edge, nodeFor(call, graph, edge.from), nodeFor(call, graph, edge.to)),
+      node: (node) => portableNodeOf(node, changeIds.get(node.id)),
+      edge: (edge) => portableEdgeOf(edge, changeIds),
     });
   }
 }

@@ -115,6 +115,14 @@ export class WriteHandlers {
     for (const node of given) nodes.push(await draft.node(node));
 
     const idOf = (name: string): string => nodes[given.findIndex(({ label }) => label === name)]?.id ?? name;
+    const stray = links
+      ?.flatMap(({ from, to }) => [from, to])
+      .find((name) => !labels.includes(name) && !name.startsWith('node_'));
+    if (stray !== undefined)
+      throw new MindError(
+        'invalid',
+        `${stray} is neither a node's id nor one of the labels: ${labels.join(', ')}.`,
+      );
     const line = [parent_id, ...nodes.slice(0, links ? 1 : undefined).map(({ id }) => id)];
     const edges = [
       ...line

@@ -59,7 +59,10 @@ export class Directory {
     const typed = args.path ?? (await this.cards.ofCaller(call))?.text?.path;
     const [path, project] = [typed && repositoryPath(typed), await this.projectOf(call)];
     const isOpenTo = (row: ThreadRow): boolean =>
-      !!path && row.path !== null && (row.project ?? project) === project && worksOn(row.path, path);
+      !!path &&
+      row.path !== null &&
+      (row.project === null ? caller.projects.includes('*') : row.project === project) &&
+      worksOn(row.path, path);
     return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
       (row) => row.members.some((member) => covers(members, member)) || isOpenTo(row),
     );
@@ -93,9 +96,12 @@ function meant({ args, homeProject }: AgentsCall, rows: ThreadRow[]): ThreadRow 
     ({ archived }) => !archived,
     ({ subject }) => subject === args.thread,
   ];
+  const allowed = rows.filter(
+    ({ id, project }) => id === args.thread || (project ?? home) === (args.project ?? project ?? home),
+  );
   const [first, ...others] = preferences.reduce(
     (left, prefers) => (left.some(prefers) ? left.filter(prefers) : left),
-    rows,
+    allowed,
   );
   if (!first) throw noSuchThread();
   if (others.length === 0) return first;

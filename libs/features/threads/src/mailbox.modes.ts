@@ -150,8 +150,14 @@ export class MailboxModes {
     call: AgentsCall,
     filter: MailFilter,
   ): Promise<Answer & { messages: MessageHeader[]; unread: number }> {
-    const { cursor = 0, limit = MESSAGE_PAGE } = call.args;
-    const { unread, rows } = await this.tables.unread(call.caller, filter, Number(cursor), limit + 1);
+    const { cursor = 0, limit = MESSAGE_PAGE, mark_read } = call.args;
+    // Marking always starts at the oldest: mail before a cursor, as in a thread that was joined since, would be consumed unseen.
+    const { unread, rows } = await this.tables.unread(
+      call.caller,
+      filter,
+      mark_read ? 0 : Number(cursor),
+      limit + 1,
+    );
     const { items, ...page } = pageOfHeaders(call, rows, 'position');
     return { messages: items, unread, ...page };
   }

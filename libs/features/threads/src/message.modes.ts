@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { fitting, LIMITS, MindError } from '#contracts';
+import { fitting, LIMITS, MindError, startOf } from '#contracts';
 import { type Committed, EventLog, LogReader, newId } from '#platform/event-log';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
 import { headerOf } from './mailbox.modes.js';
@@ -52,7 +52,10 @@ export class MessageModes {
     return posted;
   }
 
-  async read({ caller, args: { message_id, message_ids } }: AgentsCall): Promise<Answer> {
+  async read({
+    caller,
+    args: { message_id, message_ids, whole, cursor = '0' },
+  }: AgentsCall): Promise<Answer> {
     if ((message_id === undefined) === (message_ids === undefined))
       throw new MindError('invalid', 'The mode message needs message_id or message_ids, and not both.');
     const ids = [...new Set(message_ids ?? [message_id ?? ''])];
@@ -79,15 +82,21 @@ export class MessageModes {
       events.map((event) => [event.position, event.type === 'message.posted' ? event.text?.body : undefined]),
     );
     const all = seen.map((row) => ({ ...headerOf(row), body: bodies.get(row.position) ?? '' }));
+    const room = whole ? LIMITS.largestAnswerBytes : LIMITS.defaultAnswerBytes;
     const [first] = all;
-    if (message_id !== undefined && first)
-      return { message_id, body: first.body, messages: [{ ...first, body: undefined }] };
-    const messages = all.slice(0, Math.max(1, fitting(all, LIMITS.defaultAnswerBytes).length));
-    const truncated = messages.length < all.length;
-    return {
-      messages,
-      truncated,
-      notice: truncated ? `Only the first ${messages.length} fit. Ask again for the rest.` : undefined,
-    };
+    if (message_id === undefined || !first) {
+      const fit = fitting(all, room);
+      const notice = `${all.length - fit.length} of them do not fit. Ask again for those, or give whole.`;
+      return {
+        messages: fit,
+        truncated: fit.length < all.length,
+        notice: fit.length < all.length ? notice : undefined,
+      };
+    }
+    const rest = first.body.slice(Number(cursor)).toWellFormed();
+    const body = startOf(rest, room);
+    const truncated = body.length < rest.length;
+    const next_cursor = truncated ? String(Number(cursor) + body.length) : null;
+    return { message_id, body, messages: [{ ...first, body: undefined }], truncated, next_cursor };
   }
 }

@@ -1,3 +1,4 @@
+import { extname } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { MindError, viewPath } from '#contracts';
 
@@ -22,11 +23,17 @@ export function threadGlob(typed: string): string {
   return glob;
 }
 
-/** Whether an agent works on what a glob names: on a match, inside one, or in a folder that holds them all. */
-export function worksOn(glob: string, path: string): boolean {
-  const base = glob.replace(/(?:^|\/)[^/]*[*?{].*$/, '');
-  if (glob === '.' || path === '.' || `${base}/`.startsWith(`${path}/`)) return true;
+function matches(glob: string, path: string): boolean {
   // Brackets are common in the names of folders, and would otherwise be read as a regular expression.
-  const isMatch = picomatch(glob.replace(/[()[\]+|!^$@]/g, '\\$&'), { dot: true, noextglob: true });
-  return path.split('/').some((_, i, parts) => isMatch(parts.slice(0, i + 1).join('/')));
+  return picomatch.isMatch(path, glob.replace(/[()[\]+|!^$@]/g, '\\$&'), { dot: true, noextglob: true });
+}
+
+function withParents(path: string): string[] {
+  return path.split('/').map((_, i, parts) => parts.slice(0, i + 1).join('/'));
+}
+
+/** Whether an agent works on what a glob names: on a match, inside one, or in a folder that can hold one. */
+export function worksOn(glob: string, path: string): boolean {
+  if (glob === '.' || path === '.' || withParents(path).some((part) => matches(glob, part))) return true;
+  return extname(path) === '' && withParents(glob).some((part) => matches(part, path));
 }

@@ -36,7 +36,14 @@ export const startThread: Decider<ThreadsState, Thread, { id: string; created: b
     const twin = [...threads.values()].find(
       (other) => !other.archived && digestOf(other) === digestOf(thread),
     );
-    if (twin) return { events: [], result: { id: twin.id, created: false } };
+    if (twin) {
+      const members = [...new Set([...twin.members, ...thread.members])];
+      const events =
+        members.length > twin.members.length
+          ? [threadEvent('thread.members_changed', { ...twin, members })]
+          : [];
+      return tooMany(members) ?? { events, result: { id: twin.id, created: false } };
+    }
     return (
       tooMany(thread.members) ?? {
         events: [threadEvent('thread.started', thread)],

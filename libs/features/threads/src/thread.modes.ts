@@ -71,9 +71,9 @@ export class ThreadModes {
         (row.subject ?? '').toLowerCase().includes(subject_contains.toLowerCase()) &&
         (project === undefined || (row.project ?? project) === project),
     );
-    // By age, which a post does not change, so that paging neither repeats nor skips.
+    // Oldest first, so that neither a post nor a new thread shifts a page.
     const threads = rows
-      .sort((a, b) => b.created_at.getTime() - a.created_at.getTime() || (a.id < b.id ? -1 : 1))
+      .sort((a, b) => a.created_at.getTime() - b.created_at.getTime() || (a.id < b.id ? -1 : 1))
       .map(summaryOf);
     const { items, ...page } = pageOf(threads, call.args, { defaultLimit: MESSAGE_PAGE });
     return { threads: items, total: threads.length, ...page };

@@ -29,8 +29,13 @@ export function threadOf({ data, text, project }: ThreadEvent): Thread {
   return { ...data, project, subject: text?.subject ?? null, path: text?.path ?? null };
 }
 
+/** A subject and a path in a project name one thread, whoever is in it. */
 export function digestOf({ project, subject, path, members }: Thread): string {
-  return hash('sha256', JSON.stringify(['thread', project, subject, path, members.toSorted()]), 'base64url');
+  return hash(
+    'sha256',
+    JSON.stringify(['thread', project, subject, path, subject && path && project ? [] : members.toSorted()]),
+    'base64url',
+  );
 }
 
 export function threadEvent(type: ThreadEvent['type'], thread: Thread): DomainEvent {

@@ -39,6 +39,15 @@ describe('a thread', () => {
     });
   });
 
+  it('is joined by a second agent who starts it with the same subject and path', () => {
+    const place = { path: 'src/**', project: 'api' };
+    expect(
+      start(start([], place).events, { ...place, id: 'u', creator: 'cy', members: ['cy'] }),
+    ).toMatchObject({
+      events: [{ data: { id: 't', members: ['ada', 'bob', 'cy'] } }],
+    });
+  });
+
   it("is its creator's to run, and its members' once the creator has left", () => {
     expect(change(started, bob, 'add_member', { member: 'cy' }).refused).toBe('forbidden');
     expect(
@@ -77,6 +86,8 @@ describe('a glob', () => {
     ['src/**', 'src2/a.ts', false],
     ['src/auth', 'src/auth/a.ts', true],
     ['src/auth/*.ts', 'src', true],
+    ['src/**/*.ts', 'src/auth', true],
+    ['packages/*/src/**', 'packages/a/docs', false],
     ['**/*.sql', 'db/.old/a.sql', true],
     ['**/*.sql', 'db/a.ts', false],
     ['{api,web}/**', 'web/a.ts', true],

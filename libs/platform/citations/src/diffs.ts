@@ -23,8 +23,3 @@ export function unifiedDiff(before: Side, after: Side): string {
     ) ?? `More than ${MOST_CHANGED_LINES} lines differ.\n`
   );
 }
-
-/** As much of a text as fits in so many bytes of UTF-8, ending between characters. */
-export function startOf(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(0, bytes))).read);
-}

@@ -1,6 +1,6 @@
-import { type Anchor, nearestName, type RefReport } from '#contracts';
+import { type Anchor, nearestName, type RefReport, startOf } from '#contracts';
 import { fileNameOf, isWithin } from '#platform/languages';
-import { startOf, unifiedDiff } from './diffs.js';
+import { unifiedDiff } from './diffs.js';
 import { type Citation, lastRight, readingsOf } from './anchors.js';
 import type { CodeView } from './code-view.js';
 

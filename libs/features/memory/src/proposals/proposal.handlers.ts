@@ -10,9 +10,10 @@ import {
   proposalRead,
   proposalReject,
   type ResultOf,
+  startOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { startOf, unifiedDiff } from '#platform/citations';
+import { unifiedDiff } from '#platform/citations';
 import { LogReader } from '#platform/event-log';
 import { isProposalEvent, type ProposalEvent } from '../entries/memory-state.js';
 import { proposalStream } from '../entries/revise.deciders.js';

@@ -15,9 +15,10 @@ import {
   momentOf,
   type RefReport,
   type ResultOf,
+  startOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { isStale, startOf } from '#platform/citations';
+import { isStale } from '#platform/citations';
 import { ownerOf, READABLE } from '../entries/entry.js';
 import { KIND_RULES, templateOf } from '../entries/kinds.js';
 import { Versions } from '../entries/versions.js';
