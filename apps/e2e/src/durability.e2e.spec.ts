@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { freePort, Replica } from '#tools/stack';
 import { range, startEmbeddingStub } from '#tools/testing';
 import { newWorkspace, openFeed, ownFleet, TOPOLOGIES } from './harness.js';
 import { MCP_CLIENTS, mcpClient } from './mcp-clients.js';
 
 describe.each(TOPOLOGIES)('on %s', (topology) => {
   it('every acknowledged write of 20 clients is there exactly once, through three SIGKILLs', async () => {
-    const fleet = await ownFleet(topology);
+    const fleet = await ownFleet(topology, {}, { services: ['gateway', 'memory'] });
     const admin = await newWorkspace(fleet);
     const clients = await Promise.all(
       range(20).map((i) => mcpClient(MCP_CLIENTS[i % MCP_CLIENTS.length], admin)),
@@ -95,18 +94,4 @@ describe.each(TOPOLOGIES)('on %s', (topology) => {
     await fleet.start();
     expect(await state()).toEqual(live);
   });
-});
-
-it('refuses a second solo process on the same folder, and the first carries on', async () => {
-  const fleet = await ownFleet('solo');
-  const second = new Replica('solo', await freePort(), {
-    MIND_HOME: fleet.home,
-    MIND_EMBEDDINGS: 'none',
-  }).launch();
-  expect([await second.exited, second.output]).toEqual([
-    1,
-    expect.stringContaining(`Another Fleetmind process is already using ${fleet.home}`),
-  ]);
-  const admin = await newWorkspace(fleet);
-  expect([await admin.add('still here')]).toEqual(await admin.found('still'));
 });

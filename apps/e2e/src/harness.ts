@@ -12,7 +12,7 @@ export const TOPOLOGIES = ['solo', 'cluster'];
 export async function startFleet(
   topology,
   settings = {},
-  { replicas = 1, nats: natsSettings = '', fromNothing = false } = {},
+  { replicas = 1, nats: natsSettings = '', fromNothing = false, services = undefined } = {},
 ) {
   const all = { MIND_EMBEDDINGS: 'none', ...settings };
   if (topology === 'solo') {
@@ -28,7 +28,7 @@ export async function startFleet(
   };
   const fleet = await Fleet.cluster(
     { ...servers, MIND_QDRANT_URL, MIND_QDRANT_API_KEY, ...all },
-    { replicas },
+    { replicas, services },
   );
   return Object.assign(fleet, { databaseUrl, nats, dispose: () => fleet.remove().then(nats.stop) });
 }

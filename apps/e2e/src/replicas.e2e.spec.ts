@@ -110,8 +110,9 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
     const ids = await Promise.all(
       [one, two].flatMap((writer, w) => range(25).map((n) => writer.add(`process ${w} note ${n}`))),
     );
-    await shared.fleet.stop('SIGKILL');
-    await shared.fleet.start();
+    const writers = [...shared.fleet.of('gateway'), ...shared.fleet.of('memory')];
+    await Promise.all(writers.map((replica) => replica.stop('SIGKILL')));
+    await Promise.all(writers.map((replica) => replica.start()));
     expect((await two.all('mem_list', 'entries')).map(({ id }) => id).sort()).toEqual(ids.sort());
   });
 
@@ -212,7 +213,9 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
       Promise.all(['readyz', 'healthz'].map(async (probe) => (await fetch(`${one.url}/${probe}`)).status));
     expect(await probes()).toEqual([200, 200]);
     await Promise.all(
-      [...shared.fleet.of('ingest'), ...shared.fleet.of('graph')].map((replica) => replica.stop()),
+      ['ingest', 'graph', 'threads']
+        .flatMap((service) => shared.fleet.of(service))
+        .map((replica) => replica.stop()),
     );
     expect(await probes()).toEqual([503, 200]);
     await first.start();

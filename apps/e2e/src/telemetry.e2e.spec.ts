@@ -9,11 +9,15 @@ it.each(TOPOLOGIES)(
   'on %s, one trace runs from the MCP call to the append, and no span or log holds text or a key',
   async (topology) => {
     const collector = await startHttpStub(() => ({}));
-    const fleet = await ownFleet(topology, {
-      OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
-      OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
-      MIND_LOG_LEVEL: 'debug',
-    });
+    const fleet = await ownFleet(
+      topology,
+      {
+        OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+        OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+        MIND_LOG_LEVEL: 'debug',
+      },
+      { services: ['gateway', 'memory'] },
+    );
     onTestFinished(collector.stop);
     const admin = await newWorkspace(fleet);
     const client = await mcpClient('SDK v2 on 2026-07-28', admin);

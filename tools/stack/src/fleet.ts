@@ -92,13 +92,13 @@ export class Fleet {
   /** The settings must name a database and a NATS server. */
   static async cluster(
     settings: Settings,
-    options: { replicas?: number; port?: number; echo?: boolean } = {},
+    options: { replicas?: number; services?: Service[]; port?: number; echo?: boolean } = {},
   ): Promise<Fleet> {
     const home = scratchFolder('home');
     const all = { MIND_HOME: home, MIND_ADMIN_KEY: randomBytes(24).toString('hex'), ...settings };
     const fleet = new Fleet(home, []);
     for (let copy = 0; copy < (options.replicas ?? 1); copy++) {
-      for (const service of SERVICES) {
+      for (const service of options.services ?? SERVICES) {
         const chosen = service === 'gateway' && copy === 0 ? options.port : undefined;
         fleet.replicas.push(new Replica(service, chosen ?? (await freePort()), { ...all }, options.echo));
       }

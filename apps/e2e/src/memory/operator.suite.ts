@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { run } from '../harness.js';
+import { freePort, Replica } from '#tools/stack';
+import { newWorkspace, run } from '../harness.js';
 
 export function localCommands(shared, topology) {
   describe('mind as the operator', () => {
@@ -61,6 +62,23 @@ export function localCommands(shared, topology) {
       await mind(['key', 'revoke', key_id]);
       expect((await json(['search', 'x'], '', { MIND_KEY: key })).error.code).toBe('unauthenticated');
     });
+
+    it.runIf(topology === 'solo')(
+      'refuses a second solo process on the same folder, and the first carries on',
+      async () => {
+        const { fleet } = shared;
+        const second = new Replica('solo', await freePort(), {
+          MIND_HOME: fleet.home,
+          MIND_EMBEDDINGS: 'none',
+        }).launch();
+        expect([await second.exited, second.output]).toEqual([
+          1,
+          expect.stringContaining(`Another Fleetmind process is already using ${fleet.home}`),
+        ]);
+        const admin = await newWorkspace(fleet);
+        expect([await admin.add('still here')]).toEqual(await admin.found('still'));
+      },
+    );
 
     it('says why a file cannot be recorded', async () => {
       expect(await mind(['record', '--file', 'missing.md'])).toMatchObject({
