@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '@nats-io/transport-node';
 import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
-import { MAIL_SUBJECT } from '#features/threads';
+import { MAIL_SUBJECT } from '#contracts';
 import { HINT_SUBJECT } from '#platform/event-log';
 import { queryOnce } from '#tools/stack';
 import { opaque, range } from '#tools/testing';

@@ -18,6 +18,11 @@ export interface GraphFile {
   edges: PortableEdge[];
 }
 
+interface GraphData {
+  nodes: (PortableNode & { id: number })[];
+  edges: (PortableEdge & { from_node_id?: number; to_node_id?: number })[];
+}
+
 type Fields = Record<string, unknown>;
 
 export function itemName(path: string, what: 'node' | 'edge', { id }: { id?: unknown }): string {
@@ -82,7 +87,7 @@ function numbered<Item extends { id?: number }>(items: Item[]): (Item & { id: nu
     .sort((a, b) => a.id - b.id);
 }
 
-export function graphData(nodes: PortableNode[], edges: PortableEdge[]) {
+export function graphData(nodes: PortableNode[], edges: PortableEdge[]): GraphData {
   const all = numbered(nodes);
   const numbers = new Map(all.map(({ id, change_id }) => [change_id, id]));
   return {

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import type { EventDefinition } from './event.js';
 
+/** A broadcast that some agents have mail. Losing one costs only time. */
+export const MAIL_SUBJECT = 'mind.threads.mail';
+
 const thread = {
   topic: 'threads',
   data: z.object({

@@ -1,2 +1,1 @@
 export { ThreadsModule } from './threads.module.js';
-export { MAIL_SUBJECT } from './waiters.js';

@@ -1,12 +1,11 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { type Head, MindError } from '#contracts';
+import { type Head, MAIL_SUBJECT, MindError } from '#contracts';
 import { Bus } from '#platform/bus';
 import { Projector } from '#platform/event-log';
 import { logger } from '#platform/telemetry';
 import { ThreadTables } from './thread-tables.js';
 import { threadsProjection } from './threads.projection.js';
 
-export const MAIL_SUBJECT = 'mind.threads.mail';
 const MOST_WAITING = 10_000;
 
 interface Mail {
