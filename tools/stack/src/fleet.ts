@@ -30,6 +30,8 @@ export class Replica {
     readonly port: number,
     private readonly settings: Settings,
     private readonly echo = false,
+    /** A gateway is never ready in a fleet that leaves out a service. */
+    private readonly probe = 'readyz',
   ) {}
 
   get url(): string {
@@ -59,7 +61,7 @@ export class Replica {
   }
 
   isReady(): Promise<boolean> {
-    return fetch(`${this.url}/readyz`).then(
+    return fetch(`${this.url}/${this.probe}`).then(
       ({ ok }) => ok,
       () => false,
     );
@@ -100,7 +102,15 @@ export class Fleet {
     for (let copy = 0; copy < (options.replicas ?? 1); copy++) {
       for (const service of options.services ?? SERVICES) {
         const chosen = service === 'gateway' && copy === 0 ? options.port : undefined;
-        fleet.replicas.push(new Replica(service, chosen ?? (await freePort()), { ...all }, options.echo));
+        fleet.replicas.push(
+          new Replica(
+            service,
+            chosen ?? (await freePort()),
+            { ...all },
+            options.echo,
+            options.services && service === 'gateway' ? 'healthz' : 'readyz',
+          ),
+        );
       }
     }
     fleet.operatorKey = all.MIND_ADMIN_KEY;
