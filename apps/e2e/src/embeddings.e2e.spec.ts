@@ -218,26 +218,32 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
     expect(await nearest('automobile')).toBe(id);
   });
 
-  it('stays up by keyword through restarts with 8 dimensions, then 12, then another 12', async () => {
-    const [id] = [await admin.add('car'), await admin.add('doctor'), await admin.add('cat')];
-    for (const model of [
-      { dimension: 8, salt: '' },
-      { dimension: 12, salt: '' },
-      { dimension: 12, salt: 'other' },
-    ]) {
-      await shared.fleet.of('memory')[0].stop();
-      Object.assign(stub.model, model);
-      const release = holdBack('doctor');
-      await shared.fleet.of('memory')[0].start();
-      await expect.poll(embeddings).toMatchObject({ state: 'ready', dimension: model.dimension, backlog: 3 });
-      expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(
-        keywordOnly(id, 'no entry has been embedded yet'),
-      );
-      release();
-      await admin.untilEmbedded();
-      expect(await nearest('automobile')).toBe(id);
-    }
-  });
+  // Only the memory service restarts, which solo cannot do alone.
+  it.runIf(topology === 'cluster')(
+    'stays up by keyword through restarts with 8 dimensions, then 12, then another 12',
+    async () => {
+      const [id] = [await admin.add('car'), await admin.add('doctor'), await admin.add('cat')];
+      for (const model of [
+        { dimension: 8, salt: '' },
+        { dimension: 12, salt: '' },
+        { dimension: 12, salt: 'other' },
+      ]) {
+        await shared.fleet.of('memory')[0].stop();
+        Object.assign(stub.model, model);
+        const release = holdBack('doctor');
+        await shared.fleet.of('memory')[0].start();
+        await expect
+          .poll(embeddings)
+          .toMatchObject({ state: 'ready', dimension: model.dimension, backlog: 3 });
+        expect(await admin.call('mem_search', { query: 'car' })).toMatchObject(
+          keywordOnly(id, 'no entry has been embedded yet'),
+        );
+        release();
+        await admin.untilEmbedded();
+        expect(await nearest('automobile')).toBe(id);
+      }
+    },
+  );
 });
 
 it('starts without its local model, says why, and keeps trying', async () => {

@@ -20,7 +20,7 @@ Requests hang.
 Release the client in a finally block.
 `;
 
-export function entries(shared) {
+export function entries(shared, topology) {
   describe('entries', () => {
     let admin;
     beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
@@ -256,45 +256,50 @@ export function entries(shared) {
         expect(second).toMatchObject({ total: 46, next_cursor: null, truncated: false });
       });
 
-      it('keeps every default answer under 4,000 tokens among 2,000 notes, says so, and appends nothing', async () => {
-        const note = (i) => ({
-          content: `error ${i} ${'数据库连接 '.repeat(200)}`,
-          title: `${i} ${'标题'.repeat(140)}`,
-          project: `p${i % 30}`,
-        });
-        for (const batch of range(4))
-          await admin.call('mem_batch_add', { entries: range(500).map((i) => note(batch * 500 + i)) });
-        const id = await admin.add('😀 long '.repeat(12_000));
-        const callers = range(400).map((i) => `export function callerWithRatherALongName${i}() { error(); }`);
-        await admin.call('ingest', {
-          project: 'code',
-          files: [{ path: 'a.ts', content: ['function error() {}', ...callers].join('\n') }],
-        });
-        const required = {
-          ...CODE_SAMPLES,
-          ...(await memorySamples(admin.call)),
-          ...(await coordinationSamples(admin.call)),
-          mem_read: { id },
-          mem_related: { id },
-        };
-        const before = await position();
-        const cut = {};
-        for (const { name } of OPERATIONS.filter(({ effect }) => effect === 'reads')) {
-          const answer = await admin.call(name, required[name]);
-          expect(Buffer.byteLength(JSON.stringify(answer)) / 4, name).toBeLessThan(4_000);
-          cut[name] = answer.truncated;
-        }
-        expect(cut).toMatchObject({
-          mem_search: true,
-          mem_read: true,
-          mem_list: true,
-          mem_stats: true,
-          events_list: true,
-          impact: true,
-          code_read: true,
-        });
-        expect(await position()).toBe(before);
-      });
+      it.runIf(topology === 'cluster')(
+        'keeps every default answer under 4,000 tokens among 2,000 notes, says so, and appends nothing',
+        async () => {
+          const note = (i) => ({
+            content: `error ${i} ${'数据库连接 '.repeat(200)}`,
+            title: `${i} ${'标题'.repeat(140)}`,
+            project: `p${i % 30}`,
+          });
+          for (const batch of range(4))
+            await admin.call('mem_batch_add', { entries: range(500).map((i) => note(batch * 500 + i)) });
+          const id = await admin.add('😀 long '.repeat(12_000));
+          const callers = range(400).map(
+            (i) => `export function callerWithRatherALongName${i}() { error(); }`,
+          );
+          await admin.call('ingest', {
+            project: 'code',
+            files: [{ path: 'a.ts', content: ['function error() {}', ...callers].join('\n') }],
+          });
+          const required = {
+            ...CODE_SAMPLES,
+            ...(await memorySamples(admin.call)),
+            ...(await coordinationSamples(admin.call)),
+            mem_read: { id },
+            mem_related: { id },
+          };
+          const before = await position();
+          const cut = {};
+          for (const { name } of OPERATIONS.filter(({ effect }) => effect === 'reads')) {
+            const answer = await admin.call(name, required[name]);
+            expect(Buffer.byteLength(JSON.stringify(answer)) / 4, name).toBeLessThan(4_000);
+            cut[name] = answer.truncated;
+          }
+          expect(cut).toMatchObject({
+            mem_search: true,
+            mem_read: true,
+            mem_list: true,
+            mem_stats: true,
+            events_list: true,
+            impact: true,
+            code_read: true,
+          });
+          expect(await position()).toBe(before);
+        },
+      );
 
       it('gives a long entry in parts that join up, or whole', async () => {
         const content = `${'😀é"\u0001'.repeat(19_999)}end`;

@@ -14,32 +14,37 @@ export function localCommands(shared, topology) {
     const mind = (args, input, more) => run({ ...env(), ...more }, args, input, shared.fleet.home);
     const json = async (args, ...rest) => JSON.parse((await mind([...args, '--json'], ...rest)).stdout);
 
-    it('records from arguments, a file and standard input, then searches and gets', async () => {
-      const file = join(shared.fleet.home, 'entry.md');
-      writeFileSync(file, '\uFEFF# Cache keys\r\nThey expire hourly.\r\n');
-      const { id } = await json(['record', '--file', file, '--tags', 'cache,ttl'], '', { MIND_AGENT: 'ada' });
-      expect((await mind(['record', 'queue', 'limit', 'is', '40'])).stdout).toMatch(
-        /^Recorded ent_\w+ in shared\n$/,
-      );
-      expect((await mind(['record'], 'queue limit is 40\n')).stdout).toMatch(/^Already recorded as ent_/);
+    it.runIf(topology === 'solo')(
+      'records from arguments, a file and standard input, then searches and gets',
+      async () => {
+        const file = join(shared.fleet.home, 'entry.md');
+        writeFileSync(file, '\uFEFF# Cache keys\r\nThey expire hourly.\r\n');
+        const { id } = await json(['record', '--file', file, '--tags', 'cache,ttl'], '', {
+          MIND_AGENT: 'ada',
+        });
+        expect((await mind(['record', 'queue', 'limit', 'is', '40'])).stdout).toMatch(
+          /^Recorded ent_\w+ in shared\n$/,
+        );
+        expect((await mind(['record'], 'queue limit is 40\n')).stdout).toMatch(/^Already recorded as ent_/);
 
-      expect((await mind(['search', 'expire', 'hourly', '-n', '1'])).stdout).toContain(
-        `${id}  Cache keys\n  note · shared · by ada`,
-      );
-      expect((await json(['search', 'cache queue', '--tags', 'ttl'])).results).toMatchObject([{ id }]);
-      expect((await mind(['get', id])).stdout).toContain('tags: cache, ttl\n\n# Cache keys');
-      expect((await mind(['get', id, '--raw'])).stdout).toBe('# Cache keys\nThey expire hourly.\n');
-      expect(await json(['call', 'update', JSON.stringify({ id, content: 'Daily.' })])).toEqual({
-        id,
-        version: 2,
-      });
-      expect(await json(['get', id, '--at-version', '1'])).toMatchObject({
-        title: 'Cache keys',
-        latest_version: 2,
-      });
-    });
+        expect((await mind(['search', 'expire', 'hourly', '-n', '1'])).stdout).toContain(
+          `${id}  Cache keys\n  note · shared · by ada`,
+        );
+        expect((await json(['search', 'cache queue', '--tags', 'ttl'])).results).toMatchObject([{ id }]);
+        expect((await mind(['get', id])).stdout).toContain('tags: cache, ttl\n\n# Cache keys');
+        expect((await mind(['get', id, '--raw'])).stdout).toBe('# Cache keys\nThey expire hourly.\n');
+        expect(await json(['call', 'update', JSON.stringify({ id, content: 'Daily.' })])).toEqual({
+          id,
+          version: 2,
+        });
+        expect(await json(['get', id, '--at-version', '1'])).toMatchObject({
+          title: 'Cache keys',
+          latest_version: 2,
+        });
+      },
+    );
 
-    it('creates, lists and revokes keys', async () => {
+    it.runIf(topology === 'solo')('creates, lists and revokes keys', async () => {
       const { key, key_id } = await json([
         'key',
         'create',
