@@ -37,7 +37,7 @@ export interface CommandIdentity {
 export interface Call<Op extends Operation = Operation> {
   caller: Caller;
   args: ArgsOf<Op>;
-  /** The project of the `X-Mind-Project` header: a default for writes, never a filter. */
+  /** The project of the `X-Mind-Project` header, or else the key's only one: a default for writes, never a filter. */
   homeProject?: string;
   /** The view of the `X-Mind-Branch` header. */
   homeBranch?: string;

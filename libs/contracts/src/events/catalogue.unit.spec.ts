@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { range } from '#tools/testing';
 import { definitionOf, EVENTS } from './catalogue.js';
 import { currentVersion, upcast } from './event.js';
-import stored from './stored-events.fixture.json';
 
-// Add to the fixture, and never change what is in it: it stands for what users have stored.
+// Add fixtures, and never change what is in one: it stands for what users have stored.
+const stored = Object.values(import.meta.glob('./*.fixture.json', { eager: true, import: 'default' })).flat();
+
 describe('stored events', () => {
   it('have a fixture for every version of every type', () => {
     const versions = EVENTS.flatMap((event) =>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { secondsIn } from '../durations.js';
 import { LIMITS } from '../limits.js';
 import { globSchema, nameSchema } from '../names.js';
-import { defineOperation, ROLES, SERVICES } from '../operation.js';
+import { defineOperation, ROLES } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
 
 const access = { category: 'access', service: 'gateway' } as const;
@@ -13,49 +13,6 @@ const durationSeconds = z
   .union([z.number(), z.string()], DURATION_RULE)
   .transform((given) => secondsIn(String(given)) ?? 0)
   .refine((seconds) => seconds > 0 && seconds <= 36_500 * 86_400, DURATION_RULE);
-
-export const embeddingsStatus = z.object({
-  model: z.string().nullable(),
-  state: z.enum(['ready', 'loading', 'down', 'off']),
-  dimension: z.int().nullable(),
-  backlog: z.int().describe('What can be found by keyword but not yet by meaning.'),
-  refused: z.int().describe('Sections that the model refused to embed.'),
-  error: z.string().optional(),
-});
-
-export const serviceStatus = z.object({
-  state: z.enum(['up', 'stuck', 'down']),
-  lag: z.int().nullable().describe('Log positions that its projections have yet to pass.'),
-  error: z.string().optional(),
-});
-
-export const health = defineOperation({
-  ...access,
-  name: 'health',
-  description:
-    "Show each service's state and lag, the embedding backlog, and who was active in the last day.",
-  role: 'reader',
-  effect: 'reads',
-  listedFrom: 'standard',
-  input: {},
-  output: z.object({
-    status: z.enum(['ok', 'degraded']),
-    workspace: z.string(),
-    caller: z
-      .object({ key_id: z.string(), role: z.enum(ROLES), agent: z.string() })
-      .describe('The key of this call, and the agent that it spoke as.'),
-    position: z.int(),
-    agents: z
-      .array(z.object({ agent_id: z.string(), last_seen: z.string() }))
-      .describe('The 50 most recent.'),
-    agent_count: z.int(),
-    embeddings: embeddingsStatus.nullable().describe('Null while the memory service is down.'),
-    code_embeddings: embeddingsStatus
-      .nullable()
-      .describe('Of symbols. Null while the graph service is down.'),
-    services: z.record(z.enum(SERVICES), serviceStatus),
-  }),
-});
 
 export const workspaceCreate = defineOperation({
   ...access,

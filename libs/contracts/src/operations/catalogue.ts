@@ -2,7 +2,9 @@ import type { Operation } from '../operation.js';
 import * as access from './access.js';
 import * as brief from './brief.js';
 import * as code from './code.js';
+import * as erasure from './erasure.js';
 import * as graphTransfer from './graph-transfer.js';
+import * as health from './health.js';
 import * as hints from './hints.js';
 import * as librarian from './librarian.js';
 import * as lifeCycle from './life-cycle.js';
@@ -121,7 +123,8 @@ export const OPERATIONS = [
   sources.projectPull,
   sources.viewList,
   hints.hints,
-  access.health,
+  erasure.erase,
+  health.health,
   access.eventsList,
   access.workspaceCreate,
   settings.workspaceSettings,
@@ -152,6 +155,7 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
   upkeep.queryWiden,
   upkeep.resultsOrder,
   upkeep.librarianHealth,
+  ...erasure.ERASERS,
 ];
 
 export type OperationName = (typeof OPERATIONS)[number]['name'];

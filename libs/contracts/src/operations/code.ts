@@ -3,7 +3,7 @@ import { pathSchema } from '../code.js';
 import { LIMITS } from '../limits.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
-import { embeddingsStatus, serviceStatus } from './access.js';
+import { embeddingsStatus, serviceStatus } from './health.js';
 import { inView, lines, marks, nodeArgument, nodeName, ofGraph, viewed } from './code-fields.js';
 import { titled } from './entries.js';
 

@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
-import { embeddingsStatus, serviceStatus } from './access.js';
+import { embeddingsStatus, serviceStatus } from './health.js';
 import {
   againstView,
   ENTRY_PAGE,

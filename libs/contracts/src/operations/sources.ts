@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
-import { serviceStatus } from './access.js';
+import { serviceStatus } from './health.js';
 import { lockTouch } from './locks.js';
 
 const sources = { category: 'projects', service: 'ingest' } as const;

@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
-import { serviceStatus } from './access.js';
+import { serviceStatus } from './health.js';
 import { labelSchema } from './entries.js';
 
 export const MESSAGE_PAGE = 100;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineOperation } from '../operation.js';
-import { serviceStatus } from './access.js';
+import { serviceStatus } from './health.js';
 import { inView } from './code-fields.js';
 import { refReport } from './entries.js';
 

@@ -3,6 +3,7 @@ import { AccessModule } from '#features/access';
 import { AgentsModule } from '#platform/agents';
 import { ConsoleController } from './console.controller.js';
 import { Dispatcher } from './dispatcher.js';
+import { EraseHandler } from './erase.handler.js';
 import { EventFeed } from './event-feed.js';
 import { FeedController } from './feed.controller.js';
 import { HealthHandler } from './health.handler.js';
@@ -17,6 +18,16 @@ import { Uploads } from './uploads.js';
 @Module({
   imports: [AccessModule, AgentsModule],
   controllers: [ConsoleController, FeedController, McpController, RestController],
-  providers: [Dispatcher, EventFeed, HealthHandler, RateLimiter, Sessions, ThreadAudiences, Turns, Uploads],
+  providers: [
+    Dispatcher,
+    EraseHandler,
+    EventFeed,
+    HealthHandler,
+    RateLimiter,
+    Sessions,
+    ThreadAudiences,
+    Turns,
+    Uploads,
+  ],
 })
 export class GatewayModule {}
