@@ -106,3 +106,15 @@ export const librarianHealth = defineOperation({
   input: {},
   output: z.object({ service: serviceStatus }),
 });
+
+export const passagesErase = defineOperation({
+  category: 'code',
+  role: 'admin',
+  effect: 'changes',
+  name: 'passages_erase',
+  description: "Answers when the files erased up to the call's head have lost their passages and vectors.",
+  service: 'graph',
+  deadlineMs: 45_000,
+  input: {},
+  output: z.object({}),
+});
