@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LOCK_SCOPES, WATCH_STRATEGIES } from '../operations/locks.js';
 import { HYPOTHESIS_STATUSES } from '../operations/trails.js';
+import { erasure } from './erasure.js';
 import type { EventDefinition } from './event.js';
 
 const baseline = z.object({
@@ -88,6 +89,7 @@ export const INVESTIGATION_EVENTS = [
   { type: 'lock.released', ...lock },
   { type: 'lock.broken', ...lock },
   { type: 'lock.superseded', ...lock },
+  { type: 'lock.unnamed', ...lock },
   { type: 'perspective.started', ...perspective },
   { type: 'perspective.moved', ...perspective },
   { type: 'perspective.closed', ...perspective },
@@ -113,4 +115,7 @@ export const INVESTIGATION_EVENTS = [
     text: z.null(),
     restates: true,
   },
+  { type: 'locks.erased', topic: 'locks', ...erasure },
+  { type: 'perspectives.erased', topic: 'perspectives', ...erasure },
+  { type: 'trails.erased', topic: 'trails', ...erasure },
 ] as const satisfies readonly EventDefinition[];

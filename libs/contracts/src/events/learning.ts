@@ -1,13 +1,23 @@
 import { z } from 'zod';
 import { FEEDBACK } from '../operations/code.js';
+import { erasure } from './erasure.js';
 import type { EventDefinition } from './event.js';
 
 export const LEARNING_EVENTS = [
   {
     type: 'feedback.given',
     topic: 'learning',
-    data: z.object({ feedback: z.enum(FEEDBACK), node_ids: z.array(z.string()) }),
-    text: z.object({ query: z.string() }),
+    data: z.object({
+      /** Format 1 stored none. */
+      id: z.string().optional(),
+      feedback: z.enum(FEEDBACK),
+      node_ids: z.array(z.string()),
+    }),
+    text: z.object({
+      query: z.string(),
+      /** Finds the lesson that a repeat replaces. */
+      digest: z.string().optional(),
+    }),
     restates: true,
   },
   {
@@ -17,4 +27,5 @@ export const LEARNING_EVENTS = [
     text: z.null(),
     restates: true,
   },
+  { type: 'learning.erased', topic: 'learning', ...erasure },
 ] as const satisfies readonly EventDefinition[];

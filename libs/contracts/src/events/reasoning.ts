@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { anchorSchema } from '../operations/entries.js';
 import { portableNode } from '../operations/graph-transfer.js';
 import { EDGE_TYPES, NODE_STATUSES, NODE_TYPES } from '../operations/reasoning.js';
+import { erasure } from './erasure.js';
 import type { EventDefinition } from './event.js';
 
 const node = {
@@ -59,6 +60,7 @@ export const REASONING_EVENTS = [
     text: z.null(),
     restates: true,
   },
+  { type: 'reasoning.erased', topic: 'reasoning', ...erasure },
 ] as const satisfies readonly EventDefinition[];
 
 export function nodeStream(id: string): string {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { erasure } from './erasure.js';
 import type { EventDefinition } from './event.js';
 
 /** A broadcast that some agents have mail. Losing one costs only time. */
@@ -67,4 +68,12 @@ export const THREAD_EVENTS = [
     positions: [['up_to']],
     restates: true,
   },
+  {
+    // The notice about something quoted text that is now erased, so the threads service erases its message.
+    type: 'notice.withdrawn',
+    topic: 'notices',
+    data: z.object({ about: z.string() }),
+    text: z.null(),
+  },
+  { type: 'threads.erased', topic: 'threads', ...erasure },
 ] as const satisfies readonly EventDefinition[];
