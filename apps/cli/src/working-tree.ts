@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { MindClient } from '#client';
 import { type Ingested, type LockTouch, MindError } from '#contracts';
-import { type Checkout, CheckoutWatcher, Pusher, screen } from '#platform/checkout';
+import { type Checkout, CheckoutWatcher, Pusher } from '#platform/checkout';
 
 /** Editors and git write several files in a burst. */
 const SETTLE_MS = 150;
@@ -15,9 +15,8 @@ const WHOLE_PUSH_MS = 3_600_000;
 export function pusherTo(client: Pick<MindClient, 'call'>, checkout: Checkout, project: string): Pusher {
   return new Pusher(checkout, {
     plan: (hashes) => client.call('ingest_plan', { project, hashes }),
-    upload: (files) => client.call('ingest_upload', { project, files }),
+    upload: (upload) => client.call('ingest_upload', { project, ...upload }),
     commit: (commit) => client.call('ingest_commit', { project, ...commit }),
-    screen,
   });
 }
 

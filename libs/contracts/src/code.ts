@@ -60,6 +60,32 @@ export const skippedFile = z.object({
 });
 export type SkippedFile = z.infer<typeof skippedFile>;
 
+/** A file that a view remembers, though its text is not stored. */
+export interface UnreadFile {
+  path: string;
+  reason: SkippedFile['reason'];
+  /** The hash of its name filter; `none` if it holds no code, as an image does; `any` if its words are unknown. */
+  names: string;
+}
+
+export function nameFilterHash({ names }: UnreadFile): string | undefined {
+  return names === 'none' || names === 'any' ? undefined : names;
+}
+
+export function unreadLine({ path, reason, names }: UnreadFile): string {
+  return `${reason} ${names} ${path}`;
+}
+
+export function readUnreadLine(line: string): UnreadFile | undefined {
+  const [, word, names, typed] = /^(\w{1,20}) (none|any|[\w-]{22}) (.+)$/s.exec(line) ?? [];
+  const reason = SKIP_REASONS.find((known) => known === word);
+  const path = viewPath(typed ?? '');
+  return reason && names && path ? { path, reason, names } : undefined;
+}
+
+/** A name filter of 512 KiB, in base64. */
+export const nameFilterSchema = z.base64().min(4).max(699_052);
+
 export const fileWarning = z.object({ path: z.string(), warning: z.string() });
 export type FileWarning = z.infer<typeof fileWarning>;
 

@@ -38,10 +38,23 @@ export const SOURCE_EVENTS = [
     text: z.null(),
     restates: true,
   },
+  {
+    type: 'file.erased',
+    marksErasure: true,
+    topic: 'sources',
+    /** The hashes of the texts and name filters that are gone, and every path that has held one of them. */
+    data: z.object({ paths: z.array(z.string()), hashes: z.array(z.string()) }),
+    text: z.object({ reason: z.string().nullable() }),
+    restates: true,
+  },
 ] as const satisfies readonly EventDefinition[];
 
 export function projectStream(project: string): string {
   return `project/${project}`;
+}
+
+export function fileErasureStream(project: string): string {
+  return `file-erasures/${project}`;
 }
 
 /** No project's name holds a `#`. */

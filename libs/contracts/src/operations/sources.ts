@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { branchSchema, commitSchema, fileWarning, hashSchema, pathSchema, skippedFile } from '../code.js';
+import {
+  branchSchema,
+  commitSchema,
+  fileWarning,
+  hashSchema,
+  nameFilterSchema,
+  pathSchema,
+  skippedFile,
+} from '../code.js';
 import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
@@ -22,11 +30,13 @@ export const NOTED_FILES = 50;
 const fileNotes = {
   skipped: z
     .array(skippedFile)
-    .describe(`Files that are not in the view: the first ${NOTED_FILES}, secrets first.`),
+    .describe(`Files whose text is not stored: the first ${NOTED_FILES}, secrets first.`),
   skipped_total: z.int(),
   warnings: z
     .array(fileWarning)
-    .describe(`Files that are in it, but were not fully read: the first ${NOTED_FILES}.`),
+    .describe(
+      `Files that are in it, but had a secret blanked or were not fully read: the first ${NOTED_FILES}.`,
+    ),
 };
 
 const ingested = z.object({
@@ -95,8 +105,15 @@ export const ingestUpload = defineOperation({
   role: 'agent',
   effect: 'adds',
   deadlineMs: 120_000,
-  screensItself: ['files'],
-  input: { files: sentFiles.max(LIMITS.filesUploaded) },
+  screensItself: ['files', 'name_filters'],
+  input: {
+    files: sentFiles.max(LIMITS.filesUploaded).describe('One whose secrets are not blanked yet is skipped.'),
+    name_filters: z
+      .array(nameFilterSchema)
+      .max(LIMITS.filesUploaded)
+      .optional()
+      .describe('Of the words in files that cannot be stored.'),
+  },
   output: z.object({ files_parsed: z.int(), skipped: z.array(skippedFile), warnings: z.array(fileWarning) }),
 });
 
@@ -115,7 +132,7 @@ export const ingestCommit = defineOperation({
   role: 'agent',
   effect: 'changes',
   deadlineMs: LONG_MS,
-  screensItself: ['listing', 'removed', 'since_base', 'since_commit'],
+  screensItself: ['listing', 'unread', 'removed', 'since_base', 'since_commit'],
   input: {
     branch: branchSchema.optional(),
     checkout: branchSchema.optional().describe('Names the checkout that pushes.'),
@@ -124,6 +141,11 @@ export const ingestCommit = defineOperation({
       .array(z.string())
       .max(LIMITS.viewFiles)
       .describe('For each file, `<hash> <seconds since 1970, or 0> <path>`.'),
+    unread: z
+      .array(z.string())
+      .max(LIMITS.viewFiles)
+      .optional()
+      .describe("For each file that is left out, `<reason> <its name filter's hash, none or any> <path>`."),
     under: pathSchema.optional().describe('The listing is all of this folder. Default: all of the view.'),
     after_tree: hashSchema
       .optional()

@@ -1,7 +1,9 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { nameFilterHash } from '#contracts';
 import {
   Catalogues,
   isCurrentParse,
+  NAMES,
   Objects,
   type Shelf,
   TEXT,
@@ -74,12 +76,13 @@ export class Expiry implements OnModuleInit {
       for (const bucket of tree.buckets) {
         held.add(bucket.hash);
         for (const file of bucket.files.values()) held.add(file.hash);
+        for (const file of bucket.unread.values()) held.add(nameFilterHash(file) ?? '');
       }
     }
     await this.objects.sweep(
       shelf,
       new Date(Date.now() - GRACE_MS),
-      ({ hash, form }) => held.has(hash) && (form === TEXT || form === TREE || isCurrentParse(form)),
+      ({ hash, form }) => held.has(hash) && ([TEXT, TREE, NAMES].includes(form) || isCurrentParse(form)),
     );
   }
 }

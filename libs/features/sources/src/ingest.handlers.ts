@@ -52,7 +52,7 @@ export class IngestHandlers {
 
   @Handles(ingestUpload)
   async upload(call: Call<typeof ingestUpload>): Promise<ResultOf<typeof ingestUpload>> {
-    return this.receiver.upload(await this.shelfFor(call), call.args.files);
+    return this.receiver.upload(await this.shelfFor(call), call.args);
   }
 
   @Handles(ingestCommit)
@@ -63,11 +63,16 @@ export class IngestHandlers {
   private async fromFiles(call: Call<typeof ingest>): Promise<Ingested> {
     const { files = [], removed = [], incremental, branch } = call.args;
     const shelf = await this.shelfFor(call);
-    const { stored, skipped, parsed, warnings } = await this.contents.add(shelf, files);
+    const { stored, skipped, parsed, warnings } = await this.contents.add(shelf, { files, isHashed: false });
+    await this.contents.addNameFilters(
+      shelf,
+      skipped.flatMap(({ filter }) => filter ?? []),
+    );
     const result = await this.write(call, shelf, {
       branch,
       pusher: call.caller.agent,
       put: stored.map((file) => ({ ...file, changedAt: 0 })),
+      unread: skipped,
       // What a skipped file held before is no longer true of it.
       cleared: incremental ? [...removed, ...skipped.map(({ path }) => path)] : [''],
     });

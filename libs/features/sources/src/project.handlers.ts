@@ -78,10 +78,13 @@ export class ProjectHandlers {
       this.catalogues.at(caller.workspace, head),
       this.reports.of(caller.workspace),
     ]);
-    const projects = catalogue.reachedBy(caller).map(({ views, ...project }) => ({
-      ...project,
+    const projects = catalogue.reachedBy(caller).map(({ name, default_branch, git_url, contact, views }) => ({
+      name,
+      default_branch,
+      git_url,
+      contact,
       views: views.size,
-      last_pull: (project.git_url && reports.get(project.name)) || null,
+      last_pull: (git_url && reports.get(name)) || null,
     }));
     const { items, ...paging } = pageOf(projects, args, { defaultLimit: PROJECT_PAGE });
     return { projects: items, ...paging };

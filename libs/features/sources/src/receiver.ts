@@ -7,21 +7,36 @@ import {
   MindError,
   PATH_RULE,
   readListingLine,
+  readUnreadLine,
   type ResultOf,
+  type UnreadFile,
 } from '#contracts';
-import type { Commit, Destination } from '#platform/checkout';
-import { ancestryOf, Catalogues, Contents, type Shelf } from '#platform/code-store';
+import { type Commit, type Destination, type Upload, withoutNames } from '#platform/checkout';
+import { ancestryOf, Catalogues, Contents, NAMES, type Shelf } from '#platform/code-store';
 import { isAtOrWithin } from '#platform/languages';
 import type { ViewChange, Written } from './view-writer.js';
 
-function filesIn(listing: string[], argument: string, under: string): ListedFile[] {
+interface LineFormat<File> {
+  read: (line: string) => File | undefined;
+  parts: string;
+}
+
+const LISTING_LINES: LineFormat<ListedFile> = { read: readListingLine, parts: 'a content hash, a time' };
+const UNREAD_LINES: LineFormat<UnreadFile> = {
+  read: readUnreadLine,
+  parts: "a reason, a name filter's hash",
+};
+
+function filesIn<File extends { path: string }>(
+  listing: string[],
+  { read, parts }: LineFormat<File>,
+  argument: string,
+  under: string,
+): File[] {
   return listing.map((line, i) => {
-    const file = readListingLine(line);
+    const file = read(line);
     if (!file)
-      throw new MindError(
-        'invalid',
-        `${argument}[${i}] must be a content hash, a time and a path. The path ${PATH_RULE}.`,
-      );
+      throw new MindError('invalid', `${argument}[${i}] must be ${parts} and a path. The path ${PATH_RULE}.`);
     if (!isAtOrWithin(file.path, under))
       throw new MindError('invalid', `${argument}[${i}] is not under ${under}.`);
     return file;
@@ -31,16 +46,17 @@ function filesIn(listing: string[], argument: string, under: string): ListedFile
 /** What the last step of a push asks for. */
 export function changeOf(commit: Commit, agent: string): ViewChange {
   const { under = '', after_tree: afterTree, removed = [], ancestry } = commit;
-  const put = filesIn(commit.listing, 'listing', under);
+  const put = filesIn(commit.listing, LISTING_LINES, 'listing', under);
   const [base, committed] = (['since_base', 'since_commit'] as const).map((name) => {
     const { listing, lacks = [] } = commit[name] ?? {};
-    return listing && { under, put: filesIn(listing, `${name}.listing`, under), lacks };
+    return listing && { under, put: filesIn(listing, LISTING_LINES, `${name}.listing`, under), lacks };
   });
   return {
     branch: commit.branch,
     pusher: commit.checkout ?? agent,
     ownView: commit.own_view,
     put,
+    unread: filesIn(commit.unread ?? [], UNREAD_LINES, 'unread', under),
     cleared: afterTree ? removed : [under, ...removed],
     afterTree,
     base,
@@ -82,26 +98,25 @@ export class Receiver {
   ) {}
 
   async plan(shelf: Shelf, hashes: string[]): Promise<ResultOf<typeof ingestPlan>> {
-    const [missing, catalogue] = await Promise.all([
+    const [noTexts, catalogue] = await Promise.all([
       this.contents.lacking(shelf, hashes),
       this.catalogues.current(shelf.workspace),
     ]);
+    const missing = await this.contents.lacking(shelf, noTexts, NAMES);
     const { default_branch = null, views } = catalogue.projects.get(shelf.project) ?? {};
     return { missing, default_branch, default_commit: views?.get(default_branch ?? '')?.commit ?? null };
   }
 
-  async upload(
-    shelf: Shelf,
-    files: { path: string; content: string }[],
-  ): Promise<ResultOf<typeof ingestUpload>> {
-    const { parsed, skipped, warnings } = await this.contents.add(shelf, files);
-    return { files_parsed: parsed, skipped, warnings };
+  async upload(shelf: Shelf, { files, name_filters = [] }: Upload): Promise<ResultOf<typeof ingestUpload>> {
+    const { parsed, skipped, warnings } = await this.contents.add(shelf, { files, isHashed: true });
+    await this.contents.addNameFilters(shelf, name_filters);
+    return { files_parsed: parsed, skipped: skipped.map(withoutNames), warnings };
   }
 
   destination(shelf: Shelf, commit: Destination['commit']): Destination {
     return {
       plan: (hashes) => this.plan(shelf, hashes),
-      upload: (files) => this.upload(shelf, files),
+      upload: (upload) => this.upload(shelf, upload),
       commit,
     };
   }

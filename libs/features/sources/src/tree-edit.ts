@@ -1,9 +1,11 @@
-import { LIMITS, type ListedFile, MindError } from '#contracts';
+import { LIMITS, type ListedFile, MindError, type UnreadFile } from '#contracts';
 import { Tree } from '#platform/code-store';
 import { folderOf } from '#platform/languages';
 
 export interface TreeEdit {
   put: ListedFile[];
+  /** Files whose text is not stored. */
+  unread?: UnreadFile[];
   /** Files or folders that go, apart from what is put. The empty path is everything. */
   cleared: string[];
 }
@@ -13,7 +15,7 @@ function isAtOrUnder(path: string, places: ReadonlySet<string>): boolean {
 }
 
 /** `now` is in seconds. With no tree to compare with, the times that came with the files are all that is known. */
-export function edited(start: Tree | undefined, { put, cleared }: TreeEdit, now: number): Tree {
+export function edited(start: Tree | undefined, { put, unread = [], cleared }: TreeEdit, now: number): Tree {
   const from = start ?? Tree.EMPTY;
   const kept = new Map<string, string>();
   for (const { path, hash } of put) {
@@ -26,16 +28,23 @@ export function edited(start: Tree | undefined, { put, cleared }: TreeEdit, now:
   const folders = new Set(cleared.filter((path) => !from.get(path)));
   const inFolders =
     folders.size === 0 ? [] : from.files().flatMap(({ path }) => (isAtOrUnder(path, folders) ? [path] : []));
-  const tree = from.with(
+  const read = from.with(
     put
       .filter(({ path, hash }) => from.get(path)?.hash !== hash)
       .map((file) => ({ ...file, changedAt: start ? now : Math.min(file.changedAt, now) })),
     [...cleared, ...inFolders].filter((path) => !kept.has(path)),
   );
-  if (tree.size <= LIMITS.viewFiles) return tree;
+  const replaced = new Set([...cleared, ...kept.keys()]);
+  const outdated = from.unread().filter(({ path }) => replaced.has(path) || isAtOrUnder(path, folders));
+  const tree = read.withUnread(
+    unread.map(({ path, reason, names }) => ({ path, reason, names })),
+    outdated.map(({ path }) => path),
+  );
+  const size = tree.size + tree.unread().length;
+  if (size <= LIMITS.viewFiles) return tree;
   throw new MindError(
     'too_large',
-    `The view would hold ${tree.size} files, over the limit of ${LIMITS.viewFiles}.`,
+    `The view would hold ${size} files, over the limit of ${LIMITS.viewFiles}.`,
     { hint: 'Add generated folders to .gitignore, or split the project.' },
   );
 }

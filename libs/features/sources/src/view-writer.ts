@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type FileWarning, type Head, type ListedFile, MindError } from '#contracts';
+import { type FileWarning, type Head, MindError, nameFilterHash, type UnreadFile } from '#contracts';
 import {
   Catalogues,
   Contents,
+  type FileRef,
+  NAMES,
   Objects,
   type Shelf,
+  TEXT,
   type Tree,
   Trees,
   type View,
@@ -42,8 +45,15 @@ function hashesOf(objects: readonly { hash: string }[]): string[] {
   return objects.map(({ hash }) => hash);
 }
 
+function filtersOf(unread: UnreadFile[]): FileRef[] {
+  return unread.flatMap((file) => {
+    const hash = nameFilterHash(file);
+    return hash ? [{ path: file.path, hash }] : [];
+  });
+}
+
 function partsOf(tree: Tree): string[] {
-  return [tree.hash, ...hashesOf(tree.buckets)];
+  return [tree.hash, ...hashesOf(tree.buckets), ...hashesOf(filtersOf(tree.unread()))];
 }
 
 /** Changes views. Contents and trees are stored first, so the one event that points at them is the whole change. */
@@ -99,6 +109,7 @@ export class ViewWriter {
 
     const before = start && (await this.trees.load(shelf, start.tree));
     const tree = edited(before, change, Math.floor(Date.now() / 1_000));
+    await this.assertUploaded(shelf, filtersOf(change.unread ?? []), NAMES);
     const { filesChanged, parsing } = await this.store(shelf, tree, before);
     const inherited = inheritedBase(project, target.view, start);
     const atSameCommit = (change.commit ?? current?.commit) === current?.commit ? current : undefined;
@@ -159,12 +170,12 @@ export class ViewWriter {
     return base.hash;
   }
 
-  private async assertUploaded(shelf: Shelf, files: ListedFile[]): Promise<void> {
-    const [lacking] = await this.contents.lacking(shelf, hashesOf(files));
+  private async assertUploaded(shelf: Shelf, files: FileRef[], form = TEXT): Promise<void> {
+    const [lacking] = await this.contents.lacking(shelf, hashesOf(files), form);
     if (lacking)
       throw new MindError(
         'conflict',
-        `The content of ${files.find(({ hash }) => hash === lacking)?.path} has not been uploaded.`,
+        `The ${form === TEXT ? 'content' : 'name filter'} of ${files.find(({ hash }) => hash === lacking)?.path} has not been uploaded.`,
         {
           hint: 'Call ingest_plan, and upload what it lists.',
           details: { push_again: true },

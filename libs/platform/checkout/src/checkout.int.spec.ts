@@ -7,7 +7,10 @@ async function pushed(path, options) {
   const sent = { uploaded: [] };
   const pusher = new Pusher(await Checkout.at(path), {
     plan: async (hashes) => ({ missing: hashes, default_branch: null }),
-    upload: async (files) => (sent.uploaded.push(...files), { files_parsed: 0, skipped: [], warnings: [] }),
+    upload: async ({ files }) => (
+      sent.uploaded.push(...files),
+      { files_parsed: 0, skipped: [], warnings: [] }
+    ),
     commit: async (commit) => (Object.assign(sent, commit), { warnings: [], files_parsed: 0 }),
   });
   return { ...(await pusher.push(options)), ...sent, paths: sent.listing.map((line) => line.split(' ')[2]) };

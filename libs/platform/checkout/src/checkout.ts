@@ -139,9 +139,14 @@ export class Checkout {
 
   /** Whether git leaves some of the files that are to be read off the disk. */
   async isSparse(): Promise<boolean> {
-    if (!this.gitFolders || (await ask(this.root, ['config', '--bool', 'core.sparseCheckout'])) !== 'true')
-      return false;
-    return (await this.list(['--cached', '-t'])).some((entry) => entry.startsWith('S '));
+    return (await this.offDisk()).size > 0;
+  }
+
+  /** The tracked files that a sparse checkout leaves off the disk. */
+  async offDisk(): Promise<Set<string>> {
+    const isSparse = this.gitFolders && (await ask(this.root, ['config', '--bool', 'core.sparseCheckout']));
+    const entries = isSparse === 'true' ? await this.list(['--cached', '-t']) : [];
+    return new Set(entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2)));
   }
 
   private async list(what: string[]): Promise<string[]> {

@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import { LIMITS, type SkippedFile } from '#contracts';
-import { findSecret } from '#platform/secrets';
+import { blankSecrets } from '#platform/secrets';
+
+const SECRETS_NAMED = 3;
 
 /** Files that exist to hold credentials, whatever those look like. */
 const SECRET_FILES =
@@ -27,7 +29,7 @@ export function tooLarge(path: string, bytes: number): SkippedFile | undefined {
   return { path, reason: 'too_large', detail: `${bytes} bytes, over the limit of ${LIMITS.fileBytes}` };
 }
 
-export function binary(path: string, text: string): SkippedFile | undefined {
+function binary(path: string, text: string): SkippedFile | undefined {
   return text.includes('\0')
     ? { path, reason: 'binary', detail: 'it holds NUL bytes; text must be saved as UTF-8' }
     : undefined;
@@ -39,11 +41,24 @@ export function secretByName(path: string): SkippedFile | undefined {
     : undefined;
 }
 
-/** Why a file may not be stored, if it may not. */
+/** Why a text may not be stored, if it may not. */
+export function unstorable(path: string, text: string): SkippedFile | undefined {
+  return tooLarge(path, Buffer.byteLength(text)) ?? binary(path, text);
+}
+
+/** A normalised text as it is hashed, sent and stored. `found` says where secrets stood, if any did. */
+export async function blanked(original: string): Promise<{ text: string; found?: string }> {
+  const { text, findings } = await blankSecrets(original);
+  if (findings.length === 0) return { text };
+  const named = findings.slice(0, SECRETS_NAMED).map(({ kind, line }) => `${kind} in line ${line}`);
+  const more = findings.length > SECRETS_NAMED ? `, and ${findings.length - SECRETS_NAMED} more` : '';
+  return { text, found: named.join(', ') + more };
+}
+
+export function blankedWarning(found: string): string {
+  return `what seems a secret was blanked: ${found}`;
+}
+
 export function screen(path: string, text: string): SkippedFile | undefined {
-  const refused = secretByName(path) ?? tooLarge(path, Buffer.byteLength(text)) ?? binary(path, text);
-  const secret = refused ? undefined : findSecret(text);
-  return secret
-    ? { path, reason: 'secret', detail: `line ${secret.line} seems to hold ${secret.kind}` }
-    : refused;
+  return secretByName(path) ?? unstorable(path, text);
 }

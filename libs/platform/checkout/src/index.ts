@@ -4,3 +4,5 @@ export * from './git.js';
 export * from './pusher.js';
 export * from './watcher.js';
 export * from './roots.js';
+export * from './left-out.js';
+export * from './name-filter.js';

@@ -1,11 +1,11 @@
 import { type ingestPlan, LIMITS, listingLine, type ResultOf, viewPath } from '#contracts';
+import { inBatches } from './batches.js';
 import type { Checkout, Head } from './checkout.js';
-import { contentHash, normalised, screen } from './content.js';
+import { blanked, contentHash, normalised, secretByName, unstorable } from './content.js';
 import { entriesOf, git, gitBytes } from './git.js';
 import type { Commit, Destination } from './pusher.js';
 import type { ScannedFile } from './scanner.js';
 
-const BATCH_BYTES = 400_000;
 const USUAL_DEFAULTS = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master'];
 
 export type Defaults = Pick<ResultOf<typeof ingestPlan>, 'default_branch' | 'default_commit'>;
@@ -51,20 +51,7 @@ async function blobsIn({ root, under }: Checkout, commit: string): Promise<Blob[
   });
 }
 
-function* batchesOf(blobs: Blob[]): Generator<Blob[]> {
-  let [batch, bytes] = [[] as Blob[], 0];
-  for (const blob of blobs) {
-    if (batch.length === LIMITS.filesUploaded || (batch.length > 0 && bytes + blob.bytes > BATCH_BYTES)) {
-      yield batch;
-      [batch, bytes] = [[], 0];
-    }
-    batch.push(blob);
-    bytes += blob.bytes;
-  }
-  if (batch.length > 0) yield batch;
-}
-
-/** Those that may be stored. */
+/** Those that may be stored, with their secrets blanked. */
 async function textsOf(
   root: string,
   blobs: Blob[],
@@ -72,13 +59,18 @@ async function textsOf(
   const output = await gitBytes(root, ['cat-file', '--batch='], {
     input: blobs.map(({ id }) => `${id}\n`).join(''),
   });
+  const texts = [];
   let end = -1;
-  return blobs.flatMap(({ path, bytes }) => {
+  for (const { path, bytes } of blobs) {
     // Each has an empty line before it, and a line break after it.
     const start = end + 2;
-    const content = normalised(output.toString('utf8', start, (end = start + bytes)));
-    return screen(path, content) ? [] : [{ path, content, hash: contentHash(content) }];
-  });
+    end = start + bytes;
+    const original = normalised(output.toString('utf8', start, end));
+    if (secretByName(path) ?? unstorable(path, original)) continue;
+    const { text } = await blanked(original);
+    texts.push({ path, content: text, hash: contentHash(text) });
+  }
+  return texts;
 }
 
 /**
@@ -98,17 +90,19 @@ async function differencesFrom(
   const inBase = new Set(blobs.filter(isSame).map(({ path }) => path));
   const listing: string[] = [];
 
-  for (const batch of batchesOf(
-    blobs.filter((blob) => !isSame(blob) && (pushed.has(blob.path) || !isSparse)),
-  )) {
+  const unlike = blobs.filter((blob) => !isSame(blob) && (pushed.has(blob.path) || !isSparse));
+  for await (const batch of inBatches(unlike, ({ bytes }) => bytes)) {
     const texts = await textsOf(checkout.root, batch);
     const differing = texts.filter(({ path, hash }) => pushed.get(path)?.hash !== hash);
     for (const { path } of texts) inBase.add(path);
     if (differing.length === 0) continue;
     const missing = new Set((await destination.plan(differing.map(({ hash }) => hash))).missing);
     const wanted = differing.filter(({ hash }) => missing.has(hash));
-    if (wanted.length > 0) await destination.upload(wanted.map(({ path, content }) => ({ path, content })));
-    listing.push(...differing.map((file) => listingLine({ ...file, changedAt: 0 })));
+    const files = wanted.map(({ path, content }) => ({ path, content }));
+    const { skipped } = files.length > 0 ? await destination.upload({ files }) : { skipped: [] };
+    for (const { path } of skipped) inBase.delete(path);
+    const stored = differing.filter(({ path }) => inBase.has(path));
+    listing.push(...stored.map((file) => listingLine({ ...file, changedAt: 0 })));
   }
   return { listing, lacks: [...pushed.keys()].filter((path) => !inBase.has(path)) };
 }

@@ -12,27 +12,28 @@ import {
   type ResultOf,
   SKIP_REASONS,
   type SkippedFile,
+  unreadLine,
 } from '#contracts';
+import { inBatches } from './batches.js';
 import type { Checkout, Head } from './checkout.js';
 import { GitError } from './git.js';
+import { type LeftOut, withNames } from './left-out.js';
 import { type Defaults, historyOf, mergeBaseOf } from './merge-base.js';
 import { type ScannedFile, Scanner } from './scanner.js';
 
-/** Even with every line break escaped, a batch fits in one bus message. */
-const BATCH_CHARACTERS = 400_000;
 const UPLOADS_AT_ONCE = 4;
 const TRIES = 5;
 const UNTOUCHED = { locks_touched: [], lock_details: undefined };
 
 export type Commit = z.input<typeof ingestCommit.input> & { listing: string[] };
 
+export type Upload = z.input<typeof ingestUpload.input> & { files: { path: string; content: string }[] };
+
 /** The three steps of a push, to one project. */
 export interface Destination {
   plan(hashes: string[]): Promise<ResultOf<typeof ingestPlan>>;
-  upload(files: { path: string; content: string }[]): Promise<ResultOf<typeof ingestUpload>>;
+  upload(upload: Upload): Promise<ResultOf<typeof ingestUpload>>;
   commit(commit: Commit): Promise<Ingested>;
-  /** Run before a file is uploaded, so that a secret does not leave this machine. */
-  screen?(path: string, text: string): SkippedFile | undefined;
 }
 
 export interface PushOptions {
@@ -42,12 +43,16 @@ export interface PushOptions {
   onProgress?: (sent: number, total: number) => void;
 }
 
+export function withoutNames({ path, reason, detail }: SkippedFile): SkippedFile {
+  return { path, reason, detail };
+}
+
 export function withFileNotes(result: Ingested, skipped: SkippedFile[], warnings: FileWarning[]): Ingested {
   const rank = ({ reason }: SkippedFile): number => SKIP_REASONS.indexOf(reason);
   const ordered = skipped.toSorted((a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1));
   return {
     ...result,
-    skipped: ordered.slice(0, NOTED_FILES),
+    skipped: ordered.slice(0, NOTED_FILES).map(withoutNames),
     skipped_total: skipped.length,
     warnings: [...warnings, ...result.warnings].slice(0, NOTED_FILES),
   };
@@ -57,15 +62,22 @@ interface Pushed {
   head: Head;
   baseCommit?: string;
   hashes: Map<string, string>;
+  /** The line of each file that was left out, by its path. */
+  unread: Map<string, string>;
   result: Ingested;
+}
+
+function goneFrom(before: Map<string, string> | undefined, now: Map<string, string>): string[] {
+  return [...(before?.keys() ?? [])].filter((path) => !now.has(path));
 }
 
 /** Sends a checkout to a destination: only the contents that it lacks, and after the first time only what changed. */
 export class Pusher {
   /** All that the last push left out. */
-  skipped: SkippedFile[] = [];
+  skipped: LeftOut[] = [];
   private readonly scanner: Scanner;
-  private readonly refused = new Map<string, SkippedFile>();
+  /** By hash: what the destination would not store, as one of a later release may not. */
+  private readonly refused = new Map<string, LeftOut>();
   private last?: Pushed;
 
   constructor(
@@ -105,11 +117,12 @@ export class Pusher {
     const differing = scan.files.filter((file) => isKept(file) && last?.hashes.get(file.path) !== file.hash);
     const sent = await this.send(differing, last === undefined, options);
     const hashes = new Map(scan.files.filter(isKept).map(({ path, hash }) => [path, hash]));
-    const [changed, removed] = [
-      differing.filter(isKept),
-      [...(last?.hashes.keys() ?? [])].filter((path) => !hashes.has(path)),
-    ];
+    const changed = differing.filter(isKept);
     this.skipped = [...scan.skipped, ...scan.files.flatMap(({ path, hash }) => this.refusalOf(path, hash))];
+    const unread = new Map(this.skipped.map((file) => [file.path, unreadLine(file)]));
+    const newlyUnread = this.skipped.filter(({ path }) => last?.unread.get(path) !== unread.get(path));
+    const removed = [...goneFrom(last?.hashes, hashes), ...goneFrom(last?.unread, unread)];
+    await this.sendFilters(newlyUnread);
 
     let result: Ingested | undefined = last && {
       ...last.result,
@@ -118,7 +131,7 @@ export class Pusher {
       ...UNTOUCHED,
     };
     let baseCommit = last?.baseCommit;
-    if (!result || changed.length + removed.length > 0) {
+    if (!result || changed.length + newlyUnread.length + removed.length > 0) {
       const isFirst = !last && !sent.defaults.default_branch;
       if (!last && head.commit)
         baseCommit =
@@ -149,11 +162,12 @@ export class Pusher {
         listing: changed.map(({ path, hash }) =>
           listingLine({ path, hash, changedAt: times?.get(path) ?? 0 }),
         ),
+        unread: newlyUnread.length > 0 ? newlyUnread.map(unreadLine) : undefined,
         ...(last ? { after_tree: last.result.tree, removed } : { under: this.checkout.under || undefined }),
       });
     }
-    this.last = { head, baseCommit, hashes, result };
-    const warnings = [...scan.files.flatMap(({ warning }) => warning ?? []), ...sent.warnings];
+    this.last = { head, baseCommit, hashes, unread, result };
+    const warnings = [...scan.files.flatMap((file) => file.warnings), ...sent.warnings];
     return withFileNotes(
       { ...result, files_parsed: result.files_parsed + sent.parsed },
       this.skipped,
@@ -176,7 +190,7 @@ export class Pusher {
       );
   }
 
-  private refusalOf(path: string, hash: string): SkippedFile[] {
+  private refusalOf(path: string, hash: string): LeftOut[] {
     const refusal = this.refused.get(hash);
     return refusal ? [{ ...refusal, path }] : [];
   }
@@ -197,45 +211,45 @@ export class Pusher {
     }
 
     let done = 0;
-    const batches = this.batchesOf(missing);
+    const batches = inBatches(this.contentsOf(missing), ({ content }) => content.length);
     const uploader = async (): Promise<void> => {
-      for (const batch of batches) {
-        const uploaded = await this.destination.upload(batch.map(({ path, content }) => ({ path, content })));
-        for (const skipped of uploaded.skipped)
-          this.refused.set(batch.find(({ path }) => path === skipped.path)?.hash ?? '', skipped);
+      for await (const batch of batches) {
+        const uploaded = await this.destination.upload({
+          files: batch.map(({ path, content }) => ({ path, content })),
+        });
+        for (const skipped of uploaded.skipped) {
+          const file = batch.find(({ path }) => path === skipped.path);
+          if (file) this.refused.set(file.hash, await withNames(skipped, file.content));
+        }
         outcome.parsed += uploaded.files_parsed;
         outcome.warnings.push(...uploaded.warnings);
         onProgress?.((done += batch.length), missing.length);
       }
     };
     await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, uploader));
-    if (done < missing.length) onProgress?.(missing.length, missing.length);
     return outcome;
   }
 
-  /** Reads each batch only when its turn comes, so that memory does not grow with the checkout. */
-  private *batchesOf(files: ScannedFile[]): Generator<(ScannedFile & { content: string })[]> {
-    let [batch, characters] = [[] as (ScannedFile & { content: string })[], 0];
+  private async sendFilters(files: LeftOut[]): Promise<void> {
+    const filters = new Map(files.flatMap(({ names, filter }) => (filter ? [[names, filter] as const] : [])));
+    for (const hashes = [...filters.keys()]; hashes.length > 0;) {
+      const { missing } = await this.destination.plan(hashes.splice(0, LIMITS.hashesAsked));
+      const wanted = missing.flatMap((hash) => filters.get(hash) ?? []);
+      for await (const batch of inBatches(wanted, (filter) => filter.length))
+        await this.destination.upload({ files: [], name_filters: batch });
+    }
+  }
+
+  /** Reads each file only when its turn comes, so that memory does not grow with the checkout. */
+  private async *contentsOf(files: ScannedFile[]): AsyncGenerator<ScannedFile & { content: string }> {
     for (const file of files) {
-      const content = this.scanner.read(file);
+      const content = await this.scanner.read(file);
       if (content === undefined)
         throw new MindError('conflict', `${file.path} keeps changing while it is read.`, {
           hint: 'Add it to .gitignore.',
           details: { push_again: true },
         });
-      const refusal = this.destination.screen?.(file.path, content);
-      if (refusal) this.refused.set(file.hash, refusal);
-      if (refusal) continue;
-      if (
-        batch.length === LIMITS.filesUploaded ||
-        (batch.length > 0 && characters + content.length > BATCH_CHARACTERS)
-      ) {
-        yield batch;
-        [batch, characters] = [[], 0];
-      }
-      batch.push({ ...file, content });
-      characters += content.length;
+      yield { ...file, content };
     }
-    if (batch.length > 0) yield batch;
   }
 }

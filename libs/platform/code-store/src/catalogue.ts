@@ -13,6 +13,8 @@ export interface Project {
   git_url: string | null;
   contact: string | null;
   views: Map<string, View>;
+  /** The hashes of the contents that have been erased. Trees go on listing them. */
+  erased: Set<string>;
 }
 
 export type ProjectCall = Pick<Call, 'caller' | 'homeProject' | 'homeBranch'> & {
@@ -26,6 +28,7 @@ function listed(names: string[]): string {
 /** A workspace's projects and their views. */
 export class Catalogue {
   readonly projects = new Map<string, Project>();
+  private readonly erasedIn = new Set<string>();
 
   evolve(event: DomainEvent & { at?: string; agent?: string }): this {
     const name = event.project ?? '';
@@ -35,6 +38,7 @@ export class Catalogue {
       git_url: null,
       contact: null,
       views: new Map<string, View>(),
+      erased: new Set<string>(),
     };
     if (event.type === 'project.configured') Object.assign(project, event.data, event.text);
     else if (event.type === 'view.updated')
@@ -44,8 +48,19 @@ export class Catalogue {
         updatedBy: event.agent ?? '',
       });
     else if (event.type === 'view.expired') project.views.delete(event.data.view);
+    else if (event.type === 'file.erased') {
+      for (const hash of event.data.hashes) project.erased.add(hash);
+      this.erasedIn.add(name);
+    }
     this.projects.set(name, project);
     return this;
+  }
+
+  /** The projects in which a file has been erased since this was last called. */
+  takeErasures(): string[] {
+    const projects = [...this.erasedIn];
+    this.erasedIn.clear();
+    return projects;
   }
 
   reachedBy({ projects: globs }: Call['caller']): Project[] {

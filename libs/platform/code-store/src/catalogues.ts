@@ -2,11 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { Head } from '#contracts';
 import { type Fold, Folds, LogReader } from '#platform/event-log';
 import { Catalogue } from './catalogue.js';
+import type { Shelf } from './objects.js';
 
 /** Each workspace's catalogue, folded from the log in memory. The head tells when it is out of date. */
 @Injectable()
 export class Catalogues {
   private readonly fold: Fold<Catalogue>;
+  private readonly erasureListeners: ((shelf: Shelf) => void)[] = [];
 
   constructor(
     folds: Folds,
@@ -16,12 +18,24 @@ export class Catalogues {
       name: 'list of projects',
       topic: 'sources',
       initial: () => new Catalogue(),
+      needsEvery: ['file.erased'],
       evolve: (catalogue, event) => catalogue.evolve(event),
     });
   }
 
-  at(workspace: string, head: Head): Promise<Catalogue> {
-    return this.fold.at(workspace, head);
+  /**
+   * For whatever keeps in memory what it read from files. The listener runs before this replica answers a call that
+   * began after the erasure, and again whenever the catalogue is loaded.
+   */
+  onErasure(listener: (shelf: Shelf) => void): void {
+    this.erasureListeners.push(listener);
+  }
+
+  async at(workspace: string, head: Head): Promise<Catalogue> {
+    const catalogue = await this.fold.at(workspace, head);
+    for (const project of catalogue.takeErasures())
+      for (const listener of this.erasureListeners) listener({ workspace, project });
+    return catalogue;
   }
 
   /** As of now, for work that no call has brought a head for. */

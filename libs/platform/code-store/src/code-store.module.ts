@@ -3,9 +3,10 @@ import { Catalogues } from './catalogues.js';
 import { Contents } from './contents.js';
 import { Objects } from './objects.js';
 import { Trees } from './trees.js';
+import { UnreadFiles } from './unread-files.js';
 import { ViewUses } from './view-uses.js';
 
-const providers = [Catalogues, Contents, Objects, Trees, ViewUses];
+const providers = [Catalogues, Contents, Objects, Trees, UnreadFiles, ViewUses];
 
 @Module({ providers, exports: providers })
 export class CodeStoreModule {}

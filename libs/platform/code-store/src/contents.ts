@@ -3,13 +3,14 @@ import { inflateRawSync } from 'node:zlib';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Piscina } from 'piscina';
-import type { FileWarning, ListedFile, SkippedFile } from '#contracts';
+import type { FileWarning, ListedFile } from '#contracts';
+import { contentHash, type LeftOut } from '#platform/checkout';
 import { languageOf, Parse, PARSER_VERSION } from '#platform/languages';
 import { mapPaced } from '#platform/pacing';
-import type * as worker from './contents.worker.js';
-import { keyName, type ObjectKey, Objects, type Shelf, slices } from './objects.js';
+import type * as worker from './admit.worker.js';
+import type { Admitted } from './contents.worker.js';
+import { keyName, NAMES, type ObjectKey, Objects, type Shelf, slices, TEXT, TOMBSTONE } from './objects.js';
 
-export const TEXT = 'text';
 const FILES_PER_TASK = 100;
 const FILES_PER_READ = 200;
 const THREADS = Math.min(8, availableParallelism());
@@ -40,38 +41,49 @@ export class Contents implements OnModuleDestroy {
     await this.pool?.destroy();
   }
 
-  async lacking(shelf: Shelf, hashes: string[]): Promise<string[]> {
-    return (
-      await this.objects.missing(
-        shelf,
-        hashes.map((hash) => ({ hash, form: TEXT })),
-      )
-    ).map(({ hash }) => hash);
+  async lacking(shelf: Shelf, hashes: string[], form = TEXT): Promise<string[]> {
+    const keys = hashes.map((hash) => ({ hash, form }));
+    return (await this.objects.missing(shelf, keys)).map(({ hash }) => hash);
   }
 
-  /** Stores and parses the files that may be stored. */
+  /** Stores and parses the files that may be stored, with their secrets blanked. */
   async add(
     shelf: Shelf,
-    files: { path: string; content: string }[],
-  ): Promise<Parsing & { stored: FileRef[]; skipped: SkippedFile[] }> {
+    { files, isHashed }: worker.Admission,
+  ): Promise<Parsing & { stored: FileRef[]; skipped: LeftOut[] }> {
     const outcome = {
       parsed: 0,
       warnings: [] as FileWarning[],
       stored: [] as FileRef[],
-      skipped: [] as SkippedFile[],
+      skipped: [] as LeftOut[],
     };
     await inParallel(slices(files, FILES_PER_TASK), async (some) => {
-      const screened = await this.run('admit', some);
+      const screened = await this.run('admit', { files: some, isHashed });
       const admitted = screened.filter((file) => 'hash' in file);
       outcome.skipped.push(...screened.filter((file) => 'reason' in file));
-      outcome.stored.push(...admitted.map(({ path, hash }) => ({ path, hash })));
-      await this.objects.put(
+      for (const { path, hash, warning } of admitted) {
+        outcome.stored.push({ path, hash });
+        if (warning) outcome.warnings.push({ path, warning });
+      }
+      const texts = admitted.map(({ hash, text }) => ({ hash, form: TEXT, bytes: text }));
+      await this.objects.put(shelf, texts);
+      const erased = await this.objects.erasedAmong(
         shelf,
-        admitted.map(({ hash, text }) => ({ hash, form: TEXT, bytes: text })),
+        admitted.map(({ hash }) => hash),
       );
-      await this.parse(shelf, await this.unparsed(shelf, admitted), outcome);
+      const whole = admitted.filter(({ hash }) => !erased.has(hash));
+      await this.parse(shelf, await this.unparsed(shelf, whole), outcome);
     });
     return outcome;
+  }
+
+  async addNameFilters(shelf: Shelf, filters: string[]): Promise<void> {
+    const objects = await mapPaced(filters, (filter) => ({
+      hash: contentHash(filter),
+      form: NAMES,
+      bytes: Buffer.from(filter),
+    }));
+    await this.objects.put(shelf, objects);
   }
 
   /** Parses stored contents that have not been read in their path's language, or by this version of the parser. */
@@ -116,13 +128,17 @@ export class Contents implements OnModuleDestroy {
     return this.objects.missing(shelf, [...new Map(keyed.map((file) => [keyName(file), file])).values()]);
   }
 
-  private async parse(shelf: Shelf, files: (worker.Admitted & ObjectKey)[], outcome: Parsing): Promise<void> {
+  private async parse(shelf: Shelf, files: (Admitted & ObjectKey)[], outcome: Parsing): Promise<void> {
     if (files.length === 0) return;
     const parsed = await this.run('parse', files);
     await this.objects.put(
       shelf,
       files.map(({ hash, form }, i) => ({ hash, form, bytes: parsed[i]?.parse ?? new Uint8Array() })),
     );
+    // An erasure may have come between the reading of a text and the storing of its parse.
+    const whole = files.filter(({ text }) => !TOMBSTONE.equals(text)).map(({ hash }) => hash);
+    const overtaken = await this.objects.erasedAmong(shelf, whole);
+    if (overtaken.size > 0) await this.objects.dropParses(shelf, [...overtaken]);
     outcome.parsed += files.length;
     outcome.warnings.push(
       ...files.flatMap(({ path }, i) => (parsed[i]?.warning ? [{ path, warning: parsed[i].warning }] : [])),
@@ -135,7 +151,7 @@ export class Contents implements OnModuleDestroy {
   ): Promise<Awaited<ReturnType<(typeof worker)[Name]>>> {
     // One thread stays warm for the next edit. The others go, and with them WebAssembly memory that cannot shrink.
     this.pool ??= new Piscina({
-      filename: new URL('./contents.worker.js', import.meta.url).href,
+      filename: new URL('./admit.worker.js', import.meta.url).href,
       minThreads: 1,
       maxThreads: THREADS,
       idleTimeout: 5_000,

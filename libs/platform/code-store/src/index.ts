@@ -8,3 +8,4 @@ export * from './tree.js';
 export * from './trees.js';
 export * from './view-uses.js';
 export * from './object-transfer.js';
+export * from './unread-files.js';

@@ -1,3 +1,4 @@
+import { deflateRawSync } from 'node:zlib';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Database, sqlMigration } from '#platform/database';
 
@@ -25,6 +26,14 @@ const addStamps = sqlMigration(
    ALTER TABLE code_objects ALTER stamp SET DEFAULT nextval('code_object_stamps');
    CREATE INDEX ON code_objects (workspace, stamp)`,
 );
+
+export const TEXT = 'text';
+export const TREE = 'tree';
+/** The name filter of a file whose text is not stored. */
+export const NAMES = 'names';
+
+/** What stands under the hash of an erased text. No upload is left uncompressed, so no file has these bytes. */
+export const TOMBSTONE = deflateRawSync('[erased]\n', { level: 0 });
 
 const ROWS_WRITTEN = 100;
 const KEYS_ASKED = 5_000;
@@ -122,6 +131,56 @@ export class Objects implements OnModuleInit {
          )`,
         [workspace, project, some.map(({ hash }) => hash), [...new Set(some.map(({ form }) => form))]],
       );
+    }
+  }
+
+  /** Those of some hashes whose text has been erased. */
+  async erasedAmong({ workspace, project }: Shelf, hashes: string[]): Promise<Set<string>> {
+    const forms = hashes.map(() => TEXT);
+    const rows = await this.database.query<{ hash: string }>(`SELECT hash FROM ${WANTED} WHERE bytes = $5`, [
+      workspace,
+      project,
+      hashes,
+      forms,
+      TOMBSTONE,
+    ]);
+    return new Set(rows.map(({ hash }) => hash));
+  }
+
+  /**
+   * Destroys texts and name filters, and deletes their parses. The tombstone stays for good, so that whatever cites
+   * the hash finds something, and no upload can put the content back.
+   */
+  async erase({ workspace, project }: Shelf, keys: ObjectKey[]): Promise<void> {
+    for (const some of slices(keys, ROWS_WRITTEN)) {
+      const hashes = some.map(({ hash }) => hash);
+      await this.database.query(
+        `INSERT INTO code_objects SELECT $1, $2, hash, form, $5, 'infinity' FROM unnest($3::text[], $4::text[]) AS erased (hash, form)
+         ORDER BY hash, form
+         ON CONFLICT (workspace, project, hash, form) DO UPDATE SET bytes = $5, used_at = 'infinity', stamp = DEFAULT`,
+        [workspace, project, hashes, some.map(({ form }) => form), TOMBSTONE],
+      );
+      await this.dropParses({ workspace, project }, hashes);
+    }
+  }
+
+  async dropParses({ workspace, project }: Shelf, hashes: string[]): Promise<void> {
+    await this.database.query(
+      'DELETE FROM code_objects WHERE workspace = $1 AND project = $2 AND hash = ANY ($3) AND form <> ALL ($4)',
+      [workspace, project, hashes, [TEXT, TREE, NAMES]],
+    );
+  }
+
+  /** All of one form, a few at a time. */
+  async *all({ workspace, project }: Shelf, form: string): AsyncGenerator<Buffer[]> {
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const rows: { hash: string; bytes: Buffer }[] = await this.database.query(
+        `SELECT hash, bytes FROM code_objects WHERE workspace = $1 AND project = $2 AND form = $3 AND hash > $4
+         ORDER BY hash LIMIT ${ROWS_WRITTEN}`,
+        [workspace, project, form, after],
+      );
+      yield rows.map(({ bytes }) => bytes);
+      after = rows.at(-1)?.hash;
     }
   }
 

@@ -1,13 +1,24 @@
-import { type ListedFile, listingLine } from '#contracts';
+import {
+  type ListedFile,
+  listingLine,
+  readListingLine,
+  readUnreadLine,
+  type UnreadFile,
+  unreadLine,
+} from '#contracts';
 import { contentHash } from '#platform/checkout';
 import { hashOf } from '#platform/text-search';
 
 /** Part of the stored format, as is `hashOf`. */
 const BUCKETS = 64;
 
-export interface Bucket {
-  hash: string;
+interface Listing {
   files: ReadonlyMap<string, ListedFile>;
+  unread: ReadonlyMap<string, UnreadFile>;
+}
+
+export interface Bucket extends Listing {
+  hash: string;
 }
 
 export interface Difference {
@@ -16,15 +27,46 @@ export interface Difference {
   after?: ListedFile;
 }
 
-export function bucketText(files: Bucket['files']): string {
-  return [...files.values()]
-    .sort((a, b) => (a.path < b.path ? -1 : 1))
-    .map(listingLine)
-    .join('\n');
+function byPath<File extends { path: string }>(files: File[]): Map<string, File> {
+  return new Map(files.map((file) => [file.path, file]));
 }
 
-function bucketOf(files: Bucket['files']): Bucket {
-  return { hash: contentHash(bucketText(files)), files };
+function inOrder<File extends { path: string }>(files: ReadonlyMap<string, File>): File[] {
+  return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+export function bucketText({ files, unread }: Listing): string {
+  return [...inOrder(files).map(listingLine), ...inOrder(unread).map(unreadLine)].join('\n');
+}
+
+export function readBucketText(text: string): Listing {
+  const lines = text.split('\n');
+  return {
+    files: byPath(lines.flatMap((line) => readListingLine(line) ?? [])),
+    unread: byPath(lines.flatMap((line) => readUnreadLine(line) ?? [])),
+  };
+}
+
+function bucketOf({ files, unread }: Listing): Bucket {
+  return { hash: contentHash(bucketText({ files, unread })), files, unread };
+}
+
+/** A changed copy of each bucket's map that an edit touches, by the bucket's index. */
+function editsOf<File extends { path: string }>(
+  mapAt: (index: number) => ReadonlyMap<string, File> | undefined,
+  put: readonly File[],
+  removed: readonly string[],
+): Map<number, Map<string, File>> {
+  const edits = new Map<number, Map<string, File>>();
+  const filesAround = (path: string): Map<string, File> => {
+    const index = hashOf(path) % BUCKETS;
+    const files = edits.get(index) ?? new Map(mapAt(index));
+    edits.set(index, files);
+    return files;
+  };
+  for (const path of removed) filesAround(path).delete(path);
+  for (const file of put) filesAround(file.path).set(file.path, file);
+  return edits;
 }
 
 /**
@@ -32,7 +74,9 @@ function bucketOf(files: Bucket['files']): Bucket {
  * hashes, so that trees share what they have in common, in the store and in memory, and differ cheaply.
  */
 export class Tree {
-  static readonly EMPTY = new Tree(new Array<Bucket>(BUCKETS).fill(bucketOf(new Map())));
+  static readonly EMPTY = new Tree(
+    new Array<Bucket>(BUCKETS).fill(bucketOf({ files: new Map(), unread: new Map() })),
+  );
   readonly hash: string;
 
   constructor(readonly buckets: readonly Bucket[]) {
@@ -56,20 +100,32 @@ export class Tree {
   }
 
   with(put: readonly ListedFile[], removed: readonly string[] = []): Tree {
-    const edited = new Map<number, Map<string, ListedFile>>();
-    const filesAround = (path: string): Map<string, ListedFile> => {
-      const index = hashOf(path) % BUCKETS;
-      const files = edited.get(index) ?? new Map(this.buckets[index]?.files);
-      edited.set(index, files);
-      return files;
+    const edits = editsOf((index) => this.buckets[index]?.files, put, removed);
+    return this.replacing(edits, (bucket, files) => ({ ...bucket, files }));
+  }
+
+  /** The files that the view has, but whose text is not stored. They are not among `files`. */
+  unread(): UnreadFile[] {
+    return this.buckets.flatMap(({ unread }) => [...unread.values()]);
+  }
+
+  unreadAt(path: string): UnreadFile | undefined {
+    return this.buckets[hashOf(path) % BUCKETS]?.unread.get(path);
+  }
+
+  withUnread(put: readonly UnreadFile[], removed: readonly string[] = []): Tree {
+    const edits = editsOf((index) => this.buckets[index]?.unread, put, removed);
+    return this.replacing(edits, (bucket, unread) => ({ ...bucket, unread }));
+  }
+
+  /** The paths that are unread in either tree, and not alike in both, in order. */
+  unreadSince(earlier: Tree): string[] {
+    const lineIn = (tree: Tree, path: string): string | undefined => {
+      const file = tree.unreadAt(path);
+      return file && unreadLine(file);
     };
-    for (const path of removed) filesAround(path).delete(path);
-    for (const file of put) filesAround(file.path).set(file.path, file);
-    return new Tree(
-      this.buckets.map((bucket, index) =>
-        edited.has(index) ? bucketOf(edited.get(index) ?? bucket.files) : bucket,
-      ),
-    );
+    const paths = new Set([...this.unread(), ...earlier.unread()].map(({ path }) => path));
+    return [...paths].filter((path) => lineIn(this, path) !== lineIn(earlier, path)).sort();
   }
 
   /** The paths whose content is not as in an earlier tree, in order. */
@@ -88,5 +144,14 @@ export class Tree {
   /** A cheap guess at how unlike two trees are. */
   distanceTo(other: Tree): number {
     return this.buckets.filter(({ hash }, index) => other.buckets[index]?.hash !== hash).length;
+  }
+
+  private replacing<Edit>(edits: Map<number, Edit>, apply: (bucket: Bucket, edit: Edit) => Listing): Tree {
+    return new Tree(
+      this.buckets.map((bucket, index) => {
+        const edit = edits.get(index);
+        return edit ? bucketOf(apply(bucket, edit)) : bucket;
+      }),
+    );
   }
 }

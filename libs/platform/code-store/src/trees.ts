@@ -1,12 +1,11 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { readListingLine } from '#contracts';
+import { nameFilterHash } from '#contracts';
 import { mapPaced } from '#platform/pacing';
-import { keyName, Objects, type Shelf } from './objects.js';
-import { type Bucket, bucketText, Tree } from './tree.js';
+import { keyName, NAMES, type ObjectKey, Objects, type Shelf, TEXT, TREE } from './objects.js';
+import { type Bucket, bucketText, readBucketText, Tree } from './tree.js';
 
-export const TREE = 'tree';
 const CACHED_FILES = 500_000;
 
 /** Stores and loads trees. A tree's root lists its buckets, and each bucket its files. */
@@ -15,7 +14,7 @@ export class Trees {
   /** By hash alone: a hash is only ever taken from the log of the project that is asked about. */
   private readonly buckets = new LRUCache<string, Bucket>({
     maxSize: CACHED_FILES,
-    sizeCalculation: ({ files }) => files.size + 1,
+    sizeCalculation: ({ files, unread }) => files.size + unread.size + 1,
   });
   private readonly roots = new LRUCache<string, string[]>({ max: 2_000 });
 
@@ -25,7 +24,7 @@ export class Trees {
   async save(shelf: Shelf, tree: Tree, madeFrom: Tree | undefined): Promise<void> {
     const fresh = tree.buckets.filter((bucket, index) => bucket.hash !== madeFrom?.buckets[index]?.hash);
     const parts = [
-      ...fresh.map(({ hash, files }) => ({ hash, text: () => bucketText(files) })),
+      ...fresh.map((bucket) => ({ hash: bucket.hash, text: () => bucketText(bucket) })),
       { hash: tree.hash, text: () => tree.text },
     ];
     await this.objects.put(
@@ -61,10 +60,27 @@ export class Trees {
     return buckets.every((bucket) => bucket !== undefined) ? new Tree(buckets) : undefined;
   }
 
+  /** The texts and name filters that any tree of the project, however old, lists for a path. */
+  async versionsOf(shelf: Shelf, path: string): Promise<ObjectKey[]> {
+    const versions = new Map<string, ObjectKey>();
+    for await (const parts of this.objects.all(shelf, TREE))
+      await mapPaced(parts, (bytes) => {
+        const lines = inflateRawSync(bytes).toString().split('\n');
+        const { files, unread } = readBucketText(
+          lines.filter((line) => line.endsWith(` ${path}`)).join('\n'),
+        );
+        const text = files.get(path)?.hash;
+        const left = unread.get(path);
+        const filter = left && nameFilterHash(left);
+        if (text) versions.set(text, { hash: text, form: TEXT });
+        if (filter) versions.set(filter, { hash: filter, form: NAMES });
+      });
+    return [...versions.values()];
+  }
+
   private readBucket(hash: string, text: string | undefined): Bucket | undefined {
     if (text === undefined) return undefined;
-    const files = text.split('\n').flatMap((line) => readListingLine(line) ?? []);
-    const bucket = { hash, files: new Map(files.map((file) => [file.path, file])) };
+    const bucket = { hash, ...readBucketText(text) };
     this.buckets.set(hash, bucket);
     return bucket;
   }

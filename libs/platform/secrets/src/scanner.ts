@@ -34,3 +34,17 @@ export function refuseSecrets(value: unknown): void {
     );
   }
 }
+
+/** The text with each secret's value replaced, and what was found. */
+export async function blankSecrets(original: string): Promise<{ text: string; findings: Finding[] }> {
+  const first = await Promise.resolve(findSecret(original));
+  const blank = (blanked: string, { pattern, confirm }: (typeof RULES)[number]): string =>
+    blanked.replace(pattern, (match: string, ...rest: unknown[]) => {
+      const groups = Object(rest.at(-1)) as { value?: string };
+      const isSecret = !confirm || confirm(groups.value ?? '', groups);
+      return isSecret ? match.replace(groups.value ?? match, 'REDACTED') : match;
+    });
+  return first
+    ? { text: RULES.reduce(blank, original), findings: [first] }
+    : { text: original, findings: [] };
+}
