@@ -11,7 +11,8 @@ const bound = z.object({ session_id: z.string(), agent_id: z.string(), namespace
 export const memSessionStart = defineOperation({
   ...multiAgent,
   name: 'mem_session_start',
-  description: "Open a session for agent_id. Until it ends, that agent's writes go to its private namespace.",
+  description:
+    "Open a session for agent_id. Until mem_session_end, even if it expires, that agent's new entries go to its private namespace. Decisions, trails, learn, messages and locks stay shared.",
   role: 'agent',
   effect: 'adds',
   listedFrom: 'standard',
@@ -22,17 +23,23 @@ export const memSessionStart = defineOperation({
 export const memSessionEnd = defineOperation({
   ...multiAgent,
   name: 'mem_session_end',
-  description: "End the agent's session. What it recorded stays private, and its next writes are shared.",
+  description:
+    "End the agent's session, also one that has expired. Its entries stay private, and its next ones are shared.",
   role: 'agent',
   effect: 'changes',
   listedFrom: 'standard',
   input: { summary: z.string().trim().max(LIMITS.summaryLength).optional() },
-  output: z.object({ ...bound.shape, ended: z.boolean().describe('False when it had ended already.') }),
+  output: z.object({
+    ...bound.shape,
+    ended: z.boolean().describe('False when it had ended already.'),
+    notice: z.string().optional(),
+  }),
 });
 
 export const sessionSchema = z.object({
   ...bound.shape,
-  state: z.enum(['open', 'ended', 'expired']),
+  project: z.string().nullable(),
+  state: z.enum(['open', 'ended', 'expired']).describe('An expired one still keeps new entries private.'),
   started_at: z.string(),
   ended_at: z.string().nullable(),
   title: z.string().nullable(),
@@ -126,7 +133,7 @@ const registeredAgent = z.object({
 export const memAgentRegister = defineOperation({
   ...multiAgent,
   name: 'mem_agent_register',
-  description: 'Describe agent_id to the rest of the workspace. An agent can work without this.',
+  description: 'Describe agent_id to the other agents. An agent can work without this.',
   role: 'agent',
   effect: 'changes',
   input: {

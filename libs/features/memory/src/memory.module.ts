@@ -29,7 +29,6 @@ import { Pasts } from './search/past.js';
 import { SearchHandler } from './search/search.handler.js';
 import { AgentHandlers } from './sessions/agent.handlers.js';
 import { SessionExpiry } from './sessions/session-expiry.js';
-import { SessionUses } from './sessions/session-uses.js';
 import { SessionHandlers } from './sessions/session.handlers.js';
 import { Sessions } from './sessions/sessions.js';
 import { ShareHandler } from './sessions/share.handler.js';
@@ -72,7 +71,6 @@ function openSemanticIndex(
     Pasts,
     Readings,
     SessionExpiry,
-    SessionUses,
     Sessions,
     StaleIndexes,
     Versions,

@@ -1,7 +1,8 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Caller } from '#contracts';
+import { type Caller, memSessionEvents, memSessionList, type Operation } from '#contracts';
 import { Database, sqlMigration } from '#platform/database';
+import { SessionUses } from './session-uses.js';
 
 const createActivity = sqlMigration(
   'Activity1798156800004',
@@ -18,6 +19,8 @@ const KEPT = '1 day';
 /** How exact `last_seen` is. It spares the database a write for every call. */
 const PRECISION_MS = 30_000;
 const MOST_LISTED = 50;
+/** Otherwise no session could be seen to expire. */
+const ONLY_WATCH_SESSIONS: (Operation | undefined)[] = [memSessionList, memSessionEvents];
 
 export interface ActiveAgents {
   agents: { agent_id: string; last_seen: string }[];
@@ -29,13 +32,19 @@ export interface ActiveAgents {
 export class Activity implements OnModuleInit {
   private readonly noted = new LRUCache<string, true>({ max: 10_000, ttl: PRECISION_MS });
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly sessionUses: SessionUses,
+  ) {}
 
   onModuleInit(): Promise<void> {
     return this.database.migrate([createActivity]);
   }
 
-  async note({ workspace, agent }: Caller): Promise<void> {
+  /** A call to any service also keeps its agent's session alive. */
+  async note(caller: Caller, operation?: Operation): Promise<void> {
+    if (!ONLY_WATCH_SESSIONS.includes(operation)) await this.sessionUses.note(caller);
+    const { workspace, agent } = caller;
     const key = `${workspace}\n${agent}`;
     if (this.noted.has(key)) return;
     await this.database.query(

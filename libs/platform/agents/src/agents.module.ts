@@ -1,6 +1,10 @@
 import { Module } from '@nestjs/common';
 import { Activity } from './activity.js';
 import { AgentCards } from './agent-cards.js';
+import { AgentSessions } from './agent-sessions.js';
+import { SessionUses } from './session-uses.js';
 
-@Module({ providers: [Activity, AgentCards], exports: [Activity, AgentCards] })
+const PROVIDERS = [Activity, AgentCards, AgentSessions, SessionUses];
+
+@Module({ providers: PROVIDERS, exports: PROVIDERS })
 export class AgentsModule {}

@@ -16,6 +16,7 @@ import { accepting } from '#platform/citations';
 import { permittedNamespace } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
 import { Neighbours } from '../search/neighbours.js';
+import { usualNamespaceOf } from '../sessions/sessions.js';
 import { candidateOf } from '../table/entries.projection.js';
 import { type Prepared, Writes, type Writing } from '../writes.js';
 import { draftOf, invalidEntry } from './draft.js';
@@ -39,7 +40,7 @@ function newEntry({ call, by }: Writing, input: Input): NewEntry & { problems: s
       : [];
   return {
     id: newId('ent'),
-    namespace: permittedNamespace(by, input.namespace || call.namespace),
+    namespace: permittedNamespace(by, input.namespace || usualNamespaceOf(call)),
     project,
     kind: draft.kind,
     text: composeText(draft),
@@ -70,9 +71,6 @@ export class WriteHandlers {
     const { result } = await this.writes.run(call, recordEntries, async (writing) => {
       const { outage, ...prepared } = await this.prepare(writing, [call.args], false);
       notice = outage && `It was compared with other entries by its words only: ${outage}.`;
-      if (writing.call.hasLapsed && !call.args.namespace)
-        notice =
-          'Your session has expired, so this entry is shared. Call mem_session_start to write privately again.';
       return prepared;
     });
     if (!result[0]) throw new Error('one entry was given, but none was recorded');

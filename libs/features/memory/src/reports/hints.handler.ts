@@ -27,7 +27,7 @@ export class HintsHandler {
   async hints(call: Call<typeof entryHints>): Promise<EntryHints> {
     const { caller, head, homeProject, args } = call;
     const { parts = [], prompt } = args;
-    // A hook must neither keep a session alive nor fail because its key has several open.
+    // A hook must not fail because its key has several sessions open.
     const reading = await this.readings.asItsCaller(call, { project: homeProject });
     const [entries, stale, suggested] = await Promise.all([
       parts.includes('entries') && homeProject !== undefined ? reading.entries.count() : undefined,

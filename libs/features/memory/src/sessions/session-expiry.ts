@@ -1,14 +1,13 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { AgentSessions, SessionUses } from '#platform/agents';
 import { CONFIG, type Config } from '#platform/config';
 import { EventLog, LogReader, LogWatcher, serverOrigin } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
 import { expireSession } from './session.deciders.js';
-import { SessionUses } from './session-uses.js';
-import { Sessions } from './sessions.js';
 
 const LONGEST_PAUSE_MS = 600_000;
 
-/** Ends the sessions that their agents have left open. */
+/** Marks as expired the sessions that their agents have left open. */
 @Injectable()
 export class SessionExpiry implements OnModuleInit {
   constructor(
@@ -17,7 +16,7 @@ export class SessionExpiry implements OnModuleInit {
     private readonly watcher: LogWatcher,
     private readonly reader: LogReader,
     private readonly log: EventLog,
-    private readonly sessions: Sessions,
+    private readonly sessions: AgentSessions,
     private readonly uses: SessionUses,
   ) {}
 
@@ -30,13 +29,10 @@ export class SessionExpiry implements OnModuleInit {
     const moment = new Date(Date.now() - this.config.MIND_SESSION_IDLE);
     for (const workspace of this.watcher.workspaces()) {
       const head = await this.reader.head(workspace);
-      const old = (head ? await this.sessions.openIn(workspace, head) : []).filter(
-        ({ at }) => new Date(at) < moment,
-      );
-      if (old.length === 0) continue;
-      const used = await this.uses.since(workspace, moment);
-      for (const { data } of old)
-        if (!used.has(data.id)) await this.log.execute(serverOrigin(workspace), expireSession, data);
+      const open = head ? await this.sessions.openIn(workspace, head) : [];
+      for (const { data, project } of await this.uses.idleSince(workspace, open, moment))
+        await this.log.execute(serverOrigin(workspace), expireSession, { ...data, project });
     }
+    await this.uses.forgetBefore(moment);
   }
 }

@@ -1,94 +1,99 @@
-import { type DomainEvent, MindError } from '#contracts';
+import { type Caller, type DomainEvent, mayWriteIn, MindError, notForThisKey } from '#contracts';
+import { isInForce, isOpen, isSessionEvent, type SessionEvent, streamOfAgent } from '#platform/agents';
 import type { Decider } from '#platform/event-log';
 
-export type SessionEvent = Extract<DomainEvent, { type: `session.${string}` }>;
 type Latest = SessionEvent | undefined;
 
-export function isSessionEvent<Event extends DomainEvent>(event: Event): event is Event & SessionEvent {
-  return event.type.startsWith('session.');
+/** An agent has at most one session in force in each project. */
+interface Whose {
+  agent: string;
+  project: string | null;
 }
 
-export function isOpen({ type }: SessionEvent): boolean {
-  return type === 'session.started' || type === 'session.joined';
-}
-
-/** One for each agent, which has one session open at most. */
-export function sessionStream(agent: string): string {
-  return `session/${agent}`;
+function streamOf({ agent, project }: Whose): string {
+  return streamOfAgent('session', agent, project);
 }
 
 function sessionEvent(
   type: SessionEvent['type'],
-  { data, text }: Pick<SessionEvent, 'data' | 'text'>,
+  { data, text, project }: Pick<SessionEvent, 'data' | 'text' | 'project'>,
 ): DomainEvent {
   return {
     type,
     data,
     text: text ?? { title: null, summary: null },
-    stream: sessionStream(data.agent),
+    stream: streamOf({ agent: data.agent, project }),
     audience: `agent:${data.agent}`,
-    project: null,
+    project,
     subjects: [data.id],
   };
 }
 
-const ofOneAgent = {
-  reads: ({ agent }: { agent: string }) => ({ streams: [sessionStream(agent)] }),
+const ofOneStream = {
+  reads: (whose: Whose) => ({ streams: [streamOf(whose)] }),
   initial: (): Latest => undefined,
   evolve: (latest: Latest, event: DomainEvent): Latest => (isSessionEvent(event) ? event : latest),
 };
 
-export interface StartSession {
+export interface StartSession extends Whose {
   id: string;
-  agent: string;
   keyId: string;
   title?: string;
   now: string;
 }
 
 export const startSession: Decider<Latest, StartSession, { id: string; created: boolean }> = {
-  ...ofOneAgent,
-  decide(latest, { id, agent, keyId, title = null, now }) {
+  ...ofOneStream,
+  decide(latest, { id, agent, project, keyId, title = null, now }) {
     if (!latest || !isOpen(latest)) {
-      const data = { id, agent, key_ids: [keyId], started_at: now };
+      // The other keys of an expired session have not chosen to publish, so they carry over.
+      const keyIds = new Set([...(latest?.type === 'session.expired' ? latest.data.key_ids : []), keyId]);
+      const data = { id, agent, key_ids: [...keyIds], started_at: now };
       return {
-        events: [sessionEvent('session.started', { data, text: { title, summary: null } })],
+        events: [sessionEvent('session.started', { data, project, text: { title, summary: null } })],
         result: { id, created: true },
       };
     }
-    const { data, text } = latest;
+    const { data } = latest;
     const joined = sessionEvent('session.joined', {
+      ...latest,
       data: { ...data, key_ids: [...data.key_ids, keyId] },
-      text,
     });
     return { events: data.key_ids.includes(keyId) ? [] : [joined], result: { id: data.id, created: false } };
   },
 };
 
-export const endSession: Decider<
-  Latest,
-  { agent: string; summary?: string },
-  { id: string; agent: string; ended: boolean }
-> = {
-  ...ofOneAgent,
-  decide(latest, { agent, summary }) {
+/** A key's own session stays its own, even if it is in no project. */
+export function mayEnd(by: Pick<Caller, 'keyId' | 'projects'>, { project, data }: SessionEvent): boolean {
+  return mayWriteIn(by, project) || data.key_ids.includes(by.keyId);
+}
+
+export interface EndSession extends Whose {
+  by: Pick<Caller, 'keyId' | 'projects'>;
+  summary?: string;
+}
+
+export const endSession: Decider<Latest, EndSession, { id: string; agent: string; ended: boolean }> = {
+  ...ofOneStream,
+  decide(latest, { by, agent, summary }) {
     if (!latest)
       return new MindError('not_found', `${agent} has had no session.`, {
         hint: 'Call mem_session_list, and give agent_id.',
       });
+    if (!mayEnd(by, latest)) return notForThisKey(by, `The session of ${agent}`);
     const { data, text } = latest;
-    // A summary that comes late, as after an expiry, is still kept.
-    const isNews = isOpen(latest) || (summary !== undefined && summary !== text?.summary);
+    // A summary that comes after the end is still kept.
+    const isNews = isInForce(latest) || (summary !== undefined && summary !== text?.summary);
     const ended = sessionEvent('session.ended', {
-      data,
+      ...latest,
       text: { title: text?.title ?? null, summary: summary ?? null },
     });
-    return { events: isNews ? [ended] : [], result: { id: data.id, agent, ended: isOpen(latest) } };
+    return { events: isNews ? [ended] : [], result: { id: data.id, agent, ended: isInForce(latest) } };
   },
 };
 
-export const expireSession: Decider<Latest, { agent: string; id: string }, object> = {
-  ...ofOneAgent,
+export const expireSession: Decider<Latest, Whose & { id: string }, object> = {
+  ...ofOneStream,
   decide: (latest, { id }) => ({
     events: latest?.data.id === id && isOpen(latest) ? [sessionEvent('session.expired', latest)] : [],
     result: {},

@@ -1,75 +1,57 @@
 import { Injectable } from '@nestjs/common';
-import {
-  type Call,
-  covers,
-  type Head,
-  MindError,
-  PRIVATE_PREFIX,
-  type RecordedEvent,
-  SHARED,
-} from '#contracts';
-import { Folds, type LatestEvents } from '#platform/event-log';
-import { isOpen, isSessionEvent, type SessionEvent, sessionStream } from './session.deciders.js';
-import { SessionUses } from './session-uses.js';
+import { type Call, MindError, PRIVATE_PREFIX, SHARED } from '#contracts';
+import { AgentSessions, isOpen, type Session } from '#platform/agents';
 
 const MOST_NAMED = 20;
 
-export type Session = RecordedEvent & SessionEvent;
+/** A call whose agent is settled. */
+export type Bound<Made extends Call> = Made & {
+  /** The one that keeps its entries private. */
+  session?: Session;
+  /** Set when the call names no agent, and could belong to the session of any of these. */
+  possibleAgents?: string[];
+};
 
-/** A call whose agent is settled, with the namespace of the writes that name none. */
-export type Bound<Made extends Call> = Made & { namespace: string; hasLapsed?: boolean };
+function agentsOf(sessions: Session[]): string[] {
+  return [...new Set(sessions.map(({ data }) => data.agent))].sort();
+}
+
+function mustNameAgent(agents: string[]): MindError {
+  const named = agents.slice(0, MOST_NAMED);
+  return new MindError(
+    'invalid',
+    `This key has ${agents.length} sessions that were not ended, so the call must name its agent: ${named.join(', ')}.`,
+    { hint: 'Give agent_id, or end the other sessions with mem_session_end.', details: { agents: named } },
+  );
+}
+
+/** For a call that must not be taken for another agent's. */
+export function refuseUnlessAgentIsClear({ possibleAgents }: Bound<Call>): void {
+  if (possibleAgents) throw mustNameAgent(possibleAgents);
+}
+
+/** Where a new entry goes if the call names no namespace. */
+export function usualNamespaceOf(call: Bound<Call>): string {
+  refuseUnlessAgentIsClear(call);
+  return call.session ? PRIVATE_PREFIX + call.session.data.agent : SHARED;
+}
 
 @Injectable()
 export class Sessions {
-  private readonly latest: LatestEvents;
-
-  constructor(
-    folds: Folds,
-    private readonly uses: SessionUses,
-  ) {
-    this.latest = folds.latest('sessions');
-  }
-
-  async openIn(workspace: string, head: Head): Promise<Session[]> {
-    return [...(await this.latest.at(workspace, head)).values()].filter(isSessionEvent).filter(isOpen);
-  }
-
-  /** Open or not. */
-  async latestOf({ caller, head }: Call): Promise<Session | undefined> {
-    const event = (await this.latest.at(caller.workspace, head)).get(sessionStream(caller.agent));
-    return event && isSessionEvent(event) ? event : undefined;
-  }
+  constructor(private readonly sessions: AgentSessions) {}
 
   async bind<Made extends Call>(call: Made): Promise<Bound<Made>> {
-    const session = (call.caller.isUnnamed && (await this.onlyOneOfKey(call))) || (await this.latestOf(call));
-    if (!session || !isOpen(session))
-      return { ...call, namespace: SHARED, hasLapsed: session?.type === 'session.expired' };
-    const { id, agent } = session.data;
-    await this.uses.note(call.caller.workspace, id);
-    return {
-      ...call,
-      caller: { ...call.caller, agent, signature: undefined },
-      namespace: PRIVATE_PREFIX + agent,
-    };
-  }
+    const inForce = await this.sessions.inForce(call);
+    const open = inForce.filter(isOpen);
+    if (agentsOf(open).length > 1) throw mustNameAgent(agentsOf(open));
 
-  private async onlyOneOfKey({ caller, head }: Call): Promise<Session | undefined> {
-    // A token's holder keeps its id when a later token may speak as fewer agents.
-    const own = (await this.openIn(caller.workspace, head)).filter(
-      ({ data }) => data.key_ids.includes(caller.keyId) && covers(caller.agents, data.agent),
-    );
-    if (own.length <= 1) return own[0];
-    const agents = own
-      .map(({ data }) => data.agent)
-      .sort()
-      .slice(0, MOST_NAMED);
-    throw new MindError(
-      'invalid',
-      `This key has ${own.length} sessions open, so the call must name its agent: ${agents.join(', ')}.`,
-      {
-        hint: 'Give agent_id, or end the other sessions with mem_session_end.',
-        details: { agents },
-      },
-    );
+    // A key that opens a session has moved on from those that had expired by then.
+    const openedAt = open[0]?.data.started_at ?? '';
+    const agents = agentsOf(inForce.filter((session) => isOpen(session) || session.at > openedAt));
+    const possibleAgents = agents.length > 1 ? agents : undefined;
+    const session = possibleAgents ? open[0] : inForce[0];
+    if (!session) return { ...call, possibleAgents };
+    const caller = { ...call.caller, agent: session.data.agent, signature: undefined };
+    return { ...call, caller, session, possibleAgents };
   }
 }

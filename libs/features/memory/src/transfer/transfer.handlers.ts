@@ -22,6 +22,7 @@ import { mapPaced } from '#platform/pacing';
 import { isReadable } from '../entries/entry.js';
 import { permittedNamespace } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
+import { usualNamespaceOf } from '../sessions/sessions.js';
 import type { EntryRow } from '../table/entries.projection.js';
 import { Writes } from '../writes.js';
 import { arrivalOf } from './arrival.js';
@@ -77,7 +78,7 @@ export class TransferHandlers {
       if (named) permittedNamespace(by, named);
       const reading = await this.readings.asItsCaller(call);
       read = await mapPaced(entries, (item) =>
-        resultOrRefusal(() => arrivalOf(by, item, { named, usual: call.namespace })),
+        resultOrRefusal(() => arrivalOf(by, item, { named, usual: usualNamespaceOf(call) })),
       );
       const arrivals = read.filter((arrival): arrival is Arrival => !(arrival instanceof MindError));
       for (const arrival of arrivals) cautions.set(arrival, await anchor(reading, arrival));
