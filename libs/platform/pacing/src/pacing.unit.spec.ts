@@ -1,7 +1,11 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { mapPaced, sortPaced } from './index.js';
 
-afterEach(() => vi.restoreAllMocks());
+afterEach(async () => {
+  vi.restoreAllMocks();
+  // Ends the slice that began by the false clock.
+  await new Promise(setImmediate);
+});
 
 /** Runs jobs whose items each move a false clock by 1 ms. Gives, for each turn of the event loop, the jobs of its items. */
 async function turnsOf(jobs) {
