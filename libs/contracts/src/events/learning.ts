@@ -13,11 +13,7 @@ export const LEARNING_EVENTS = [
       feedback: z.enum(FEEDBACK),
       node_ids: z.array(z.string()),
     }),
-    text: z.object({
-      query: z.string(),
-      /** Finds the lesson that a repeat replaces. */
-      digest: z.string().optional(),
-    }),
+    text: z.object({ query: z.string() }),
     restates: true,
   },
   {

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { activate, type Call, fitting, learn, LIMITS, MindError, type ResultOf, warmup } from '#contracts';
 import { Handles } from '#platform/bus';
-import { contentHash } from '#platform/checkout';
-import { EventLog } from '#platform/event-log';
+import { EventLog, newId } from '#platform/event-log';
 import { isAtOrWithin } from '#platform/languages';
 import { Activations } from './activations.js';
 import { Finder, rounded } from './finder.js';
@@ -103,19 +102,12 @@ export class RankingHandlers {
       );
 
     const nodeIds = [...known.keys()];
-    const lesson = contentHash([query, ...nodeIds.toSorted()].join('\n'));
-    await this.log.execute(call, giveFeedback, {
-      project: shelf.project,
-      agent: call.caller.agent,
-      lesson,
-      query,
-      feedback,
-      nodeIds,
-    });
+    const lesson = { id: newId('lesson'), project: shelf.project, query, feedback, nodeIds };
+    const { result } = await this.log.execute(call, giveFeedback, lesson);
     const edges = [...known.values()].flatMap((node) => [
       ...graph.uses(node),
       ...graph.usesOf(node).filter((edge) => !known.has(edge.node.id)),
     ]);
-    return { ...named, node_ids: nodeIds, unknown, edges_changed: edges.length };
+    return { ...result, ...named, node_ids: nodeIds, unknown, edges_changed: edges.length };
   }
 }

@@ -4,6 +4,7 @@ import {
   erase,
   type ERASERS,
   investigationsErase,
+  learningErase,
   memoryErase,
   reasoningErase,
   type ResultOf,
@@ -14,11 +15,13 @@ import { Handles, OperationClient } from '#platform/bus';
 
 type Eraser = (typeof ERASERS)[number];
 
+/** Whole ids only, since the name of an agent, which stands for its card, may begin like one. */
 const OWNERS: [id: RegExp, eraser: Eraser][] = [
   [/^file::/, sourcesErase],
-  [/^(msg|th)_/, threadsErase],
-  [/^(node|edge)_/, reasoningErase],
-  [/^(trail|lock)_/, investigationsErase],
+  [/^(msg|th)_[0-9a-f]{16}$/, threadsErase],
+  [/^(node|edge)_[0-9a-f]{16}$/, reasoningErase],
+  [/^(trail|lock|persp)_[0-9a-f]{16}$/, investigationsErase],
+  [/^lesson_[0-9a-f]{16}$/, learningErase],
 ];
 
 @Injectable()

@@ -1,49 +1,69 @@
 import type { DomainEvent, Feedback } from '#contracts';
+import { type Erased, type Erasure, erasureEvent, erasureStream, refusalToErase } from '#platform/erasure';
 import type { Decider } from '#platform/event-log';
 
-interface InProject {
-  project: string;
-  agent: string;
-}
-
-/** Nothing that was learned before can forbid either of these. */
+/** Nothing that was learned before can forbid any of these. */
 const unconditional = { initial: (): null => null, evolve: (): null => null };
 
-export interface GiveFeedback extends InProject {
-  /** Equal for the same query and nodes, so that saying it again replaces the lesson, and does not add to it. */
-  lesson: string;
+export interface GiveFeedback {
+  id: string;
+  project: string;
   query: string;
   feedback: Feedback;
   nodeIds: string[];
 }
 
-function feedbackStream({ project, agent, lesson }: GiveFeedback): string {
-  return `feedback/${project}#${agent}#${lesson}`;
+function feedbackStream(id: string): string {
+  return `feedback/${id}`;
 }
 
-export const giveFeedback: Decider<null, GiveFeedback, { nodes: number }> = {
+/** `id` is missing from the results that format 1 stored. */
+export const giveFeedback: Decider<null, GiveFeedback, { id?: string }> = {
   ...unconditional,
-  reads: (command) => ({ streams: [feedbackStream(command)] }),
-  decide(_, command) {
-    const { project, query, feedback, nodeIds } = command;
+  reads: ({ id }) => ({ streams: [feedbackStream(id)] }),
+  decide(_, { id, project, query, feedback, nodeIds }) {
     const event: DomainEvent = {
       type: 'feedback.given',
-      data: { feedback, node_ids: nodeIds },
+      data: { id, feedback, node_ids: nodeIds },
       text: { query },
-      stream: feedbackStream(command),
+      stream: feedbackStream(id),
       audience: 'workspace',
       project,
-      subjects: [],
+      subjects: [id],
     };
-    return { events: [event], result: { nodes: nodeIds.length } };
+    return { events: [event], result: { id } };
   },
 };
 
-export interface Prime extends InProject {
+export interface EraseLessons extends Erasure {
+  project: string | null;
+  /** The stream of each, by id. */
+  lessons: Map<string, string>;
+}
+
+export const eraseLessons: Decider<null, EraseLessons, Erased> = {
+  ...unconditional,
+  reads: ({ id }) => ({ streams: [erasureStream(id)] }),
+  decide(_, command) {
+    const { project, lessons } = command;
+    const erased = [...lessons.keys()];
+    return (
+      refusalToErase(command, project) ?? {
+        events: [erasureEvent('learning', command, project, erased)],
+        erases: [...lessons.values()],
+        result: { erased },
+      }
+    );
+  },
+};
+
+export interface Prime {
+  project: string;
+  agent: string;
   primed: { node_id: string; strength: number }[];
 }
 
-function primingStream({ project, agent }: InProject): string {
+function primingStream({ project, agent }: Prime): string {
   return `priming/${project}#${agent}`;
 }
 

@@ -1,4 +1,6 @@
+import { hash } from 'node:crypto';
 import type { Feedback, RecordedEvent } from '#contracts';
+import { derivedId } from '#platform/event-log';
 import { FILE, nodeId, readNodeId } from '#platform/languages';
 import type { Graph } from '../graph/graph.js';
 import { termsIn } from '../ranking/question.js';
@@ -18,7 +20,10 @@ const RECALLED_FROM = 0.3;
 /** What is said of a file holds this much for each of its symbols. */
 const THROUGH_FILE = 0.5;
 
+export type FeedbackEvent = Extract<RecordedEvent, { type: 'feedback.given' }>;
+
 export interface Lesson {
+  id: string;
   agent: string;
   query: string;
   feedback: Feedback;
@@ -26,6 +31,10 @@ export interface Lesson {
   terms: number[];
   at: number;
   position: number;
+}
+
+export function lessonIdOf({ data, stream }: FeedbackEvent): string {
+  return data.id ?? derivedId('lesson', stream);
 }
 
 function mainTerms(terms: Map<number, number>): number[] {
@@ -55,39 +64,20 @@ class LessonIndex<Key> {
 
 /** What the fleet has learned about one project. It is tied to node ids, so it holds in every view and after any ingest. */
 export class Lessons {
-  /** Each agent's, by stream, oldest first. */
+  /** Each agent's, oldest first, by a hash of the query and the nodes: saying the same again replaces a lesson. */
   private readonly byAgent = new Map<string, Map<string, Lesson>>();
   private readonly byTerm = new LessonIndex<number>();
   private readonly byNode = new LessonIndex<string>();
   private readonly primings = new Map<string, { at: number; strengths: Map<string, number> }>();
 
   evolve(event: RecordedEvent): void {
-    const { agent, stream, position } = event;
-    const at = Date.parse(event.at);
-    if (event.type === 'agent.primed')
-      this.primings.set(agent, {
-        at,
+    if (event.type === 'feedback.given') this.learn(event);
+    else if (event.type === 'learning.erased') this.erase(new Set(event.data.ids));
+    else if (event.type === 'agent.primed')
+      this.primings.set(event.agent, {
+        at: Date.parse(event.at),
         strengths: new Map(event.data.primed.map(({ node_id, strength }) => [node_id, strength])),
       });
-    if (event.type !== 'feedback.given') return;
-    const query = event.text?.query ?? '';
-    const own = this.byAgent.get(agent) ?? new Map<string, Lesson>();
-    this.byAgent.set(agent, own);
-    this.forget(own, stream);
-    if (own.size === LESSONS_PER_AGENT) this.forget(own, own.keys().next().value ?? '');
-    const { feedback, node_ids: nodeIds } = event.data;
-    const lesson = {
-      agent,
-      query: query.slice(0, QUERY_SHOWN).toWellFormed(),
-      feedback,
-      nodeIds,
-      terms: mainTerms(termsIn(query)),
-      at,
-      position,
-    };
-    own.set(stream, lesson);
-    this.byTerm.add(lesson.terms, lesson);
-    this.byNode.add(nodeIds, lesson);
   }
 
   /** Newest first. */
@@ -145,10 +135,47 @@ export class Lessons {
     };
   }
 
-  private forget(own: Map<string, Lesson>, stream: string): void {
-    const lesson = own.get(stream);
+  /** Whether these nodes are the ones that tilt an agent's ranking now. */
+  isPrimedWith(agent: string, nodeIds: string[], now: number): boolean {
+    const priming = this.primings.get(agent);
+    if (!priming || now - priming.at >= PRIMING_MS) return false;
+    return nodeIds.every((id) => priming.strengths.has(id));
+  }
+
+  private learn(event: FeedbackEvent): void {
+    if (!event.text) return;
+    const { agent, position } = event;
+    const { query } = event.text;
+    const { feedback, node_ids: nodeIds } = event.data;
+    const key = hash('sha256', [query, ...nodeIds.toSorted()].join('\n'), 'base64');
+    const own = this.byAgent.get(agent) ?? new Map<string, Lesson>();
+    this.byAgent.set(agent, own);
+    this.forget(own, key);
+    if (own.size === LESSONS_PER_AGENT) this.forget(own, own.keys().next().value ?? '');
+    const lesson = {
+      id: lessonIdOf(event),
+      agent,
+      query: query.slice(0, QUERY_SHOWN).toWellFormed(),
+      feedback,
+      nodeIds,
+      terms: mainTerms(termsIn(query)),
+      at: Date.parse(event.at),
+      position,
+    };
+    own.set(key, lesson);
+    this.byTerm.add(lesson.terms, lesson);
+    this.byNode.add(nodeIds, lesson);
+  }
+
+  private erase(ids: Set<string>): void {
+    for (const own of this.byAgent.values())
+      for (const [key, { id }] of own) if (ids.has(id)) this.forget(own, key);
+  }
+
+  private forget(own: Map<string, Lesson>, key: string): void {
+    const lesson = own.get(key);
     if (!lesson) return;
-    own.delete(stream);
+    own.delete(key);
     this.byTerm.remove(lesson.terms, lesson);
     this.byNode.remove(lesson.nodeIds, lesson);
   }
