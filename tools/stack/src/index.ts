@@ -8,3 +8,4 @@ export * from './http-stub.js';
 export * from './proxy.js';
 export * from './qdrant-stand-in.js';
 export * from './deploy-tools.js';
+export * from './damage.js';

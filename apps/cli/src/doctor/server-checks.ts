@@ -23,6 +23,15 @@ function checkServices({ services }: Health): Finding[] {
   );
 }
 
+function checkStorage({ database, backup_error }: Partial<Health>): Finding[] {
+  const fix = 'docs/operations.md says more, under "When the disk fails".';
+  const findings = [];
+  if (database && database.state !== 'up')
+    findings.push(failure('database', database.error ?? database.state, fix));
+  if (backup_error) findings.push(failure('backup', backup_error, fix));
+  return findings;
+}
+
 async function checkVersion({ url }: MindClient, signal: AbortSignal): Promise<Finding> {
   const { version } = (await (await fetch(`${url}/`, { signal })).json()) as { version?: string };
   if (version === VERSION) return ok('version', VERSION);
@@ -117,6 +126,7 @@ export async function checkServer(client: MindClient, signal: AbortSignal): Prom
   return [
     ok('server', `${client.url}, workspace ${health.workspace}`),
     ...checkServices(health),
+    ...checkStorage(health),
     ...found.filter((finding) => finding !== undefined),
   ];
 }

@@ -15,6 +15,7 @@ import {
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '#contracts';
+import { flushFolder } from '#platform/config';
 
 const BOM = '\uFEFF';
 
@@ -89,6 +90,7 @@ export function writeTextFile(path: string, { text, hasMark }: TextFile, newMode
       chmodSync(draft, before.mode);
     }
     renameSync(draft, target);
+    flushFolder(dirname(target));
   } finally {
     rmSync(draft, { force: true });
   }

@@ -16,12 +16,18 @@ export const serviceStatus = z.object({
   error: z.string().optional(),
 });
 
+const databaseStatus = z.object({
+  state: z.enum(['up', 'full', 'read_only', 'damaged', 'exhausted', 'down']),
+  error: z.string().optional(),
+});
+export type DatabaseStatus = z.output<typeof databaseStatus>;
+
 export const health = defineOperation({
   category: 'access',
   service: 'gateway',
   name: 'health',
   description:
-    "Show each service's state and lag, the embedding backlog, and who was active in the last day.",
+    'Show the state of the database and each service, the embedding backlog, and who was active in the last day.',
   role: 'reader',
   effect: 'reads',
   listedFrom: 'standard',
@@ -41,6 +47,8 @@ export const health = defineOperation({
     code_embeddings: embeddingsStatus
       .nullable()
       .describe('Of symbols. Null while the graph service is down.'),
+    database: databaseStatus.describe('It is up if it takes writes.'),
+    backup_error: z.string().optional().describe("What is wrong with solo's own backup of this workspace."),
     services: z.record(z.enum(SERVICES), serviceStatus),
   }),
 });

@@ -59,7 +59,8 @@ export function gatewayFront({
         const url = await listen(app, server, config);
         logger.info({ url }, 'listening');
         if (!greets) return;
-        new Home(config.MIND_HOME).write('url', url);
+        const home = new Home(config.MIND_HOME);
+        if (home.read('url') !== url) home.write('url', url);
         process.stdout.write(welcome(url, config.MIND_HOME, await app.get(FirstKeys).issueFirstAgentKey()));
       },
       close: async () => {

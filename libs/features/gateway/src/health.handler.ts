@@ -12,12 +12,14 @@ import {
 } from '#contracts';
 import { Activity } from '#platform/agents';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
+import { StorageHealth } from '#platform/runtime';
 
 @Injectable()
 export class HealthHandler {
   constructor(
     private readonly services: OperationClient,
     private readonly activity: Activity,
+    private readonly storage: StorageHealth,
   ) {}
 
   @Handles(health)
@@ -27,15 +29,19 @@ export class HealthHandler {
       service: { state: 'down' as const, lag: null, error: messageOf(asRefusal(error)) },
       embeddings: null,
     });
-    const [agents, ingest, graph, memory, threads, librarian] = await Promise.all([
+    const [agents, database, ingest, graph, memory, threads, librarian] = await Promise.all([
       this.activity.recent(workspace),
+      this.storage.ofDatabase(),
       this.services.call(ingestStatus, { ...call }).catch(down),
       this.services.call(graphStatus, { ...call }).catch(down),
       this.services.call(memoryStatus, { ...call }).catch(down),
       this.services.call(threadsStatus, { ...call }).catch(down),
       this.services.call(librarianHealth, { ...call }).catch(down),
     ]);
+    const backupError = this.storage.backupFaults.get(workspace);
     const isWell =
+      database.state === 'up' &&
+      backupError === undefined &&
       [ingest, graph, memory, threads, librarian].every(({ service }) => service.state === 'up') &&
       [graph, memory].every(({ embeddings }) => embeddings?.state !== 'down');
     return {
@@ -46,6 +52,8 @@ export class HealthHandler {
       ...agents,
       embeddings: memory.embeddings,
       code_embeddings: graph.embeddings,
+      database,
+      backup_error: backupError,
       // The call was signed in, so the gateway's keys are current.
       services: {
         gateway: { state: 'up', lag: 0 },

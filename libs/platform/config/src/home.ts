@@ -1,15 +1,16 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { flushFolder, makePrivateFolder } from './flush.js';
 
-type HomeFile = 'admin.key' | 'url' | 'agent.json' | 'setup.json';
+type HomeFile = 'admin.key' | 'url' | 'agent.json' | 'setup.json' | 'backed-up.json';
 
-/** The folder of `MIND_HOME`, which only its user may read. */
+/** The folder of `MIND_HOME`, which only its user may read. Its files change whole, and outlast a power cut. */
 export class Home {
   constructor(readonly folder: string) {}
 
   /** The path of something in the folder, which is made if it is missing. */
   prepare(name: string): string {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    makePrivateFolder(this.folder);
     return join(this.folder, name);
   }
 
@@ -19,12 +20,20 @@ export class Home {
   }
 
   remove(name: HomeFile): void {
-    rmSync(join(this.folder, name), { force: true });
+    const path = join(this.folder, name);
+    if (!existsSync(path)) return;
+    rmSync(path, { force: true });
+    flushFolder(this.folder);
   }
 
   write(name: HomeFile, line: string): void {
     const draft = this.prepare(`${name}.${process.pid}`);
-    writeFileSync(draft, `${line}\n`, { mode: 0o600, flush: true });
-    renameSync(draft, join(this.folder, name));
+    try {
+      writeFileSync(draft, `${line}\n`, { mode: 0o600, flush: true });
+      renameSync(draft, join(this.folder, name));
+    } finally {
+      rmSync(draft, { force: true });
+    }
+    flushFolder(this.folder);
   }
 }

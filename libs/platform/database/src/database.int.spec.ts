@@ -1,5 +1,5 @@
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { startProxy } from '#tools/stack';
+import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
+import { queryOnce, startProxy } from '#tools/stack';
 import { DATABASES, gate, newPostgresDatabase, openDatabase, range } from '#tools/testing';
 import { Database } from './database.js';
 import { sqlMigration } from './migration.js';
@@ -52,6 +52,16 @@ describe.each(DATABASES)('%s', (kind) => {
     );
   });
 
+  it('names a full disk to whoever writes, and lets bookkeeping pass', async () => {
+    const failing = "DO $$ BEGIN RAISE 'no room for a secret' USING ERRCODE = 'disk_full'; END $$";
+    await expect(database.transaction((sql) => sql.query(failing))).rejects.toMatchObject({
+      code: 'unavailable',
+      message: "The database's disk is full.",
+    });
+    await database.writeIfPossible(failing);
+    await expect(database.writeIfPossible('SELECT 1 / 0')).rejects.toThrow('zero');
+  });
+
   it('lets work that began in a transaction query after it has ended', async () => {
     const ended = gate();
     let later;
@@ -78,6 +88,24 @@ it('outlives the loss of its connections, even inside a transaction', async () =
     database.transaction((sql) => sql.query('SELECT pg_terminate_backend(pg_backend_pid())')),
   ).rejects.toThrow();
   await expect.poll(() => database.query('SELECT 1 AS one')).toEqual([{ one: 1 }]);
+});
+
+it('names a server that is read-only, and writes at once when it no longer is', async () => {
+  const url = await newPostgresDatabase();
+  const setReadOnly = (value) =>
+    queryOnce(
+      inject('postgresUrl'),
+      `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET default_transaction_read_only = ${value}`,
+    );
+  await setReadOnly(true);
+  const database = await Database.open({ MIND_DATABASE_URL: url });
+  onTestFinished(() => database.close());
+  await expect(database.query('CREATE TABLE t (n int)')).rejects.toThrow('The database is read-only.');
+  // These connections will stay read-only.
+  await Promise.all(range(5).map(() => database.query('SELECT pg_sleep(0.05)')));
+  await setReadOnly(false);
+  await database.transaction((sql) => sql.query('CREATE TABLE t (n int)'));
+  expect(await database.query('SELECT count(*) FROM t')).toEqual([{ count: 0 }]);
 });
 
 describe('with a timeout', () => {

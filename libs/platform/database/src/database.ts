@@ -1,13 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Client } from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { messageOf, VERSION } from '#contracts';
 import { type Config, Home, StartupError } from '#platform/config';
 import { logger } from '#platform/telemetry';
-import type { Embedded } from './embedded.js';
+import type { Embedded } from './embedded/embedded.js';
+import { startUpkeep } from './embedded/upkeep.js';
+import { DatabaseFault, type Fault, faultBehind } from './faults.js';
 import { DATA_FORMAT, type Migration } from './migration.js';
 import { type Sql, sqlOn, type Statement } from './sql.js';
 import { asTransaction, refuseInsideTransaction } from './transaction-guard.js';
-import { startUpkeep } from './upkeep.js';
 import { watched } from './watchdog.js';
 
 const SERVER_POOL = {
@@ -30,6 +32,8 @@ function poolOptions(timeoutMs: number): object {
   };
 }
 
+const FAULT_LOG_EVERY_MS = 10_000;
+
 const MIGRATION_LOCK = 7411;
 /**
  * A migration may rewrite a large table, and the other replicas wait for it. It is one statement, because a process that
@@ -39,6 +43,9 @@ const BEGIN_MIGRATION = `BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL idle_
 
 export class Database implements Sql {
   private stopUpkeep?: () => Promise<void>;
+  private readonly faultListeners: ((fault: Fault) => void)[] = [];
+  private faultLoggedAt = -Infinity;
+  private readonly usedConnections = new WeakSet<Client>();
 
   private constructor(
     private readonly source: DataSource,
@@ -46,15 +53,17 @@ export class Database implements Sql {
     private readonly timeoutMs = 0,
   ) {}
 
+  /** `replace` deletes the embedded database for an empty one. */
   static async open(
     config: Pick<Config, 'MIND_DATABASE_URL' | 'MIND_HOME'> & Partial<Config>,
+    { replace = false } = {},
   ): Promise<Database> {
     // pg encodes a URL anew if it holds a space, which spoils what was encoded already.
     const url = config.MIND_DATABASE_URL && new URL(config.MIND_DATABASE_URL).href;
     const timeoutMs = url ? (config.MIND_DATABASE_TIMEOUT ?? 0) : 0;
     const embedded = url
       ? undefined
-      : await (await import('./embedded.js')).openEmbedded(new Home(config.MIND_HOME));
+      : await (await import('./embedded/embedded.js')).Embedded.open(new Home(config.MIND_HOME), replace);
     const source = new DataSource({
       type: 'postgres',
       url,
@@ -69,13 +78,43 @@ export class Database implements Sql {
       );
     });
     const database = new Database(source, embedded, timeoutMs);
-    await database.refuseNewerData();
+    if (!database.damaged.includes('migrations')) await database.refuseNewerData();
     if (embedded) database.stopUpkeep = startUpkeep(database);
     return database;
   }
 
+  /** The embedded database's tables and indexes that were found damaged when it started. */
+  get damaged(): string[] {
+    return this.embedded?.damaged ?? [];
+  }
+
+  /** False while the embedded database has crashed and could not be started again. */
+  get isRunning(): boolean {
+    return this.embedded?.isRunning ?? true;
+  }
+
   query<Row = unknown>(statement: Statement, parameters?: unknown[]): Promise<Row[]> {
     return this.withConnection((runner) => sqlOn(runner).query<Row>(statement, parameters));
+  }
+
+  /** For bookkeeping that a read does in passing. It is left out while the database takes no writes, so that reads go on. */
+  async writeIfPossible(statement: Statement, parameters?: unknown[]): Promise<void> {
+    await this.query(statement, parameters).catch((error: unknown) => {
+      if (!(error instanceof DatabaseFault)) throw error;
+    });
+  }
+
+  /**
+   * To be called before users' new data is stored. It throws while the embedded database is damaged or its disk is nearly
+   * full. What is left of the disk then serves the tables that reads depend on.
+   */
+  admitNewData(): void {
+    const obstacle = this.embedded?.obstacle();
+    if (obstacle) throw obstacle;
+  }
+
+  onFault(listener: (fault: Fault) => void): void {
+    this.faultListeners.push(listener);
   }
 
   transaction<Result>(work: (transaction: Sql) => Promise<Result>): Promise<Result> {
@@ -129,11 +168,36 @@ export class Database implements Sql {
     refuseInsideTransaction('A second database connection');
     // PGlite answers without leaving the thread, so a loop of queries would starve timers and sockets.
     if (this.embedded) await nextTurn();
-    const runner = this.source.createQueryRunner();
-    try {
-      return await work(timeoutMs ? watched(runner, timeoutMs + WATCHDOG_LATER_MS) : runner);
-    } finally {
-      await runner.release();
+    for (;;) {
+      const runner = this.source.createQueryRunner();
+      let client: Client | undefined;
+      try {
+        client = (await runner.connect()) as Client;
+        await this.embedded?.restartIfCrashed();
+        return await work(timeoutMs ? watched(runner, timeoutMs + WATCHDOG_LATER_MS) : runner);
+      } catch (error) {
+        const fault = faultBehind(error);
+        if (!fault) throw error;
+        if (fault !== 'read_only' || !client || this.embedded) throw this.refusalFor(fault, error);
+        // A connection stays read-only after the server has become writable or another has taken over, so only a new
+        // one tells. To try again is safe, since nothing can have been written.
+        await client.end();
+        if (!this.usedConnections.has(client)) throw this.refusalFor(fault, error);
+      } finally {
+        if (client) this.usedConnections.add(client);
+        await runner.release();
+      }
     }
+  }
+
+  private refusalFor(fault: Fault, error: unknown): DatabaseFault {
+    const refusal = new DatabaseFault(fault);
+    this.embedded?.note(fault);
+    for (const listener of this.faultListeners) listener(fault);
+    if (performance.now() - this.faultLoggedAt >= FAULT_LOG_EVERY_MS) {
+      this.faultLoggedAt = performance.now();
+      logger.error({ cause: messageOf(error) }, refusal.message);
+    }
+    return refusal;
   }
 }

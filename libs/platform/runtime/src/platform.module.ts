@@ -13,6 +13,7 @@ import {
   WorkspaceSettings,
 } from '#platform/event-log';
 import { Readiness } from './readiness.js';
+import { StorageHealth } from './storage-health.js';
 
 /** What every service stands on. Feature code cannot tell from it which topology it runs in. */
 @Module({})
@@ -33,6 +34,7 @@ export class PlatformModule {
       Projector,
       WorkspaceSettings,
       Readiness,
+      StorageHealth,
     ];
     return {
       module: PlatformModule,

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Service } from '#contracts';
-import { deadline, OperationClient } from '#platform/bus';
+import { OperationClient } from '#platform/bus';
 import { Database } from '#platform/database';
-
-const DATABASE_MS = 2_000;
+import { StorageHealth } from './storage-health.js';
 
 export interface ReadinessReport {
   ready: boolean;
   checks: Record<string, boolean>;
+  /** Why the database takes no writes. */
+  error?: string;
 }
 
 @Injectable()
@@ -16,25 +17,30 @@ export class Readiness {
 
   constructor(
     private readonly database: Database,
+    private readonly storage: StorageHealth,
     private readonly services: OperationClient,
   ) {}
 
+  /** Solo's database is part of its process. Any other fault is outside, and a restart would not mend it. */
+  isAlive(): boolean {
+    return this.database.isRunning;
+  }
+
   /**
-   * Ready once the database and all these services answer. From then on one service is enough,
+   * Ready once the database takes writes, and all these services answer. From then on one service is enough,
    * so that a service that is down does not take the gateways, and with them the others, out of rotation.
    */
   async check(services: readonly Service[]): Promise<ReadinessReport> {
-    const [database, ...answers] = await Promise.all([
-      deadline(this.database.query('SELECT 1'), DATABASE_MS, () => new Error('no answer')).then(
-        () => true,
-        () => false,
-      ),
+    const [{ state, error }, ...answers] = await Promise.all([
+      this.storage.ofDatabase(),
       ...services.map((service) => this.services.isUp(service)),
     ]);
+    const database = state === 'up';
     this.allHaveAnswered ||= answers.every(Boolean);
     return {
       ready: database && this.allHaveAnswered && answers.some(Boolean),
       checks: { database, ...Object.fromEntries(services.map((service, i) => [service, answers[i]])) },
+      error,
     };
   }
 }
