@@ -26,12 +26,24 @@ export function reachesProject({ projects }: Pick<Caller, 'projects'>, project: 
 export interface Head {
   position: number;
   topics: Partial<Record<Topic, number>>;
+  /** The time of the last event. */
+  at?: string;
+}
+
+/** The position of the last `log.rewound`, or 0. It is higher than every position and every fence that was lost. */
+export function rewoundAt(head: Head): number {
+  return head.topics.log ?? 0;
 }
 
 /** What makes a command happen once: repeats share the id, and must share the arguments too. */
 export interface CommandIdentity {
   id: string;
   argumentsHash: string;
+}
+
+/** Whether the caller gave an idempotency key, and so may send the command again. */
+export function isRepeatable({ argumentsHash }: CommandIdentity): boolean {
+  return argumentsHash !== 'none';
 }
 
 export interface Call<Op extends Operation = Operation> {

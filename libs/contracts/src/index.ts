@@ -12,6 +12,7 @@ export * from './events/event.js';
 export * from './events/investigations.js';
 export * from './events/learning.js';
 export * from './events/librarian.js';
+export * from './events/log.js';
 export * from './events/memory.js';
 export * from './events/reasoning.js';
 export * from './events/sources.js';

@@ -2,7 +2,9 @@ export { startEmbeddingStub, startHttpStub, startQdrantStandIn } from '#tools/st
 export * from './builders.js';
 export * from './chat-stub.js';
 export * from './decider-spec.js';
+export * from './event-log.js';
 export * from './linked-code.js';
 export * from './oidc-issuer.js';
 export * from './platform.js';
 export * from './repository.js';
+export * from './snapshots.js';

@@ -14,6 +14,7 @@ export const grantSchema = z.object({
 
 export const ACCESS_EVENTS = [
   { type: 'workspace.created', topic: 'access', data: z.object({ name: z.string() }), text: z.null() },
+  { type: 'workspace.rekeyed', topic: 'access', data: z.object({ key_id: z.string() }), text: z.null() },
   // The hash sits in the text field because the feed never shows that.
   { type: 'key.created', topic: 'access', data: grantSchema, text: z.object({ hash: z.string() }) },
   { type: 'key.revoked', topic: 'access', data: z.object({ key_id: z.string() }), text: z.null() },

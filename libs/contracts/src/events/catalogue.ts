@@ -5,12 +5,14 @@ import type { Audience, EventDefinition } from './event.js';
 import { INVESTIGATION_EVENTS } from './investigations.js';
 import { LEARNING_EVENTS } from './learning.js';
 import { LIBRARIAN_EVENTS } from './librarian.js';
+import { LOG_EVENTS } from './log.js';
 import { MEMORY_EVENTS } from './memory.js';
 import { REASONING_EVENTS } from './reasoning.js';
 import { SOURCE_EVENTS } from './sources.js';
 import { THREAD_EVENTS } from './threads.js';
 
 export const EVENTS = [
+  ...LOG_EVENTS,
   ...ACCESS_EVENTS,
   ...AGENT_EVENTS,
   ...MEMORY_EVENTS,

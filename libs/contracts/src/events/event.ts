@@ -2,6 +2,7 @@ import type { z } from 'zod';
 
 /** Events are grouped by the feature that writes them, so that a reader waits only for what it follows. */
 export type Topic =
+  | 'log'
   | 'access'
   | 'settings'
   | 'agents'
@@ -19,7 +20,7 @@ export type Topic =
   | 'librarian'
   | 'contradictions';
 
-export type Audience = 'workspace' | 'admins' | `agent:${string}` | `thread:${string}`;
+export type Audience = 'workspace' | 'admins' | 'nobody' | `agent:${string}` | `thread:${string}`;
 
 export interface Payload {
   data: unknown;

@@ -28,6 +28,17 @@ export const workspaceCreate = defineOperation({
   }),
 });
 
+export const workspaceRekey = defineOperation({
+  ...access,
+  name: 'workspace_rekey',
+  description:
+    'Give a workspace a new admin key, when its own are lost. Its admins see the event workspace.rekeyed. No key is revoked.',
+  role: 'operator',
+  effect: 'adds',
+  input: { name: nameSchema },
+  output: workspaceCreate.output,
+});
+
 export const keyCreate = defineOperation({
   ...access,
   name: 'key_create',
@@ -63,7 +74,7 @@ export const KEY_PAGE = 50;
 export const keyList = defineOperation({
   ...access,
   name: 'key_list',
-  description: "List this workspace's keys, oldest first, without their secrets.",
+  description: 'List the keys that reach no project beyond yours, oldest first, without their secrets.',
   role: 'admin',
   effect: 'reads',
   input: pageArguments(KEY_PAGE),
@@ -121,5 +132,5 @@ export const eventsList = defineOperation({
     all_threads: z.boolean().optional().describe('Of every agent that the key may speak as.'),
     ...pageArguments(EVENT_PAGE),
   },
-  output: z.object({ events: z.array(feedEvent), ...pageResult }),
+  output: z.object({ events: z.array(feedEvent), notice: z.string().optional(), ...pageResult }),
 });

@@ -127,6 +127,7 @@ export const OPERATIONS = [
   health.health,
   access.eventsList,
   access.workspaceCreate,
+  access.workspaceRekey,
   settings.workspaceSettings,
   settings.workspaceConfigure,
   access.keyCreate,
@@ -155,6 +156,7 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
   upkeep.queryWiden,
   upkeep.resultsOrder,
   upkeep.librarianHealth,
+  upkeep.passagesErase,
   ...erasure.ERASERS,
 ];
 

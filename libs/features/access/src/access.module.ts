@@ -2,12 +2,23 @@ import { Module } from '@nestjs/common';
 import { AccessHandlers } from './access.handlers.js';
 import { Authenticator } from './authenticator.js';
 import { FirstKeys } from './first-keys.js';
+import { IssuedKeys } from './issued-keys.js';
 import { Keyrings } from './keyrings.js';
 import { Tokens } from './oidc/tokens.js';
 import { SettingsHandlers } from './settings.handlers.js';
+import { WorkspaceHandlers } from './workspace.handlers.js';
 
 @Module({
-  providers: [AccessHandlers, Authenticator, FirstKeys, Keyrings, SettingsHandlers, Tokens],
-  exports: [Authenticator, FirstKeys],
+  providers: [
+    AccessHandlers,
+    Authenticator,
+    FirstKeys,
+    IssuedKeys,
+    Keyrings,
+    SettingsHandlers,
+    Tokens,
+    WorkspaceHandlers,
+  ],
+  exports: [Authenticator, FirstKeys, Keyrings],
 })
 export class AccessModule {}

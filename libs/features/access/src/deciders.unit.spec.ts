@@ -83,6 +83,11 @@ describe('revoking a key', () => {
     );
   });
 
+  it('does not tell an admin of some projects that a key for another exists', () => {
+    const history = [keyCreated(worker, 'h'), keyRevoked(worker)];
+    expect(revoke('worker', history, { agents: ['*'], projects: ['web'] }).refused).toBe('not_found');
+  });
+
   it('is refused for the last admin key that still works', () => {
     const other = (expires_at) => keyCreated(grant('other', { role: 'admin', expires_at }), 'h2');
     expect(revoke('admin', [keyCreated(admin, 'h'), other('2026-01-01T00:00:00.000Z')]).refused).toBe(

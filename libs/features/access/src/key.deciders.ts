@@ -5,6 +5,7 @@ import {
   ADMIN_STREAM,
   evolveKeys,
   type Grant,
+  isShownTo,
   type Key,
   keyCreated,
   keyRevoked,
@@ -79,7 +80,7 @@ export const revokeKey: Decider<Keys, RevokeKey, { key_id: string }> = {
   decide(keys, { by, keyId, now }) {
     const key = keys.get(keyId);
     const result = { key_id: keyId };
-    if (!key)
+    if (!key || !isShownTo(by, key))
       return new MindError('not_found', 'This workspace has no key with that key_id.', {
         hint: 'Call key_list.',
       });
@@ -97,5 +98,16 @@ export const revokeKey: Decider<Keys, RevokeKey, { key_id: string }> = {
       });
     }
     return { events: [keyRevoked(key)], result };
+  },
+};
+
+/** For revocations that a rewind of the database has undone. The operator's key follows the gateway's settings instead. */
+export const revokeAgain: Decider<Keys, { keyIds: string[] }, object> = {
+  reads: ({ keyIds }) => ({ streams: [ADMIN_STREAM, ...keyIds.map(ownStream)] }),
+  initial: () => new Map(),
+  evolve: evolveKeys,
+  decide(keys, { keyIds }) {
+    const revived = keyIds.flatMap((keyId) => keys.get(keyId) ?? []).filter((key) => !key.revoked);
+    return { events: revived.filter((key) => key.role !== 'operator').map(keyRevoked), result: {} };
   },
 };

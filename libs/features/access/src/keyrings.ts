@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { Head } from '#contracts';
+import type { Caller, Head } from '#contracts';
 import { Database } from '#platform/database';
-import { Follower, readBatch, targetOf } from '#platform/event-log';
-import { evolveKeys, type Key, type Keys } from './keys.js';
+import { EventLog, Follower, Heads, readBatch, serverOrigin, targetOf } from '#platform/event-log';
+import { revokeAgain } from './key.deciders.js';
+import { evolveKeys, isShownTo, type Key, type Keys } from './keys.js';
 
 const TOPICS = ['access'] as const;
 
@@ -25,6 +26,11 @@ export class Keyring {
     });
   }
 
+  /** The ids of the keys that a caller is not shown. */
+  hiddenFrom(caller: Pick<Caller, 'projects'>): string[] {
+    return [...this.keys.values()].filter((key) => !isShownTo(caller, key)).map((key) => key.key_id);
+  }
+
   withHash(hash: string): Key | undefined {
     return this.keys.get(this.idsByHash.get(hash) ?? '');
   }
@@ -34,13 +40,41 @@ export class Keyring {
 @Injectable()
 export class Keyrings {
   private readonly keyrings = new Map<string, Keyring>();
+  /** By workspace: the keys that were revoked when its log was rewound, until the log says so again. */
+  private readonly revokedBefore = new Map<string, string[]>();
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    heads: Heads,
+  ) {
+    heads.onRewind((workspace) => this.forget(workspace));
+  }
 
   async at(workspace: string, head: Head): Promise<Keyring> {
     const keyring = this.keyrings.get(workspace) ?? new Keyring(this.database, workspace);
     this.keyrings.set(workspace, keyring);
     await keyring.follower.reach(targetOf(head, TOPICS));
+    await this.keepRevoked(workspace, keyring);
     return keyring;
+  }
+
+  private forget(workspace: string): void {
+    const keys = [...(this.keyrings.get(workspace)?.keys.values() ?? [])];
+    const revoked = keys.filter((key) => key.revoked).map((key) => key.key_id);
+    this.revokedBefore.set(workspace, [...(this.revokedBefore.get(workspace) ?? []), ...revoked]);
+    this.keyrings.delete(workspace);
+  }
+
+  /** A key must not come back to life because the database lost its revocation. */
+  private async keepRevoked(workspace: string, keyring: Keyring): Promise<void> {
+    const known = this.revokedBefore.get(workspace);
+    if (!known) return;
+    const keyIds = known.filter((keyId) => keyring.keys.get(keyId)?.revoked === false);
+    if (keyIds.length > 0) {
+      const { head } = await this.log.execute(serverOrigin(workspace), revokeAgain, { keyIds });
+      await keyring.follower.reach(targetOf(head, TOPICS));
+    }
+    if (this.keyrings.get(workspace) === keyring) this.revokedBefore.delete(workspace);
   }
 }

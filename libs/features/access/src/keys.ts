@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type DomainEvent, type grantSchema, hasRole } from '#contracts';
+import { type Caller, covers, type DomainEvent, type grantSchema, hasRole } from '#contracts';
 
 export type Grant = z.infer<typeof grantSchema>;
 
@@ -34,10 +34,25 @@ export function stateOf(key: Key, now: string): 'active' | 'expired' | 'revoked'
   return key.expires_at !== null && key.expires_at <= now ? 'expired' : 'active';
 }
 
+/** A key that reaches another project would give away its name and its agents. */
+export function isShownTo({ projects }: Pick<Caller, 'projects'>, key: Grant): boolean {
+  return key.projects.every((glob) => covers(projects, glob));
+}
+
 const forAdmins = { audience: 'admins', project: null, subjects: [] } satisfies Partial<DomainEvent>;
 
 export function workspaceCreated(name: string): DomainEvent {
   return { ...forAdmins, type: 'workspace.created', stream: ADMIN_STREAM, data: { name }, text: null };
+}
+
+export function workspaceRekeyed(keyId: string): DomainEvent {
+  return {
+    ...forAdmins,
+    type: 'workspace.rekeyed',
+    stream: ADMIN_STREAM,
+    data: { key_id: keyId },
+    text: null,
+  };
 }
 
 export function keyCreated(grant: Grant, hash: string): DomainEvent {

@@ -9,6 +9,7 @@ import {
   keyRevoked,
   type Keys,
   workspaceCreated,
+  workspaceRekeyed,
 } from './keys.js';
 
 interface FirstKey {
@@ -40,6 +41,14 @@ export const createWorkspace: Decider<Keys, FirstKey & { nonce: string }, Issued
       result: { key_id: keyId, nonce, expires_at: null },
     };
   },
+};
+
+export const rekeyWorkspace: typeof createWorkspace = {
+  ...onAdminKeys,
+  decide: (_, { keyId, hash, nonce }) => ({
+    events: [workspaceRekeyed(keyId), keyCreated(unlimited('admin', keyId), hash)],
+    result: { key_id: keyId, nonce, expires_at: null },
+  }),
 };
 
 /** Run at every start of a gateway. It creates the default workspace, or replaces its operator key. */

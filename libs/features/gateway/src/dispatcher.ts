@@ -18,12 +18,15 @@ import {
 } from '#contracts';
 import { Activity } from '#platform/agents';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
+import { Recipients } from '#platform/recipients';
 import { refuseSecrets } from '#platform/secrets';
 import { inSpan, logger, timed, type TraceCarrier } from '#platform/telemetry';
+import { FinalRefusals } from './final-refusals.js';
 import { MEM_DO, readAction } from './mem-do.js';
 import { unknownOperation } from './operation-names.js';
 import { RateLimiter } from './rate-limiter.js';
 import { callerOf, homeBranchOf, homeProjectOf, type Session } from './session.js';
+import { SessionNotices } from './session-notices.js';
 import { Turns } from './turns.js';
 
 const PATIENCE_MS = 5_000;
@@ -46,8 +49,11 @@ export class Dispatcher {
     private readonly limiter: RateLimiter,
     private readonly turns: Turns,
     private readonly activity: Activity,
+    private readonly recipients: Recipients,
     private readonly host: OperationHost,
     private readonly services: OperationClient,
+    private readonly refusals: FinalRefusals,
+    private readonly notices: SessionNotices,
   ) {}
 
   dispatch(session: Session, request: Request): Promise<object> {
@@ -98,10 +104,13 @@ export class Dispatcher {
   }
 
   private async run(session: Session, operation: Operation, call: Call): Promise<unknown> {
-    await this.activity.note(call.caller);
-    return operation.service === 'gateway'
-      ? this.host.handlerOf(operation)(call, session.credential)
-      : this.services.call(operation, call);
+    await this.activity.note(call.caller, operation);
+    await this.recipients.note(call.caller);
+    const send = (sent: Call): Promise<unknown> =>
+      operation.service === 'gateway'
+        ? this.host.handlerOf(operation)(sent, session.credential)
+        : this.services.call(operation, sent);
+    return this.notices.around(operation, call, () => this.refusals.around(call, send));
   }
 }
 

@@ -8,13 +8,27 @@ import {
   eventsList,
   type FeedEvent,
   hasRole,
+  type Head,
+  reachesAllProjects,
   type ResultOf,
+  rewoundAt,
 } from '#contracts';
+import { Keyrings } from '#features/access';
 import { Handles } from '#platform/bus';
 import { type FeedQuery, LogReader } from '#platform/event-log';
 import { ThreadAudiences } from './thread-audiences.js';
 
-type CallersQuery = Omit<FeedQuery, 'audiences' | 'projects'> & { allThreads?: boolean };
+type Hidden = Pick<FeedQuery, 'hiddenKeys' | 'hiddenTypes'>;
+type CallersQuery = Omit<FeedQuery, 'audiences' | 'projects' | 'upTo' | keyof Hidden> & {
+  allThreads?: boolean;
+};
+
+/** They are in no project, and hold ids from all. */
+const ACROSS_PROJECTS: Hidden['hiddenTypes'] = ['perspectives.listed', 'notices.delivered'];
+
+function beyondEnd({ position }: Head): string {
+  return `The log ends at position ${position}. If it once went further, the database was restored: read again from 0.`;
+}
 
 /** The log as one caller may see it. */
 @Injectable()
@@ -22,15 +36,15 @@ export class EventFeed {
   constructor(
     private readonly log: LogReader,
     private readonly threads: ThreadAudiences,
+    private readonly keyrings: Keyrings,
   ) {}
 
   @Handles(eventsList)
   async list({ caller, args, head }: Call<typeof eventsList>): Promise<ResultOf<typeof eventsList>> {
     const { type, project, last, limit = last } = args;
     const after = args.cursor === undefined ? args.after : Number(args.cursor);
-    const events = await this.read(caller, {
+    const events = await this.read(caller, head, {
       after,
-      upTo: head.position,
       type,
       project,
       limit: last ?? (limit ?? EVENT_PAGE) + 1,
@@ -42,14 +56,38 @@ export class EventFeed {
       defaultLimit: EVENT_PAGE,
       cursorAfter: (last) => last.position,
     });
-    return { events: items, ...page };
+    return { events: items, ...page, ...(after > head.position && { notice: beyondEnd(head) }) };
   }
 
-  async read(caller: Caller, { allThreads, ...query }: CallersQuery): Promise<FeedEvent[]> {
-    const threads = await this.threads.of(caller.workspace, allThreads ? caller.agents : [caller.agent]);
+  /**
+   * Where to go on for a reader that has seen the log up to a position. That is the same position, unless new events
+   * took the place of lost ones before any process had noticed the loss.
+   */
+  async resumeAt(workspace: string, head: Head, after: number): Promise<number> {
+    if (after > head.position) return 0;
+    if (after >= rewoundAt(head)) return after;
+    const [rewind] = await this.log.select(workspace, {
+      topics: ['log'],
+      types: ['log.rewound'],
+      after,
+      limit: 1,
+    });
+    return rewind?.type === 'log.rewound' ? Math.min(after, rewind.data.kept) : after;
+  }
+
+  async read(caller: Caller, head: Head, { allThreads, ...query }: CallersQuery): Promise<FeedEvent[]> {
+    const { workspace, projects } = caller;
+    const threads = await this.threads.of(workspace, allThreads ? caller.agents : [caller.agent]);
     const audiences: Audience[] = ['workspace', `agent:${caller.agent}`, ...threads];
     if (hasRole(caller.role, 'admin')) audiences.push('admins');
-    const events = await this.log.feed(caller.workspace, { ...query, audiences, projects: caller.projects });
+    const hidden = await this.hiddenFrom(caller, head);
+    const events = await this.log.feed(workspace, {
+      ...query,
+      ...hidden,
+      upTo: head.position,
+      audiences,
+      projects,
+    });
     return events.map(({ position, type, agent, project, at, data }) => ({
       position,
       type,
@@ -58,5 +96,11 @@ export class EventFeed {
       at,
       data,
     }));
+  }
+
+  private async hiddenFrom(caller: Caller, head: Head): Promise<Hidden> {
+    if (reachesAllProjects(caller)) return { hiddenKeys: [], hiddenTypes: [] };
+    const keyring = await this.keyrings.at(caller.workspace, head);
+    return { hiddenKeys: keyring.hiddenFrom(caller), hiddenTypes: ACROSS_PROJECTS };
   }
 }

@@ -3,7 +3,7 @@ import type { ServerResponse } from 'node:http';
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { LIMITS, MindError, nameSchema, readArguments } from '#contracts';
+import { LIMITS, MindError, nameSchema, readArguments, rewoundAt } from '#contracts';
 import { asRefusal } from '#platform/bus';
 import { LogWatcher } from '#platform/event-log';
 import { EventFeed } from './event-feed.js';
@@ -92,6 +92,7 @@ export class FeedController {
       wake();
     }, HEARTBEAT_MS);
     let expiry: NodeJS.Timeout | undefined;
+    let lastRewind: number | undefined;
     try {
       for (let { after } = query; !signal.aborted;) {
         // Armed before the read, so that growth during it is not missed.
@@ -101,17 +102,18 @@ export class FeedController {
         const leftMs = Date.parse(session.key.expires_at ?? '') - Date.now();
         clearTimeout(expiry);
         if (leftMs < HEARTBEAT_MS) expiry = setTimeout(() => wake(), Math.max(1, leftMs));
-        const upTo = session.head.position;
-        const events = await this.feed.read(callerOf(session, query.agent_id), {
+        const { head, workspace } = session;
+        if (rewoundAt(head) !== lastRewind) after = await this.feed.resumeAt(workspace, head, after);
+        lastRewind = rewoundAt(head);
+        const events = await this.feed.read(callerOf(session, query.agent_id), head, {
           after,
-          upTo,
           limit: BATCH_EVENTS,
           allThreads: query.all_threads,
         });
         const frames = events.map((event) => `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`);
         if (frames.length > 0 && !response.write(frames.join(''))) await once(response, 'drain', { signal });
         const full = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
-        after = full?.position ?? Math.max(after, upTo);
+        after = full?.position ?? Math.max(after, head.position);
         if (!full) await grown;
       }
     } finally {

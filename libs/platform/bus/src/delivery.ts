@@ -100,8 +100,8 @@ export class Delivery<Result> {
   }
 
   /**
-   * What to tell the caller when one sending has failed, or nothing if another is worth waiting for. Refusals are not
-   * recorded, so a replica that was only paused could still carry out a write that another has refused.
+   * What to tell the caller when one sending has failed, or nothing if another is worth waiting for. A replica that was
+   * only paused could still carry out a write that another has refused, so then the outcome is given as unknown.
    */
   private verdictOn(failed: Sending, error: Error): Error | undefined {
     const isRefusal = (error as MindError).code !== 'unavailable';

@@ -34,6 +34,7 @@ export function tooSlow(operation: Operation): MindError {
 @Injectable()
 export class OperationHost {
   private readonly handlers = new Map<Operation, Handler>();
+  private readonly listeners: ((call: Call) => void)[] = [];
 
   constructor(
     private readonly discovery: DiscoveryService,
@@ -58,6 +59,11 @@ export class OperationHost {
       this.bus.serve(pingSubjectOf(service), service, () => Promise.resolve(true));
   }
 
+  /** The listener sees each call that comes over the bus, before its handler does. */
+  onCall(listener: (call: Call) => void): void {
+    this.listeners.push(listener);
+  }
+
   handlerOf(operation: Operation): Handler {
     const handler = this.handlers.get(operation);
     if (!handler) throw new Error(`${operation.name} has no handler`);
@@ -66,6 +72,7 @@ export class OperationHost {
 
   private receive(operation: Operation, { call, parcel, remainingMs, trace }: Envelope): Promise<unknown> {
     return inSpan(`handle ${operation.name}`, { kind: 'SERVER', parent: trace }, async () => {
+      for (const listener of this.listeners) listener(call);
       const args = parcel ? await this.parcels.open<Call['args']>(parcel) : call.args;
       return timed('mind_handler_duration_seconds', { operation: operation.name }, () =>
         deadline(this.handlerOf(operation)({ ...call, args }), remainingMs, () => tooSlow(operation)),

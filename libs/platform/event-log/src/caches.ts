@@ -8,13 +8,16 @@ const SWEEP_MS = 10_000;
 /** Of the heap's limit. Garbage counts too, but V8 does not let it grow this far unless the heap is really full. */
 const CROWDED = 0.8;
 
-/** What a replica holds in memory of one kind, by workspace or project. Any of it can be loaded again. */
+/** What a replica holds in memory of one kind. A key is a workspace, or begins with it and a line break. */
 export type Cache<Value extends object> = Pick<LRUCache<string, Value>, 'memo' | 'peek'>;
 
 /** Bounds all such caches: by idle time, by count and, when the heap fills up, by dropping the least used. */
 @Injectable()
 export class Caches implements OnModuleDestroy {
-  private readonly all = new Map<string, Pick<LRUCache<string, object>, 'size' | 'pop' | 'purgeStale'>>();
+  private readonly all = new Map<
+    string,
+    Pick<LRUCache<string, object>, 'size' | 'pop' | 'purgeStale' | 'keys' | 'delete'>
+  >();
   private readonly outsideHeap: (() => number)[] = [];
   private readonly sweeper: NodeJS.Timeout;
 
@@ -47,6 +50,14 @@ export class Caches implements OnModuleDestroy {
     if (bytesOf)
       this.outsideHeap.push(() => [...cache.values()].reduce((sum, value) => sum + bytesOf(value), 0));
     return cache;
+  }
+
+  /** All of it is loaded again when it is next asked for. */
+  drop(workspace: string): void {
+    for (const cache of this.all.values()) {
+      const keys = [...cache.keys()].filter((key) => key === workspace || key.startsWith(`${workspace}\n`));
+      for (const key of keys) cache.delete(key);
+    }
   }
 
   sweep({ used_heap_size, heap_size_limit } = getHeapStatistics()): void {

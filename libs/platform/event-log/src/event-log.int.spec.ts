@@ -1,14 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { MindError } from '#contracts';
-import { Bus, InProcessNetwork } from '#platform/bus';
 import { Database } from '#platform/database';
-import { DATABASES, entryRecorded, gate, openDatabase, origin, range } from '#tools/testing';
-import { EventLog } from './event-log.js';
+import { DATABASES, entryRecorded, gate, openDatabase, origin, range, replicaOn } from '#tools/testing';
 import { Histories } from './histories.js';
-import { LogReader, readBatch } from './log-reader.js';
-import { LogWatcher } from './log-watcher.js';
-import { liveRowsOf, Projector } from './projector.js';
+import { readBatch } from './log-reader.js';
+import { liveRowsOf } from './projector.js';
 
 /** Appends the next version of an entry, unless the command says otherwise. */
 const bump = {
@@ -18,13 +15,6 @@ const bump = {
   decide: (version, { id, content, instead }) =>
     instead?.() ?? { events: [entryRecorded(id, content, version + 1)], result: { version: version + 1 } },
 };
-
-async function replicaOn(database) {
-  const watcher = new LogWatcher(database, new Bus(new InProcessNetwork().transport()));
-  const log = new EventLog(database, watcher);
-  await log.onModuleInit();
-  return { log, watcher, reader: new LogReader(database), projector: new Projector(database, watcher) };
-}
 
 describe.each(DATABASES)('on %s', (kind) => {
   let database, close, log, reader, projector;

@@ -5,9 +5,11 @@ import { type Head, MindError } from '#contracts';
 import { Database, refuseInsideTransaction } from '#platform/database';
 import { currentTrace, gauge, inSpan } from '#platform/telemetry';
 import { decideFrom, type Decider } from './decider.js';
-import { commitGroup, type Origin, type Submission } from './group-commit.js';
+import { commitGroup, LOCK_HEAD, LogWentBack, type Origin, type Submission } from './group-commit.js';
+import { Heads } from './heads.js';
 import { LogWatcher } from './log-watcher.js';
-import { createEventLog, keepCommandsApart } from './schema.js';
+import { recordRefusal } from './refusals.js';
+import { createEventLog, createTimeOfEvent, keepCommandsApart } from './schema.js';
 
 export type { Origin };
 
@@ -21,6 +23,8 @@ const ENOUGH_GATHERED = 16;
 export interface Committed<Result> {
   result: Result;
   head: Head;
+  /** An earlier sending of the command was carried out, and this is its result. */
+  isRepeat: boolean;
 }
 
 interface Waiting extends Submission {
@@ -48,6 +52,7 @@ export class EventLog implements OnModuleInit {
 
   constructor(
     private readonly database: Database,
+    private readonly heads: Heads,
     private readonly watcher: LogWatcher,
   ) {}
 
@@ -55,7 +60,7 @@ export class EventLog implements OnModuleInit {
     gauge('mind_appends_waiting', () => [
       [[...this.queues.values()].reduce((sum, { length }) => sum + length, 0)],
     ]);
-    return this.database.migrate([createEventLog, keepCommandsApart]);
+    return this.database.migrate([createEventLog, keepCommandsApart, createTimeOfEvent]);
   }
 
   /** Resolves after the commit. A repeat of the command gets the first result and appends nothing. */
@@ -70,6 +75,7 @@ export class EventLog implements OnModuleInit {
         this.enqueue({
           caller: origin.caller,
           command: origin.command,
+          head: origin.head,
           reads: decider.reads(command),
           decide: (history) => decideFrom(decider, history, command),
           traceparent: currentTrace().traceparent,
@@ -90,6 +96,14 @@ export class EventLog implements OnModuleInit {
       decide: () => refusal,
     };
     return this.execute<null, null, Result>(origin, refusing, null);
+  }
+
+  /** Makes a refusal final, so that no other sending of the command is carried out. False if one has been already. */
+  makeFinal({ caller, command }: Origin, refusal: MindError): Promise<boolean> {
+    return this.database.transaction(async (sql) => {
+      await sql.query(LOCK_HEAD, [caller.workspace]);
+      return recordRefusal(sql, caller.workspace, command, refusal);
+    });
   }
 
   private enqueue(waiting: Waiting): void {
@@ -114,12 +128,26 @@ export class EventLog implements OnModuleInit {
     this.queues.delete(workspace);
   }
 
+  private async append(workspace: string, group: Waiting[]): ReturnType<typeof commitGroup> {
+    const marks = this.heads.marksOf(workspace);
+    try {
+      const committed = await this.database.transaction((sql) => commitGroup(sql, workspace, group, marks));
+      this.heads.confirm(workspace, marks, committed.head);
+      return committed;
+    } catch (error) {
+      if (!(error instanceof LogWentBack)) throw error;
+      // Reading the head records the rewind, which must come before any new event.
+      await this.heads.current(workspace);
+      return this.append(workspace, group);
+    }
+  }
+
   private async commit(workspace: string, group: Waiting[]): Promise<void> {
     try {
-      const { head, outcomes } = await this.database.transaction((sql) => commitGroup(sql, workspace, group));
+      const { head, outcomes } = await this.append(workspace, group);
       outcomes.forEach((outcome, i) => {
         if ('error' in outcome) group[i]?.reject(outcome.error);
-        else group[i]?.resolve({ result: outcome.result, head });
+        else group[i]?.resolve({ ...outcome, head });
       });
       this.watcher.announce(workspace, head);
     } catch (error) {

@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { Bus, InProcessNetwork } from '#platform/bus';
-import { entryRecorded, openDatabase } from '#tools/testing';
+import { entryRecorded, openDatabase, replicaOn } from '#tools/testing';
 import { Caches } from './caches.js';
-import { EventLog, serverOrigin } from './event-log.js';
+import { serverOrigin } from './event-log.js';
 import { Folds } from './folds.js';
-import { LogReader } from './log-reader.js';
-import { LogWatcher } from './log-watcher.js';
 
 const record = {
   reads: ([id]) => ({ streams: [`entry/${id}`] }),
@@ -16,18 +13,17 @@ const record = {
 };
 
 describe('a fold', () => {
-  let database, close, log;
+  let database, close, log, reader;
   beforeAll(async () => {
     ({ database, close } = await openDatabase('Postgres'));
-    log = new EventLog(database, new LogWatcher(database, new Bus(new InProcessNetwork().transport())));
-    await log.onModuleInit();
+    ({ log, reader } = await replicaOn(database));
   });
   afterAll(() => close());
 
   function begin(settings) {
     const caches = new Caches({ MIND_CACHE_IDLE: 60_000, MIND_CACHE_SIZE: 10, ...settings });
     onTestFinished(() => caches.onModuleDestroy());
-    const fold = new Folds(database, new LogReader(database), caches).of({
+    const fold = new Folds(database, reader, caches).of({
       ...{ name: 'test', topic: 'memory', initial: () => [] },
       evolve: (seen, { data }) => seen.push(data.id + data.version),
     });

@@ -7,15 +7,20 @@ import {
   type Head,
   MindError,
   type PastEvent,
+  rewoundAt,
 } from '#contracts';
 import { prepared, type Sql } from '#platform/database';
 import type { Decision, Reads } from './decider.js';
 import { Histories } from './histories.js';
+import { headColumns, headOf, type HeadRow, type Mark } from './marks.js';
+import { idsOf, refusalIdOf, refusedBefore } from './refusals.js';
 
 /** Who gave a command, and which command it is. A `Call` is one. */
 export interface Origin {
   caller: Pick<Caller, 'workspace' | 'keyId' | 'agent'>;
   command: CommandIdentity;
+  /** What the command was prepared from. */
+  head?: Head;
 }
 
 export interface Submission extends Origin {
@@ -24,7 +29,7 @@ export interface Submission extends Origin {
   traceparent: string | undefined;
 }
 
-export type Outcome = { result: unknown } | { error: unknown };
+export type Outcome = { result: unknown; isRepeat: boolean } | { error: unknown };
 
 interface CommandRecord {
   id: string;
@@ -33,10 +38,14 @@ interface CommandRecord {
 }
 
 // An upsert, since the first command of a workspace finds no row to lock.
-export const LOCK_HEAD = prepared(`
+const LOCK = `
   INSERT INTO log_heads AS head (workspace) VALUES ($1)
-  ON CONFLICT (workspace) DO UPDATE SET position = head.position
-  RETURNING position, topics`);
+  ON CONFLICT (workspace) DO UPDATE SET position = head.position`;
+export const LOCK_HEAD = prepared(`${LOCK} RETURNING position, topics`);
+const LOCK_AND_CHECK_HEAD = prepared(`${LOCK} RETURNING ${headColumns('$2::jsonb')}`);
+
+/** The log lacks an event that this process has known of. Nothing was appended. */
+export class LogWentBack extends Error {}
 
 const WRITE = prepared(`
   WITH appended AS (
@@ -54,18 +63,22 @@ export async function commitGroup(
   transaction: Sql,
   workspace: string,
   submissions: Submission[],
+  marks: Mark[],
 ): Promise<{ head: Head; outcomes: Outcome[] }> {
-  const [head] = await transaction.query<Head>(LOCK_HEAD, [workspace]);
-  if (!head) throw new Error('the head row was not returned');
+  const [row] = await transaction.query<HeadRow>(LOCK_AND_CHECK_HEAD, [workspace, JSON.stringify(marks)]);
+  if (!row) throw new Error('the head row was not returned');
+  if (row.lost_at) throw new LogWentBack();
+  const head = headOf(row);
   const earlier = await transaction.query<CommandRecord>(
     'SELECT id, arguments_hash, result FROM commands WHERE id = ANY ($1) AND workspace = $2',
-    [submissions.map(({ command }) => command.id), workspace],
+    [submissions.flatMap(({ command }) => idsOf(command)), workspace],
   );
   const reads = submissions.map((submission) => submission.reads);
   const group = new Group(head, await Histories.load(transaction, workspace, reads), earlier);
   const outcomes = submissions.map((submission): Outcome => {
     try {
-      return { result: group.take(submission) };
+      const isRepeat = group.has(submission.command);
+      return { result: group.take(submission), isRepeat };
     } catch (error) {
       return { error };
     }
@@ -94,15 +107,23 @@ class Group {
     this.known = new Map(earlier.map((record) => [record.id, record]));
   }
 
+  has({ id }: CommandIdentity): boolean {
+    return this.known.has(id);
+  }
+
   /** Returns the command's result, or throws and leaves the group as it was. */
   take(submission: Submission): unknown {
     const { id, argumentsHash } = submission.command;
     const first = this.known.get(id);
     if (first) return repeat(first, argumentsHash);
+    if (submission.head && isOfLostPast(submission.head, this.head)) throw overtakenByRewind();
 
-    const decision = submission.decide(this.histories.of(submission.reads));
+    const history = this.histories.of(submission.reads);
+    const decision = submission.decide(history);
     if (decision instanceof MindError) throw decision;
-    const read = new Set(submission.reads.streams);
+    const refusal = this.known.get(refusalIdOf(submission.command));
+    if (refusal) throw refusedBefore(refusal.result);
+    const read = new Set([...submission.reads.streams, ...history.map(({ stream }) => stream)]);
     for (const event of decision.events) {
       if (!read.has(event.stream))
         throw new Error(`${event.type} goes to a stream that its decider did not read`);
@@ -122,6 +143,7 @@ class Group {
   private append(event: DomainEvent, { caller, command, traceparent }: Submission): void {
     const definition = definitionOf(event.type);
     this.head.topics[definition.topic] = ++this.head.position;
+    this.head.at = this.at;
     const past = { ...event, position: this.head.position, agent: caller.agent, at: this.at };
     this.rows.push({
       ...past,
@@ -134,6 +156,21 @@ class Group {
       trace: traceparent,
     });
   }
+}
+
+/** Such a command may rest on events or stored code that are gone. */
+function isOfLostPast(prepared: Head, current: Head): boolean {
+  return rewoundAt(prepared) < rewoundAt(current) || prepared.position > current.position;
+}
+
+function overtakenByRewind(): MindError {
+  return new MindError(
+    'unavailable',
+    'The database went back in time during this call. Nothing was changed.',
+    {
+      hint: 'Send the call again.',
+    },
+  );
 }
 
 function repeat(first: CommandRecord, argumentsHash: string): unknown {

@@ -1,14 +1,13 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type Audience, type Head, likePatterns, type RecordedEvent, type Topic } from '#contracts';
-import { Database, prepared, refuseInsideTransaction, type Sql } from '#platform/database';
+import { Database, refuseInsideTransaction, type Sql } from '#platform/database';
 import { EVENT_COLUMNS, type EventRow, readEvent } from './event-rows.js';
+import { Heads, type Reading } from './heads.js';
 
 export const BATCH_EVENTS = 200;
 /** While so many calls share each read of the heads, the next read waits this long for more. */
 const [CROWD, GATHER_MS] = [3, 4];
-
-const HEADS = prepared('SELECT workspace, position, topics FROM log_heads WHERE workspace = ANY ($1)');
 
 export interface FeedQuery {
   after: number;
@@ -16,6 +15,9 @@ export interface FeedQuery {
   audiences: Audience[];
   /** Globs. An event of no project passes. */
   projects: string[];
+  /** The events that create and revoke these keys are left out. */
+  hiddenKeys: string[];
+  hiddenTypes: RecordedEvent['type'][];
   type?: string;
   project?: string;
   limit: number;
@@ -98,10 +100,13 @@ export async function readBatch(
 
 @Injectable()
 export class LogReader {
-  private nextRead?: { workspaces: string[]; heads: Promise<Map<string, Head>> };
+  private nextRead?: { workspaces: string[]; readings: Promise<Map<string, Reading>> };
   private isCrowded = false;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly heads: Heads,
+  ) {}
 
   /**
    * The head as of some moment after this call began; undefined if there is no such workspace. Calls that arrive
@@ -112,10 +117,11 @@ export class LogReader {
     if (!this.nextRead) {
       const workspaces: string[] = [];
       const gathered = this.isCrowded ? sleep(GATHER_MS) : nextTurn();
-      this.nextRead = { workspaces, heads: gathered.then(() => this.readHeads(workspaces)) };
+      this.nextRead = { workspaces, readings: gathered.then(() => this.readHeads(workspaces)) };
     }
     this.nextRead.workspaces.push(workspace);
-    return (await this.nextRead.heads).get(workspace);
+    const readings = await this.nextRead.readings;
+    return this.heads.settle(workspace, readings.get(workspace));
   }
 
   /** Events with their text. Whoever passes them on must see to it that the caller may have them. */
@@ -187,6 +193,7 @@ export class LogReader {
        WHERE workspace = $1 AND position > $2 AND position <= $3 AND audience = ANY ($4)
          AND (project IS NULL OR project LIKE ANY ($5)) AND ($6::text IS NULL OR type = $6)
          AND ($8::text IS NULL OR project = $8)
+         AND NOT (type IN ('key.created', 'key.revoked') AND data ->> 'key_id' = ANY ($9)) AND type <> ALL ($10)
        ORDER BY position ${query.fromEnd ? 'DESC' : 'ASC'} LIMIT $7`,
       [
         workspace,
@@ -197,15 +204,16 @@ export class LogReader {
         query.type,
         query.limit,
         query.project,
+        query.hiddenKeys,
+        query.hiddenTypes,
       ],
     );
     return (query.fromEnd ? rows.reverse() : rows).map(readEvent);
   }
 
-  private async readHeads(workspaces: string[]): Promise<Map<string, Head>> {
+  private readHeads(workspaces: string[]): Promise<Map<string, Reading>> {
     this.nextRead = undefined;
     this.isCrowded = workspaces.length >= CROWD;
-    const rows = await this.database.query<Head & { workspace: string }>(HEADS, [[...new Set(workspaces)]]);
-    return new Map(rows.map(({ workspace, ...head }) => [workspace, head]));
+    return this.heads.read([...new Set(workspaces)]);
   }
 }

@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { Head } from '#contracts';
 import { Bus } from '#platform/bus';
-import { Database } from '#platform/database';
 import { logger } from '#platform/telemetry';
+import { Heads } from './heads.js';
 
 export const HINT_SUBJECT = 'mind.log.grew';
 
@@ -23,10 +23,11 @@ export class LogWatcher implements OnApplicationBootstrap, OnModuleDestroy {
   private stopped = false;
 
   constructor(
-    private readonly database: Database,
+    private readonly heads: Heads,
     private readonly bus: Bus,
   ) {
     bus.subscribe(HINT_SUBJECT, (hint: Hint) => this.observe(hint));
+    heads.onRewind((workspace) => this.seen.delete(workspace));
   }
 
   onApplicationBootstrap(): void {
@@ -44,6 +45,11 @@ export class LogWatcher implements OnApplicationBootstrap, OnModuleDestroy {
     return () => this.listeners.delete(listener);
   }
 
+  /** For what is held outside `Caches`: a workspace's log has lost its end. Its growth is reported next. */
+  onRewind(listener: (workspace: string) => void): void {
+    this.heads.onRewind(listener);
+  }
+
   workspaces(): string[] {
     return [...this.seen.keys()];
   }
@@ -59,6 +65,7 @@ export class LogWatcher implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private observe({ workspace, ...head }: Hint): void {
+    this.heads.note(workspace, head);
     if (this.stopped || head.position <= (this.seen.get(workspace)?.position ?? 0)) return;
     this.seen.set(workspace, head);
     for (const listener of this.listeners) listener(workspace, head);
@@ -70,8 +77,13 @@ export class LogWatcher implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async poll(): Promise<void> {
     try {
-      const heads = await this.database.query<Hint>('SELECT workspace, position, topics FROM log_heads');
-      for (const head of heads) this.observe(head);
+      const readings = await this.heads.read();
+      await Promise.all(
+        [...readings].map(async ([workspace, reading]) => {
+          const head = await this.heads.settle(workspace, reading);
+          if (head) this.observe({ workspace, ...head });
+        }),
+      );
     } catch (err) {
       logger.warn({ err }, 'the log could not be polled');
     }

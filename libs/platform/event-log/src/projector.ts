@@ -59,7 +59,9 @@ export class Projector implements OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly watcher: LogWatcher,
-  ) {}
+  ) {
+    watcher.onRewind((workspace) => this.forget(workspace));
+  }
 
   onModuleDestroy(): void {
     this.stopped = true;
@@ -150,6 +152,15 @@ export class Projector implements OnModuleDestroy {
     ]);
   }
 
+  /** The tables and their checkpoints went back with the log, so only the memory of how far they were is wrong. */
+  private forget(workspace: string): void {
+    for (const [key, follower] of this.followers) {
+      if (!key.endsWith(`\n${workspace}`)) continue;
+      this.followers.delete(key);
+      this.chases.delete(follower);
+    }
+  }
+
   private followerOf(projection: Projection, workspace: string): Follower {
     const key = `${projection.name}\n${workspace}`;
     const follower =
@@ -180,7 +191,8 @@ export class Projector implements OnModuleDestroy {
   ): void {
     const chase: Chase = { head };
     const run = async (): Promise<void> => {
-      for (let reached: Head | undefined; reached !== chase.head && !this.stopped;) {
+      const isWanted = (): boolean => this.chases.has(follower) && !this.stopped;
+      for (let reached: Head | undefined; reached !== chase.head && isWanted();) {
         const goal = chase.head;
         // The follower has logged a failure, and keeps it for `health`.
         reached = await follower.reach(targetOf(goal, topics)).then(

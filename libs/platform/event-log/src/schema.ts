@@ -106,3 +106,17 @@ export const keepCommandsApart = sqlMigration(
     RETURN erased;
   END $$`,
 );
+
+// Every read of a head runs this, so it keeps its plan. The settings and the row comparison leave the planner only the
+// primary key, even if it plans while the log is tiny. It is volatile, so that it sees what committed during a wait for a lock.
+export const createTimeOfEvent = sqlMigration(
+  'TimeOfEvent1798675200080',
+  `CREATE FUNCTION time_of_event(in_workspace text, in_position bigint) RETURNS timestamptz
+   LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off SET enable_incremental_sort = off AS $$
+   BEGIN
+     RETURN (
+       SELECT CASE WHEN workspace = in_workspace AND position = in_position THEN at END FROM events
+       WHERE (workspace, position) >= (in_workspace, in_position) ORDER BY workspace, position LIMIT 1
+     );
+   END $$`,
+);

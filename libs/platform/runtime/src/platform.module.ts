@@ -7,6 +7,7 @@ import {
   Caches,
   EventLog,
   Folds,
+  Heads,
   LogReader,
   LogWatcher,
   Projector,
@@ -18,6 +19,12 @@ import { StorageHealth } from './storage-health.js';
 /** What every service stands on. Feature code cannot tell from it which topology it runs in. */
 @Module({})
 export class PlatformModule {
+  constructor(host: OperationHost, heads: Heads, caches: Caches) {
+    // A call's head may be the first news of a rewind, and its handler must not find what was cached before that.
+    host.onCall(({ caller, head }) => heads.note(caller.workspace, head));
+    heads.onRewind((workspace) => caches.drop(workspace));
+  }
+
   static on(config: Config, database: Database, bus: Bus): DynamicModule {
     const providers = [
       { provide: CONFIG, useValue: config },
@@ -26,6 +33,7 @@ export class PlatformModule {
       Parcels,
       OperationHost,
       OperationClient,
+      Heads,
       LogWatcher,
       LogReader,
       Caches,

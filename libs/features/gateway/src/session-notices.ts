@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import {
+  addChain,
+  addEdge,
+  addNode,
+  type Call,
+  graphImport,
+  learn,
+  lockCreate,
+  logDecision,
+  type Operation,
+  trailMerge,
+  trailSave,
+  updateNode,
+} from '#contracts';
+import { AgentSessions } from '#platform/agents';
+
+const NOTICE = 'This is shared, not private: a session keeps only entries private.';
+
+/** Their text is read by other agents, and has no private namespace. */
+const ALWAYS_SHARED = new Set<Operation>([
+  logDecision,
+  addNode,
+  addEdge,
+  addChain,
+  updateNode,
+  graphImport,
+  trailSave,
+  trailMerge,
+  learn,
+  lockCreate,
+]);
+
+/** Tells an agent in a session of each write that the session did not keep private. */
+@Injectable()
+export class SessionNotices {
+  constructor(private readonly sessions: AgentSessions) {}
+
+  /** The session is looked up first, so that a write which has happened cannot fail for its notice. */
+  async around(operation: Operation, call: Call, send: () => Promise<unknown>): Promise<unknown> {
+    const sessions = ALWAYS_SHARED.has(operation) ? await this.sessions.inForce(call) : [];
+    if (sessions.length === 0) return send();
+    const result = (await send()) as { notice?: string };
+    return { ...result, notice: [NOTICE, result.notice].filter(Boolean).join(' ') };
+  }
+}

@@ -1,0 +1,12 @@
+import { Bus, InProcessNetwork } from '#platform/bus';
+import { EventLog, Heads, LogReader, LogWatcher, Projector } from '#platform/event-log';
+
+/** The log's services as one more replica has them. */
+export async function replicaOn(database) {
+  const heads = new Heads(database);
+  const watcher = new LogWatcher(heads, new Bus(new InProcessNetwork().transport()));
+  const log = new EventLog(database, heads, watcher);
+  await log.onModuleInit();
+  const reader = new LogReader(database, heads);
+  return { heads, log, watcher, reader, projector: new Projector(database, watcher) };
+}
