@@ -39,8 +39,9 @@ export class RestController {
   }
 
   @Get('healthz')
-  alive(): object {
-    return { alive: true };
+  async alive(@Res() reply: FastifyReply): Promise<void> {
+    const alive = this.readiness.isAlive();
+    await reply.status(alive ? 200 : 503).send({ alive });
   }
 
   @Get('readyz')

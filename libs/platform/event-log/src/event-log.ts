@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Head, MindError } from '#contracts';
-import { Database, refuseInsideTransaction } from '#platform/database';
+import { Database, DatabaseFault, refuseInsideTransaction } from '#platform/database';
 import { currentTrace, gauge, inSpan } from '#platform/telemetry';
 import { decideFrom, type Decider } from './decider.js';
 import { commitGroup, LOCK_HEAD, LogWentBack, type Origin, type Submission } from './group-commit.js';
@@ -20,6 +20,8 @@ const MOST_WAITING = 5_000;
 const GATHER_MS = 8;
 const ENOUGH_GATHERED = 16;
 
+const SERVER = 'server';
+
 export interface Committed<Result> {
   result: Result;
   head: Head;
@@ -35,7 +37,7 @@ interface Waiting extends Submission {
 /** For what the server does unasked. */
 export function serverOrigin(workspace: string): Origin {
   return {
-    caller: { workspace, keyId: 'server', agent: 'server' },
+    caller: { workspace, keyId: SERVER, agent: SERVER },
     command: { id: randomUUID(), argumentsHash: 'none' },
   };
 }
@@ -71,6 +73,7 @@ export class EventLog implements OnModuleInit {
   ): Promise<Committed<Result>> {
     return inSpan('append', { attributes: { 'mind.command_id': origin.command.id } }, () => {
       refuseInsideTransaction('An append');
+      if (origin.caller.keyId !== SERVER) this.database.admitNewData();
       return new Promise<Committed<Result>>((resolve, reject) => {
         this.enqueue({
           caller: origin.caller,
@@ -88,7 +91,7 @@ export class EventLog implements OnModuleInit {
 
   /** For a refusal made outside a decider: a retry must get its first result, whatever has changed since. */
   refuse<Result extends object>(origin: Origin, refusal: unknown): Promise<Committed<Result>> {
-    if (!(refusal instanceof MindError)) throw refusal;
+    if (!(refusal instanceof MindError) || refusal instanceof DatabaseFault) throw refusal;
     const refusing = {
       reads: () => ({ streams: [] }),
       initial: () => null,

@@ -1,4 +1,5 @@
 import { messageOf, MindError } from '#contracts';
+import { DatabaseFault } from '#platform/database';
 import { logger } from '#platform/telemetry';
 import { UnreadableEvent } from './event-rows.js';
 
@@ -29,10 +30,12 @@ export class Follower {
       this.failure = undefined;
     } catch (err) {
       // Other messages may quote a row, so they stay in the server's log.
-      const cause = err instanceof UnreadableEvent ? messageOf(err) : "the server's log has the cause";
+      const canBeTold = err instanceof UnreadableEvent || err instanceof DatabaseFault;
+      const cause = canBeTold ? messageOf(err) : "the server's log has the cause";
       const failure = `${this.name} cannot get past position ${this.position}: ${cause}`;
       if (failure !== this.failure) logger.error({ err }, failure);
       this.failure = failure;
+      if (err instanceof DatabaseFault) throw err;
       throw new MindError('unavailable', `The ${failure}.`, { hint: 'Call health, and tell the operator.' });
     }
   }
