@@ -37,9 +37,15 @@ function threadRow({ id, subject, path, members, active, stale }: ThreadSummary)
   ];
 }
 
-function headerRow({ id, thread, seq, from, age_secs, subject }: MessageHeader): string[] {
+function headerRow({ id, thread, seq, from, age_secs, subject, erased }: MessageHeader): string[] {
   const [unit, seconds] = AGES.find(([, length]) => age_secs >= length) ?? ['s', 1];
-  return [id, `${thread} #${seq}`, `${Math.floor(age_secs / seconds)}${unit}`, from, subject];
+  return [
+    id,
+    `${thread} #${seq}`,
+    `${Math.floor(age_secs / seconds)}${unit}`,
+    from,
+    erased ? '(erased)' : subject,
+  ];
 }
 
 function shown(mode: ThreadMode, answer: OutputOf<'agents'>): string {

@@ -8,7 +8,14 @@ const erasing = {
   effect: 'changes',
   deadlineMs: 60_000,
   input: {
-    id: z.string().trim().min(1).max(2_000).describe('Of anything that holds text.'),
+    id: z
+      .string()
+      .trim()
+      .min(1)
+      .max(2_000)
+      .describe(
+        "Of an entry, proposal, session, message, thread, node, edge, trail, lock, perspective or lesson; a file's node id; or an agent's name, for its card.",
+      ),
     reason: reasonSchema.optional().describe('It is kept, so do not quote the text.'),
   },
   output: z.object({ erased: z.array(z.string()).describe('What was named, and its copies.') }),
@@ -33,6 +40,8 @@ export const threadsErase = eraserOf('threads_erase', 'threads');
 export const reasoningErase = eraserOf('reasoning_erase', 'graph');
 export const investigationsErase = eraserOf('investigations_erase', 'graph');
 export const learningErase = eraserOf('learning_erase', 'graph');
+/** Answers once the message that quoted a trail or a lock is erased. The graph service calls it. */
+export const noticeErase = eraserOf('notice_erase', 'threads');
 
 export const ERASERS = [
   memoryErase,
@@ -41,4 +50,5 @@ export const ERASERS = [
   reasoningErase,
   investigationsErase,
   learningErase,
+  noticeErase,
 ];

@@ -151,6 +151,7 @@ export const messageHeader = z.object({
   body_len: z.int(),
   tags: z.array(z.string()).optional(),
   reply_to: z.string().optional(),
+  erased: z.literal(true).optional().describe('An admin has erased its text.'),
 });
 export type MessageHeader = z.infer<typeof messageHeader>;
 

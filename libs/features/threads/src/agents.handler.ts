@@ -5,6 +5,7 @@ import { Deliverer } from './deliverer.js';
 import type { AgentsCall, Answer } from './directory.js';
 import { MailboxModes } from './mailbox.modes.js';
 import { MessageModes } from './message.modes.js';
+import { ThreadStarts } from './thread-starts.js';
 import { ThreadModes } from './thread.modes.js';
 import { ThreadTables } from './thread-tables.js';
 
@@ -30,6 +31,7 @@ export class AgentsHandler {
   constructor(
     private readonly tables: ThreadTables,
     private readonly deliverer: Deliverer,
+    private readonly starts: ThreadStarts,
     private readonly threads: ThreadModes,
     private readonly messages: MessageModes,
     private readonly mailbox: MailboxModes,
@@ -47,7 +49,7 @@ export class AgentsHandler {
     await this.tables.reach(call.caller.workspace, needed);
     switch (mode) {
       case 'thread_start':
-        return this.threads.start(call);
+        return this.starts.start(call);
       case 'thread_list':
         return this.threads.listThreads(call);
       case 'members':

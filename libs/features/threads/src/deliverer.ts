@@ -14,6 +14,7 @@ import {
 } from '#platform/event-log';
 import { DELIVERIES, deliverNotice, type Notice } from './notice.deciders.js';
 import { Waiters } from './waiters.js';
+import { Withdrawals } from './withdrawals.js';
 
 const TOPICS = ['notices'] as const;
 
@@ -34,6 +35,7 @@ export class Deliverer implements OnModuleInit {
     private readonly reader: LogReader,
     private readonly watcher: LogWatcher,
     private readonly waiters: Waiters,
+    private readonly withdrawals: Withdrawals,
   ) {}
 
   onModuleInit(): void {
@@ -55,8 +57,10 @@ export class Deliverer implements OnModuleInit {
         const [marker] = await this.reader.latestOf(workspace, [DELIVERIES], Number.MAX_SAFE_INTEGER);
         const from = Math.max(after, marker?.type === 'notices.delivered' ? marker.data.up_to : 0);
         const notices = await readBatch(this.database, workspace, TOPICS, from);
-        for (const notice of notices)
+        for (const notice of notices) {
           if (notice.type === 'notice.raised') await this.deliver(workspace, notice);
+          if (notice.type === 'notice.withdrawn') await this.withdrawals.carryOut(workspace, notice);
+        }
         round.head = await this.reader.head(workspace);
         return notices.at(-1)?.position ?? from;
       }),

@@ -3,7 +3,7 @@ import { type agents, type Call, type Caller, covers, MindError, type ResultOf }
 import { AgentCards } from '#platform/agents';
 import { Catalogues } from '#platform/code-store';
 import { repositoryPath, worksOn } from './paths.js';
-import { noSuchThread } from './thread.js';
+import { noSuchThread, wasRemoved } from './thread.js';
 import { type ThreadRow, ThreadTables } from './thread-tables.js';
 
 const MOST_NAMED = 10;
@@ -14,6 +14,10 @@ export type Answer = ResultOf<typeof agents>;
 /** An orchestrator, which names no agent, reads for every agent that its key may speak as. */
 export function readersOf({ isUnnamed, agent, agents }: Caller): string[] {
   return isUnnamed ? agents : [agent];
+}
+
+function hasMember(row: ThreadRow, globs: string[]): boolean {
+  return row.members.some((member) => covers(globs, member));
 }
 
 /** Which threads a call can see, and which one it means. */
@@ -34,16 +38,8 @@ export class Directory {
 
   /** Threads of these members and, where the caller's path is known, those of its project that it could join. */
   async visible(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
-    const { caller, args } = call;
-    const typed = args.path ?? (await this.cards.ofCaller(call))?.text?.path;
-    const [path, project] = [typed && repositoryPath(typed), await this.projectOf(call)];
-    const isOpenTo = (row: ThreadRow): boolean =>
-      !!path &&
-      row.path !== null &&
-      (row.project === null ? caller.projects.includes('*') : row.project === project) &&
-      worksOn(row.path, path);
-    return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
-      (row) => row.members.some((member) => covers(members, member)) || isOpenTo(row),
+    return (await this.nearby(call, members, called)).filter(
+      (row) => hasMember(row, members) || !row.removed.includes(call.caller.agent),
     );
   }
 
@@ -62,7 +58,25 @@ export class Directory {
   }
 
   async joinable(call: AgentsCall): Promise<ThreadRow> {
-    return meant(call, await this.visible(call, [call.caller.agent], call.args.thread ?? ''));
+    const { agent } = call.caller;
+    const thread = meant(call, await this.nearby(call, [agent], call.args.thread ?? ''));
+    if (thread.removed.includes(agent)) throw wasRemoved(agent);
+    return thread;
+  }
+
+  /** Threads of these members, and those whose path is where the caller works. */
+  private async nearby(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
+    const { caller, args } = call;
+    const typed = args.path ?? (await this.cards.ofCaller(call))?.text?.path;
+    const [path, project] = [typed && repositoryPath(typed), await this.projectOf(call)];
+    const isOpenTo = (row: ThreadRow): boolean =>
+      !!path &&
+      row.path !== null &&
+      (row.project === null ? caller.projects.includes('*') : row.project === project) &&
+      worksOn(row.path, path);
+    return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
+      (row) => hasMember(row, members) || isOpenTo(row),
+    );
   }
 }
 
@@ -74,6 +88,7 @@ function meant({ args, homeProject }: AgentsCall, rows: ThreadRow[]): ThreadRow 
     ({ project }) => home === undefined || (project ?? home) === home,
     ({ archived }) => !archived,
     ({ subject }) => subject === args.thread,
+    ({ project }) => project === home,
   ];
   const allowed = rows.filter(
     ({ id, project }) => id === args.thread || (project ?? home) === (args.project ?? project ?? home),

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { answerBytes, fitting, MindError, startOf } from '#contracts';
 import { type Committed, EventLog, LogReader, newId } from '#platform/event-log';
+import { cannotReach, Recipients, undeliverable } from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
 import { type Posted, postMessage } from './message.deciders.js';
 import { headerOf } from './summaries.js';
 import { ThreadTables } from './thread-tables.js';
+import type { Thread } from './thread.js';
 import { Waiters } from './waiters.js';
 
 /** The modes of `agents` that write a message or read its body. */
@@ -16,40 +18,19 @@ export class MessageModes {
     private readonly tables: ThreadTables,
     private readonly directory: Directory,
     private readonly waiters: Waiters,
+    private readonly recipients: Recipients,
   ) {}
 
   async post(call: AgentsCall): Promise<Answer> {
-    const {
-      caller: by,
-      args: { subject = '', body = '', tags = [], reply_to },
-    } = call;
-    const commit = async (): Promise<Committed<Posted>> => {
-      const { id: thread } = await this.directory.joined(call);
-      if (
-        reply_to !== undefined &&
-        (await this.tables.messages(by.workspace, [reply_to]))[0]?.thread !== thread
-      )
-        throw new MindError('invalid', 'reply_to must be the id of a message in the same thread.');
-      return this.log.execute(call, postMessage, {
-        by,
-        id: newId('msg'),
-        thread,
-        subject,
-        body,
-        tags,
-        reply_to,
-      });
-    };
-    const {
-      result: { members, ...posted },
-      head,
-    } = await commit().catch((error: unknown) => this.log.refuse<Posted>(call, error));
-    this.waiters.announce(
-      by.workspace,
-      head,
-      members.filter((member) => member !== by.agent),
-    );
-    return posted;
+    const { workspace, agent } = call.caller;
+    const { result, head, notice } = await this.commit(call).catch(async (error: unknown) => ({
+      ...(await this.log.refuse<Posted>(call, error)),
+      notice: undefined,
+    }));
+    const { members, ...posted } = result;
+    const others = members.filter((member) => member !== agent);
+    this.waiters.announce(workspace, head, others);
+    return { ...posted, notice };
   }
 
   async read({
@@ -98,5 +79,29 @@ export class MessageModes {
     const truncated = body.length < rest.length;
     const next_cursor = truncated ? String(Number(cursor) + body.length) : null;
     return { message_id, body, messages: [{ ...first, body: undefined }], truncated, next_cursor };
+  }
+
+  private async commit(call: AgentsCall): Promise<Committed<Posted> & { notice?: string }> {
+    const { caller: by, args } = call;
+    const { subject = '', body = '', tags = [], reply_to } = args;
+    const thread = await this.directory.joined(call);
+    if (reply_to !== undefined) {
+      const [earlier] = await this.tables.messages(by.workspace, [reply_to]);
+      if (earlier?.thread !== thread.id)
+        throw new MindError('invalid', 'reply_to must be the id of a message in the same thread.');
+    }
+    const notice = await this.checkReaders(call, thread);
+    const message = { id: newId('msg'), thread: thread.id, subject, body, tags, reply_to };
+    return { ...(await this.log.execute(call, postMessage, { by, ...message })), notice };
+  }
+
+  /** Keys change after a thread has begun. A post that nobody would get is refused, and one that some would miss says so. */
+  private async checkReaders(call: AgentsCall, { project, members }: Thread): Promise<string | undefined> {
+    if (project === null) return undefined;
+    const others = members.filter((member) => member !== call.caller.agent);
+    const outsiders = await this.recipients.outside(call, others, [project]);
+    if (outsiders.length === 0) return undefined;
+    if (outsiders.length === others.length) throw undeliverable(outsiders, project);
+    return cannotReach(outsiders, project);
   }
 }

@@ -1,4 +1,5 @@
 import type { DomainEvent, PastEvent, RecordedEvent } from '#contracts';
+import { erasureEvent, erasureStream } from '#platform/erasure';
 import type { Decider } from '#platform/event-log';
 import { messageEvent } from './message.deciders.js';
 import { streams, type Thread, threadEvent, ThreadsState } from './thread.js';
@@ -6,6 +7,7 @@ import { streams, type Thread, threadEvent, ThreadsState } from './thread.js';
 export const DELIVERIES = 'deliveries';
 
 export type Notice = Extract<RecordedEvent, { type: 'notice.raised' }>;
+export type Withdrawal = Extract<RecordedEvent, { type: 'notice.withdrawn' }>;
 
 export interface Deliver {
   notice: Notice;
@@ -32,10 +34,26 @@ function opening(known: Thread | undefined, fresh: Thread, to: string): DomainEv
   return known.members.includes(to) ? [] : [threadEvent('thread.members_changed', open)];
 }
 
+function doneUpTo(position: number): DomainEvent {
+  return {
+    type: 'notices.delivered',
+    data: { up_to: position },
+    text: null,
+    stream: DELIVERIES,
+    audience: 'admins',
+    project: null,
+    subjects: [],
+  };
+}
+
+const delivering = {
+  initial: (): Deliveries => new Deliveries(),
+  evolve: (state: Deliveries, event: PastEvent): Deliveries => state.evolve(event),
+};
+
 /** Notices are delivered in the log's order, so one number tells every replica which are done. */
 export const deliverNotice: Decider<Deliveries, Deliver, { posted: boolean }> = {
-  initial: () => new Deliveries(),
-  evolve: (state, event) => state.evolve(event),
+  ...delivering,
   reads: ({ notice, threadId }) => ({
     streams: [
       DELIVERIES,
@@ -46,15 +64,7 @@ export const deliverNotice: Decider<Deliveries, Deliver, { posted: boolean }> = 
   }),
   decide(state, { notice: { position, project, data, text }, threadId, messageId }) {
     if (position <= state.upTo) return { events: [], result: { posted: false } };
-    const done: DomainEvent = {
-      type: 'notices.delivered',
-      data: { up_to: position },
-      text: null,
-      stream: DELIVERIES,
-      audience: 'admins',
-      project: null,
-      subjects: [],
-    };
+    const done = doneUpTo(position);
     const lastSeq = state.lastSeq.get(threadId) ?? 0;
     const isUnread = lastSeq > (state.readSeq.get(streams.reads(threadId, data.to)) ?? 0);
     // Or an agent that saves a file every few seconds would fill the holder's inbox.
@@ -81,5 +91,22 @@ export const deliverNotice: Decider<Deliveries, Deliver, { posted: boolean }> = 
       ],
       result: { posted: true },
     };
+  },
+};
+
+/** Names the erasure of the message about a trail or a lock, apart from that of the thing itself. */
+export function mailAbout(id: string): string {
+  return `mail/${id}`;
+}
+
+/** Erases the message that a notice became, if there is one. It takes its turn among the deliveries. */
+export const withdrawNotice: Decider<Deliveries, { withdrawal: Withdrawal; messageId?: string }, object> = {
+  ...delivering,
+  reads: ({ withdrawal }) => ({ streams: [DELIVERIES, erasureStream(mailAbout(withdrawal.data.about))] }),
+  decide(state, { withdrawal: { position, project, data }, messageId }) {
+    if (position <= state.upTo) return { events: [], result: {} };
+    if (messageId === undefined) return { events: [doneUpTo(position)], result: {} };
+    const erased = erasureEvent('threads', { id: mailAbout(data.about) }, project, [messageId]);
+    return { events: [erased, doneUpTo(position)], erases: [messageId], result: {} };
   },
 };

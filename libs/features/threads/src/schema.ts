@@ -55,3 +55,22 @@ export const createThreads = sqlMigration(
      PRIMARY KEY (thread, workspace, generation, agent)
    ) WITH (fillfactor = 50)`,
 );
+
+export const noteRemovedMembers = sqlMigration(
+  'RemovedMembers1798675200072',
+  `ALTER TABLE threads ADD removed text[] NOT NULL DEFAULT '{}';
+
+   WITH changes AS (
+     SELECT workspace, data ->> 'id' AS id, position, agent, data -> 'members' AS members,
+       lag(data -> 'members') OVER (PARTITION BY workspace, stream ORDER BY position) AS earlier
+     FROM events WHERE topic = 'threads'
+   ), last_exits AS (
+     SELECT DISTINCT ON (workspace, id, member) workspace, id, member, agent
+     FROM changes, jsonb_array_elements_text(earlier) AS member WHERE NOT jsonb_exists(members, member)
+     ORDER BY workspace, id, member, position DESC
+   ), removals AS (
+     SELECT workspace, id, array_agg(member) AS agents FROM last_exits WHERE member <> agent GROUP BY workspace, id
+   )
+   UPDATE threads SET removed = ARRAY(SELECT unnest(agents) EXCEPT SELECT unnest(members))
+   FROM removals WHERE threads.workspace = removals.workspace AND threads.id = removals.id`,
+);

@@ -42,5 +42,7 @@ export function headerOf({
     body_len,
     tags: tags.length > 0 ? tags : undefined,
     reply_to: reply_to ?? undefined,
+    // No post is without a subject.
+    erased: subject === '' || undefined,
   };
 }

@@ -2,7 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Caller, type Head, isGlob, likePatterns } from '#contracts';
 import { Database } from '#platform/database';
 import { liveRowsOf, Projector } from '#platform/event-log';
-import { createThreads } from './schema.js';
+import { createThreads, noteRemovedMembers } from './schema.js';
 import type { Thread } from './thread.js';
 import { threadsProjection } from './threads.projection.js';
 
@@ -15,6 +15,8 @@ export interface ThreadRow extends Thread {
   created_at: Date;
   posted_at: Date;
   last_seq: number;
+  /** Those whom another agent took out. They cannot come back by themselves. */
+  removed: string[];
 }
 
 export interface MessageRow {
@@ -67,7 +69,7 @@ export class ThreadTables implements OnModuleInit {
   ) {}
 
   onModuleInit(): Promise<void> {
-    return this.database.migrate([createThreads]);
+    return this.database.migrate([createThreads, noteRemovedMembers]);
   }
 
   reach(workspace: string, head: Head): Promise<void> {
@@ -95,6 +97,13 @@ export class ThreadTables implements OnModuleInit {
         wanted.ids,
       ],
     );
+  }
+
+  /** Whoever is in it. */
+  async thread({ workspace, projects }: Caller, id: string): Promise<ThreadRow | undefined> {
+    const sql = `SELECT * FROM threads WHERE ${REACHED} AND id = $3`;
+    const [row] = await this.database.query<ThreadRow>(sql, [workspace, likePatterns(projects), id]);
+    return row;
   }
 
   /** One statement, so that the count and the page agree. */

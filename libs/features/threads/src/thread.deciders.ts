@@ -9,9 +9,11 @@ import {
   threaded,
   threadEvent,
   type ThreadsState,
+  wasRemoved,
 } from './thread.js';
 
-type Changed = { id: string; changed: boolean };
+export type Started = { id: string; created: boolean };
+export type Changed = { id: string; changed: boolean };
 
 function tooMany(members: string[]): MindError | undefined {
   return members.length > LIMITS.members
@@ -19,7 +21,27 @@ function tooMany(members: string[]): MindError | undefined {
     : undefined;
 }
 
-export const startThread: Decider<ThreadsState, Thread, { id: string; created: boolean }> = {
+export interface StartThread extends Thread {
+  /** The open thread with the same subject and path, as the caller found it. */
+  found?: { id: string; members: string[]; removed: string[] };
+}
+
+/** A second thread would only make the subject ambiguous, so whoever starts one comes into the first. */
+function joinTwin(twin: Thread, { creator, members: wanted, found }: StartThread): Decision<Started> {
+  const known = found?.id === twin.id ? found : undefined;
+  // One that was a member when the call began has gone since, and stays out.
+  const newcomers = wanted.filter(
+    (agent) => !twin.members.includes(agent) && !known?.members.includes(agent),
+  );
+  const removed = newcomers.find((agent) => known?.removed.includes(agent));
+  const runsIt = creator === twin.creator && twin.members.includes(creator);
+  if (removed !== undefined && !runsIt) return wasRemoved(removed);
+  const members = [...twin.members, ...newcomers];
+  const events = newcomers.length > 0 ? [threadEvent('thread.members_changed', { ...twin, members })] : [];
+  return tooMany(members) ?? { events, result: { id: twin.id, created: false } };
+}
+
+export const startThread: Decider<ThreadsState, StartThread, Started> = {
   ...threaded,
   reads: (thread) => ({ streams: [streams.thread(thread.id)], digests: [digestOf(thread)] }),
   decide({ threads }, thread) {
@@ -29,18 +51,10 @@ export const startThread: Decider<ThreadsState, Thread, { id: string; created: b
         'invalid',
         'A thread needs two or more of: a subject, a path, a member other than you.',
       );
-    // A second one would only make the subject ambiguous.
     const twin = [...threads.values()].find(
       (other) => !other.archived && digestOf(other) === digestOf(thread),
     );
-    if (twin) {
-      const members = [...new Set([...twin.members, ...thread.members])];
-      const events =
-        members.length > twin.members.length
-          ? [threadEvent('thread.members_changed', { ...twin, members })]
-          : [];
-      return tooMany(members) ?? { events, result: { id: twin.id, created: false } };
-    }
+    if (twin) return joinTwin(twin, thread);
     return (
       tooMany(thread.members) ?? {
         events: [threadEvent('thread.started', thread)],
@@ -94,9 +108,9 @@ export const changeThread: Decider<ThreadsState, ChangeThread, Changed> = {
         'forbidden',
         `Only ${thread.creator}, who started the thread, or an admin can do that.`,
       );
-    return 'member' in command
-      ? withMember(thread, command.member, command.change === 'add_member')
-      : archived(thread, true);
+    if (command.change === 'add_member') return withMember(thread, command.member, true);
+    if (command.change === 'remove_member') return withMember(thread, command.member, false);
+    return archived(thread, true);
   },
 };
 

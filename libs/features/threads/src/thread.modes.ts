@@ -1,13 +1,27 @@
 import { Injectable } from '@nestjs/common';
-import { type Head, MESSAGE_PAGE, pageOf } from '#contracts';
+import { MESSAGE_PAGE, pageOf } from '#contracts';
 import { Activity, AgentCards } from '#platform/agents';
-import { EventLog, newId } from '#platform/event-log';
+import { type Committed, EventLog } from '#platform/event-log';
+import { Recipients } from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
-import { repositoryPath, threadGlob } from './paths.js';
+import { repositoryPath } from './paths.js';
 import { summaryOf } from './summaries.js';
-import { type ChangeThread, changeThread, startThread } from './thread.deciders.js';
+import { type Changed, type ChangeThread, changeThread } from './thread.deciders.js';
 import { ThreadTables } from './thread-tables.js';
+import { type Thread, undoneSince } from './thread.js';
 import { Waiters } from './waiters.js';
+
+type Change = ChangeThread['change'];
+
+/** Whether a thread is as a change left it. `agent` is the member that the call names, or else the caller. */
+const HOLDS: Record<Change, (thread: Thread, agent: string) => boolean> = {
+  join: ({ members }, agent) => members.includes(agent),
+  add_member: ({ members }, agent) => members.includes(agent),
+  leave: ({ members }, agent) => !members.includes(agent),
+  remove_member: ({ members }, agent) => !members.includes(agent),
+  archive: ({ archived }) => archived,
+  unarchive: ({ archived }) => !archived,
+};
 
 /** The modes of `agents` that are about threads and who is in them. */
 @Injectable()
@@ -19,48 +33,22 @@ export class ThreadModes {
     private readonly cards: AgentCards,
     private readonly activity: Activity,
     private readonly waiters: Waiters,
+    private readonly recipients: Recipients,
   ) {}
 
-  async start(call: AgentsCall): Promise<Answer> {
+  async change(call: AgentsCall, change: Change): Promise<Answer> {
     const { caller, args } = call;
-    const path = args.path === undefined ? null : threadGlob(args.path);
-    const thread = {
-      id: newId('th'),
-      subject: args.subject ?? null,
-      path,
-      creator: caller.agent,
-      archived: false,
-      // A header alone does not tie a private thread to a project, or agents of two projects could not talk.
-      project: path === null ? (args.project ?? null) : await this.directory.projectOf(call),
-      members: [...new Set([caller.agent, ...(args.members ?? [])])],
-    };
-    const { result, head } = await this.log.execute(call, startThread, thread);
-    return { ...(await this.threadAfter(call, head, result.id, thread.members)), created: result.created };
-  }
-
-  async change(call: AgentsCall, change: ChangeThread['change']): Promise<Answer> {
-    const {
-      caller: by,
-      args: { member = '' },
-    } = call;
-    const commit = async (): Promise<{ result: { id: string; changed: boolean }; head: Head }> => {
-      const { id, members } = await (change === 'join'
-        ? this.directory.joinable(call)
-        : this.directory.joined(call));
-      const details =
-        change === 'join'
-          ? { change, matchesPath: !members.includes(by.agent) }
-          : change === 'add_member' || change === 'remove_member'
-            ? { change, member }
-            : { change };
-      return this.log.execute(call, changeThread, { by, id, ...details });
-    };
-    const { result, head } = await commit().catch((error: unknown) =>
-      this.log.refuse<{ id: string; changed: boolean }>(call, error),
+    const { result, head } = await this.commit(call, change).catch((error: unknown) =>
+      this.log.refuse<Changed>(call, error),
     );
+    const agent = args.member ?? caller.agent;
     // A new member has all earlier messages to read.
-    if (result.changed) this.waiters.announce(by.workspace, head, [member || by.agent]);
-    return { ...(await this.threadAfter(call, head, result.id, [by.agent])), changed: result.changed };
+    if (result.changed) this.waiters.announce(caller.workspace, head, [agent]);
+    await this.tables.reach(caller.workspace, head);
+    const row = await this.tables.thread(caller, result.id);
+    if (!row || !HOLDS[change](row, agent)) throw undoneSince();
+    const isMember = row.members.includes(caller.agent);
+    return { thread: isMember ? summaryOf(row) : undefined, changed: result.changed };
   }
 
   async members(call: AgentsCall): Promise<Answer> {
@@ -120,15 +108,20 @@ export class ThreadModes {
     return { agents: items, total: agents.length, ...page };
   }
 
-  /** The thread as a change left it, unless the caller is no longer in it. */
-  private async threadAfter(
-    { caller }: AgentsCall,
-    head: Head,
-    id: string,
-    members: string[],
-  ): Promise<Answer> {
-    await this.tables.reach(caller.workspace, head);
-    const [row] = await this.tables.threads(caller, { members, ids: [id] });
-    return { thread: row && summaryOf(row) };
+  private async commit(call: AgentsCall, change: Change): Promise<Committed<Changed>> {
+    const { caller: by, args } = call;
+    if (change === 'join') {
+      const { id, members } = await this.directory.joinable(call);
+      return this.log.execute(call, changeThread, {
+        by,
+        id,
+        change,
+        matchesPath: !members.includes(by.agent),
+      });
+    }
+    const { id, project } = await this.directory.joined(call);
+    const { member = '' } = args;
+    if (change === 'add_member') await this.recipients.assertReach(call, [member], project);
+    return this.log.execute(call, changeThread, { by, id, change, member });
   }
 }

@@ -58,6 +58,23 @@ export function noSuchThread(): MindError {
   });
 }
 
+export function wasRemoved(agent: string): MindError {
+  return new MindError('forbidden', `${agent} was removed from that thread.`, {
+    hint: 'The agent that started it can call agents with the mode add_member.',
+  });
+}
+
+/** For a repeated call, whose first answer would no longer be true. */
+export function undoneSince(): MindError {
+  return new MindError(
+    'conflict',
+    'This call was carried out, but the thread has changed since, and it no longer holds.',
+    {
+      hint: 'Call agents with the mode thread_list. To do it again, use a new idempotency_key.',
+    },
+  );
+}
+
 /** The threads that one decision has read. */
 export class ThreadsState {
   readonly threads = new Map<string, Thread>();

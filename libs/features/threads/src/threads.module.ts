@@ -2,27 +2,34 @@ import { Module } from '@nestjs/common';
 import { AgentsModule } from '#platform/agents';
 import { CodeStoreModule } from '#platform/code-store';
 import { JobsModule } from '#platform/jobs';
+import { RecipientsModule } from '#platform/recipients';
 import { AgentsHandler } from './agents.handler.js';
 import { Deliverer } from './deliverer.js';
 import { Directory } from './directory.js';
+import { EraseHandlers } from './erase.handlers.js';
 import { MailboxModes } from './mailbox.modes.js';
 import { MessageModes } from './message.modes.js';
+import { ThreadStarts } from './thread-starts.js';
 import { ThreadModes } from './thread.modes.js';
 import { ThreadTables } from './thread-tables.js';
 import { Upkeep } from './upkeep.js';
 import { Waiters } from './waiters.js';
+import { Withdrawals } from './withdrawals.js';
 
 @Module({
-  imports: [AgentsModule, CodeStoreModule, JobsModule],
+  imports: [AgentsModule, CodeStoreModule, JobsModule, RecipientsModule],
   providers: [
     ThreadTables,
     Directory,
     Waiters,
+    Withdrawals,
     Deliverer,
     MailboxModes,
     MessageModes,
     ThreadModes,
+    ThreadStarts,
     AgentsHandler,
+    EraseHandlers,
     Upkeep,
   ],
 })

@@ -10,24 +10,63 @@ interface Reader {
   posts: number;
 }
 
-async function applyThreads(sql: Sql, shelf: Shelf, events: RecordedEvent[]): Promise<void> {
-  const rows = new Map<string, { created_at: string; [column: string]: unknown }>();
-  for (const event of events.filter(isThreadEvent)) {
-    const { created_at = event.at } = rows.get(event.data.id) ?? {};
-    rows.set(event.data.id, {
+interface Row {
+  id: string;
+  members: string[];
+  removed: string[];
+  created_at: string | Date;
+}
+
+/** A member that goes by another agent's call was removed. One that goes by its own has left. */
+function removedAfter(before: Row | undefined, members: string[], by: string): string[] {
+  if (!before) return [];
+  const others = before.members.filter((member) => member !== by);
+  return [...before.removed, ...others].filter((agent) => !members.includes(agent));
+}
+
+async function applyThreads(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Promise<void> {
+  const events = all.filter(isThreadEvent);
+  if (events.length === 0) return;
+  const stored = await sql.query<Row>(
+    'SELECT id, members, removed, created_at FROM threads WHERE workspace = $1 AND generation = $2 AND id = ANY ($3)',
+    [shelf.workspace, shelf.generation, events.map(({ data }) => data.id)],
+  );
+  const rows = new Map(stored.map((row) => [row.id, row]));
+  for (const event of events) {
+    const thread = threadOf(event);
+    const before = rows.get(thread.id);
+    const created_at = before?.created_at ?? event.at;
+    const row = {
       ...shelf,
-      ...threadOf(event),
+      ...thread,
+      removed: removedAfter(before, thread.members, event.agent),
       created_at,
       changed_at: event.at,
       posted_at: created_at,
       last_seq: 0,
-    });
+    };
+    rows.set(thread.id, row);
   }
-  if (rows.size === 0) return;
   await sql.query(
     `INSERT INTO threads SELECT * FROM json_populate_recordset(NULL::threads, $1) ON CONFLICT (workspace, generation, id)
-     DO UPDATE SET members = excluded.members, archived = excluded.archived, changed_at = excluded.changed_at`,
+     DO UPDATE SET members = excluded.members, removed = excluded.removed, archived = excluded.archived,
+       changed_at = excluded.changed_at`,
     [JSON.stringify([...rows.values()])],
+  );
+}
+
+/** In every generation, since a rebuild that was cut short leaves its rows behind. */
+async function applyErasures(sql: Sql, { workspace }: Shelf, events: RecordedEvent[]): Promise<void> {
+  const ids = events.flatMap((event) => (event.type === 'threads.erased' ? event.data.ids : []));
+  if (ids.length === 0) return;
+  await sql.query(
+    `WITH unnamed AS (
+       UPDATE threads SET subject = NULL, path = NULL
+       WHERE workspace = $1 AND id = ANY ($2) AND coalesce(subject, path) IS NOT NULL
+     )
+     UPDATE thread_messages SET subject = '', tags = '{}', body_len = 0
+     WHERE workspace = $1 AND id = ANY ($2) AND subject <> ''`,
+    [workspace, ids],
   );
 }
 
@@ -92,6 +131,7 @@ export const threadsProjection: Projection = {
   async apply(transaction, shelf, events) {
     await applyThreads(transaction, shelf, events);
     await applyMessages(transaction, shelf, events);
+    await applyErasures(transaction, shelf, events);
   },
 
   async discardBefore(sql, { workspace, generation }) {

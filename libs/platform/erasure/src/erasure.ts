@@ -37,7 +37,7 @@ export function erasureStream(id: string): string {
 /** Tells admins what was erased, and tells whatever follows that area to drop the text. */
 export function erasureEvent(
   area: Area,
-  { id, reason }: Erasure,
+  { id, reason }: Pick<Erasure, 'id' | 'reason'>,
   project: string | null,
   ids: string[],
 ): DomainEvent {

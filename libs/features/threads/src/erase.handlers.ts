@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, noticeErase, threadsErase } from '#contracts';
+import { Handles } from '#platform/bus';
+import { type Erased, erasureOf, erasureStream } from '#platform/erasure';
+import { EventLog, LogReader } from '#platform/event-log';
+import { Deliverer } from './deliverer.js';
+import { eraseInThread } from './erasure.deciders.js';
+import { mailAbout } from './notice.deciders.js';
+import { ThreadTables } from './thread-tables.js';
+
+/** Each answers only once the tables have lost the text too. */
+@Injectable()
+export class EraseHandlers {
+  constructor(
+    private readonly log: EventLog,
+    private readonly reader: LogReader,
+    private readonly tables: ThreadTables,
+    private readonly deliverer: Deliverer,
+  ) {}
+
+  @Handles(threadsErase)
+  async erase(call: Call<typeof threadsErase>): Promise<Erased> {
+    const { workspace } = call.caller;
+    await this.tables.reach(workspace, call.head);
+    const [message] = await this.tables.messages(workspace, [call.args.id]);
+    const command = { ...erasureOf(call), thread: message?.thread ?? call.args.id };
+    const { result, head } = await this.log.execute(call, eraseInThread, command);
+    await this.tables.reach(workspace, head);
+    return result;
+  }
+
+  @Handles(noticeErase)
+  async eraseNotice({ caller, args, head }: Call<typeof noticeErase>): Promise<Erased> {
+    const delivered = await this.deliverer.reach(caller.workspace, head);
+    await this.tables.reach(caller.workspace, delivered);
+    const stream = erasureStream(mailAbout(args.id));
+    const [event] = await this.reader.latestOf(caller.workspace, [stream], delivered.position);
+    return { erased: event?.type === 'threads.erased' ? event.data.ids : [] };
+  }
+}
