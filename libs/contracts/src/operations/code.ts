@@ -153,7 +153,8 @@ export type Feedback = (typeof FEEDBACK)[number];
 export const learn = defineOperation({
   ...code,
   name: 'learn',
-  description: 'Say which code did or did not answer a query, so that every agent finds it sooner.',
+  description:
+    'Say which code did or did not answer a query, so that every agent finds it sooner. It is shared, also in a session.',
   role: 'agent',
   effect: 'adds',
   listedFrom: 'standard',
@@ -164,6 +165,7 @@ export const learn = defineOperation({
     ...inView,
   },
   output: z.object({
+    id: z.string().optional().describe('Of the lesson. An admin can erase its query by it.'),
     ...viewed,
     node_ids: z.array(z.string()),
     unknown: z.array(z.string()).describe('Given ids that are not in the view. Nothing was learned of them.'),
@@ -179,7 +181,11 @@ export const warmup = defineOperation({
   effect: 'adds',
   listedFrom: 'standard',
   input: { task_description: question, ...inView },
-  output: z.object({ ...viewed, primed: z.array(z.object({ node_id: z.string(), strength: z.number() })) }),
+  output: z.object({
+    ...viewed,
+    primed: z.array(z.object({ node_id: z.string(), strength: z.number() })),
+    notice: z.string().optional(),
+  }),
 });
 
 export const DRIFT_PAGE = 50;
@@ -219,6 +225,7 @@ export const drift = defineOperation({
     total: z.int().describe('Changed files, on all pages.'),
     learned: z.array(
       z.object({
+        id: z.string(),
         agent: z.string(),
         query: z.string(),
         feedback: z.enum(FEEDBACK),

@@ -92,7 +92,8 @@ const option = z.union(
 export const logDecision = defineOperation({
   ...writes,
   name: 'log_decision',
-  description: 'Record a choice with the options that you turned down, so that nobody undoes it unawares.',
+  description:
+    'Record a choice with the options that you turned down, so that nobody undoes it unawares. Always shared.',
   listedFrom: 'core',
   input: {
     title,
@@ -139,6 +140,7 @@ export const addEdge = defineOperation({
   output: z.object({
     id: z.string(),
     created: z.boolean().describe('False when they were so linked already.'),
+    notice: z.string().optional(),
   }),
 });
 

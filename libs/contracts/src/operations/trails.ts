@@ -78,7 +78,8 @@ export type OpenedTrail = z.infer<typeof opened>;
 export const trailSave = defineOperation({
   ...trails,
   name: 'trail_save',
-  description: 'Save an investigation for any agent to resume, and hand it to one.',
+  description:
+    'Save an investigation for any agent to resume, and hand it to one. It is shared, also in a session.',
   role: 'agent',
   effect: 'adds',
   listedFrom: 'standard',
@@ -117,6 +118,7 @@ export const trailSave = defineOperation({
     hypotheses_saved: z.int(),
     activation_boosts_saved: z.int().describe("The nodes that will tilt a resuming agent's ranking."),
     handed_to: z.string().optional(),
+    notice: z.string().optional(),
   }),
 });
 
@@ -132,6 +134,7 @@ export const trailResume = defineOperation({
   output: opened.extend({
     nodes_reactivated: z.int().describe('Its nodes that still exist.'),
     hypotheses_restored: z.int(),
+    notice: z.string().optional(),
   }),
 });
 
@@ -193,7 +196,8 @@ export const trailList = defineOperation({
 export const trailRemove = defineOperation({
   ...trails,
   name: 'trail_remove',
-  description: "Delete a trail for good: your own, or with the role reviewer anyone's. Merges of it stay.",
+  description:
+    "Delete a trail and its hand-over message for good: your own, or with the role reviewer anyone's. Merges of it stay.",
   role: 'agent',
   effect: 'changes',
   input: { trail_id: idSchema },

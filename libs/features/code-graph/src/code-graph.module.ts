@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ReasoningModule } from '#features/reasoning';
 import { LockBooks } from '#platform/claims';
 import { CodeStoreModule } from '#platform/code-store';
+import { ErasureModule } from '#platform/erasure';
 import { VectorsModule } from '#platform/vectors';
 import { Activations } from './activations.js';
 import { DriftHandler } from './drift.handler.js';
@@ -9,6 +10,8 @@ import { Finder } from './finder.js';
 import { Graphs } from './graphs.js';
 import { ImpactHandler } from './impact.handler.js';
 import { Learnings } from './learning/learnings.js';
+import { LessonEraser } from './learning/lesson-eraser.js';
+import { Primings } from './learning/primings.js';
 import { Marks } from './marks.js';
 import { Meanings } from './meanings.js';
 import { PassageTable } from './passage-table.js';
@@ -18,7 +21,7 @@ import { UpkeepHandlers } from './upkeep.handlers.js';
 import { Visits } from './visits.js';
 
 @Module({
-  imports: [CodeStoreModule, ReasoningModule, VectorsModule],
+  imports: [CodeStoreModule, ErasureModule, ReasoningModule, VectorsModule],
   providers: [
     Activations,
     Finder,
@@ -26,6 +29,8 @@ import { Visits } from './visits.js';
     LockBooks,
     Marks,
     Learnings,
+    LessonEraser,
+    Primings,
     Meanings,
     PassageTable,
     Visits,
@@ -35,6 +40,6 @@ import { Visits } from './visits.js';
     ReadHandler,
     UpkeepHandlers,
   ],
-  exports: [Activations, Finder, Graphs, Learnings, LockBooks, Visits],
+  exports: [Activations, Finder, Graphs, Learnings, LockBooks, Primings, Visits],
 })
 export class CodeGraphModule {}

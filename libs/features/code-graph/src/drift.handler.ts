@@ -78,7 +78,8 @@ export class DriftHandler {
       : { ...open.named, ...NOTHING };
     const lessons = (await this.learnings.at(open.shelf, call.head)).after(sight?.position ?? Infinity);
     const learned = fitting(
-      lessons.slice(0, DRIFT_PAGE).map(({ agent, query, feedback, nodeIds, at }) => ({
+      lessons.slice(0, DRIFT_PAGE).map(({ id, agent, query, feedback, nodeIds, at }) => ({
+        id,
         agent,
         query,
         feedback,

@@ -5,7 +5,7 @@ export type { Edge, Graph } from './graph/graph.js';
 export type { CodeNode, GraphFile } from './graph/graph-file.js';
 export { ambiguous, nodeCalled, nodesCalled } from './graph/lookup.js';
 export { type CodeCall, Graphs, type OpenView } from './graphs.js';
-export { prime } from './learning/learning.deciders.js';
 export { Learnings } from './learning/learnings.js';
+export { Primings } from './learning/primings.js';
 export { termsIn } from './ranking/question.js';
 export { Visits } from './visits.js';

@@ -6,7 +6,8 @@ import { isAtOrWithin } from '#platform/languages';
 import { Activations } from './activations.js';
 import { Finder, rounded } from './finder.js';
 import { ambiguous, nodesCalled } from './graph/lookup.js';
-import { giveFeedback, prime } from './learning/learning.deciders.js';
+import { giveFeedback } from './learning/learning.deciders.js';
+import { Primings } from './learning/primings.js';
 import { Marks } from './marks.js';
 import { Visits } from './visits.js';
 
@@ -25,6 +26,7 @@ export class RankingHandlers {
     private readonly finder: Finder,
     private readonly marks: Marks,
     private readonly activations: Activations,
+    private readonly primings: Primings,
   ) {}
 
   @Handles(activate)
@@ -79,8 +81,7 @@ export class RankingHandlers {
       node_id: node.id,
       strength: rounded(score / (ranked[0]?.score ?? 1)),
     }));
-    await this.log.execute(call, prime, { project: open.shelf.project, agent: call.caller.agent, primed });
-    return { ...open.named, primed };
+    return { ...open.named, primed, ...(await this.primings.prime(call, open.shelf, primed)) };
   }
 
   @Handles(learn)

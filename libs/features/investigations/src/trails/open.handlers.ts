@@ -12,9 +12,8 @@ import {
   trailRead,
   trailResume,
 } from '#contracts';
-import { type OpenView, prime, Visits } from '#features/code-graph';
+import { type OpenView, Primings, Visits } from '#features/code-graph';
 import { Handles } from '#platform/bus';
-import { EventLog } from '#platform/event-log';
 import { spotOf } from '#platform/languages';
 import { Changes } from '../changes.js';
 import { inProject } from '../reach.js';
@@ -50,7 +49,7 @@ function cut(trail: OpenedTrail, bytes: number): OpenedTrail {
 @Injectable()
 export class OpenHandlers {
   constructor(
-    private readonly log: EventLog,
+    private readonly primings: Primings,
     private readonly visits: Visits,
     private readonly changes: Changes,
     private readonly trails: Trails,
@@ -81,15 +80,13 @@ export class OpenHandlers {
     const open = await this.viewFor(call, trail);
     const boosts = new Map(trail.nodes.toReversed().map(({ node_id, boost }) => [node_id, boost]));
     const existing = idsOf(trail.nodes).filter((id) => open?.graph.node(id));
-    if (open) {
-      const best = boosts.get(existing[0] ?? '') ?? 1;
-      const primed = existing
-        .slice(0, PRIMED)
-        .map((node_id) => ({ node_id, strength: (boosts.get(node_id) ?? 0) / best }));
-      await this.log.execute(call, prime, { project: open.shelf.project, agent: call.caller.agent, primed });
-    }
+    const best = boosts.get(existing[0] ?? '') ?? 1;
+    const primed = existing
+      .slice(0, PRIMED)
+      .map((node_id) => ({ node_id, strength: (boosts.get(node_id) ?? 0) / best }));
+    const priming = open && (await this.primings.prime(call, open.shelf, primed));
     const counts = { nodes_reactivated: existing.length, hypotheses_restored: trail.hypotheses.length };
-    return { ...(await this.opened(call, trail, open)), ...counts };
+    return { ...(await this.opened(call, trail, open)), ...counts, ...priming };
   }
 
   private async viewFor(call: Open, { project, nodes }: Saved): Promise<OpenView | undefined> {
