@@ -169,6 +169,7 @@ export const trailMerge = defineOperation({
     shared_node_ids: z.array(z.string()),
     conflicts: z.array(conflict),
     conflict_count: z.int(),
+    notice: z.string().optional(),
     truncated: z.boolean(),
   }),
 });

@@ -2,8 +2,11 @@ import { Module } from '@nestjs/common';
 import { CodeGraphModule } from '#features/code-graph';
 import { ReasoningModule } from '#features/reasoning';
 import { CodeStoreModule } from '#platform/code-store';
+import { ErasureModule } from '#platform/erasure';
+import { RecipientsModule } from '#platform/recipients';
 import { BriefHandler } from './brief.handler.js';
 import { Changes } from './changes.js';
+import { EraseHandler } from './erase.handler.js';
 import { ClaimHandlers } from './locks/claim.handlers.js';
 import { ClaimsOnFilesHandler } from './locks/claims-on-files.js';
 import { DiffHandler } from './locks/diff.handler.js';
@@ -11,6 +14,7 @@ import { HolderHandlers } from './locks/holder.handlers.js';
 import { Locks } from './locks/locks.js';
 import { Regions } from './locks/regions.js';
 import { Touches } from './locks/touches.js';
+import { NoticeCopies } from './notice-copies.js';
 import { CompareHandler } from './perspectives/compare.handler.js';
 import { Perspectives } from './perspectives/perspectives.js';
 import { WalkHandlers } from './perspectives/walk.handlers.js';
@@ -19,11 +23,12 @@ import { SaveHandlers } from './trails/save.handlers.js';
 import { Trails } from './trails/trails.js';
 
 @Module({
-  imports: [CodeGraphModule, CodeStoreModule, ReasoningModule],
+  imports: [CodeGraphModule, CodeStoreModule, ErasureModule, ReasoningModule, RecipientsModule],
   providers: [
     ...[Changes, Locks, Regions, Touches, ClaimHandlers, DiffHandler, HolderHandlers],
     ...[Perspectives, CompareHandler, WalkHandlers],
     ...[Trails, OpenHandlers, SaveHandlers],
+    ...[NoticeCopies, EraseHandler],
     BriefHandler,
     ClaimsOnFilesHandler,
   ],

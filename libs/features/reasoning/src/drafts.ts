@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Anchor, Call, EdgeType, NewNode } from '#contracts';
+import { type Anchor, type Call, type EdgeType, type NewNode, projectToWrite } from '#contracts';
 import { accepting, citationsOf, type CitedCode, Codebases } from '#platform/citations';
 import { newId } from '#platform/event-log';
 import type { Lease, Reasoner } from './draft-graph.js';
@@ -30,13 +30,17 @@ export class Drafter {
     };
   }
 
-  /** The argument, else the header, else that of a node which the call names, else the only one that the key reaches. */
+  /**
+   * The argument, else the header, else that of a node which the call names, else the only one that the key reaches.
+   * A key for some projects that leaves it open is asked which.
+   */
   get project(): string | null {
     const { args, homeProject, caller } = this.call;
     const named = this.near
       .flatMap((id) => this.graph.nodes.get(id ?? '') ?? [])
-      .find((node) => isReached(caller, node));
-    return args.project ?? homeProject ?? named?.project ?? this.code.catalogue.onlyProjectOf(caller);
+      .find((node) => node.project !== null && isReached(caller, node));
+    const implied = homeProject ?? named?.project ?? this.code.catalogue.onlyProjectOf(caller);
+    return projectToWrite({ caller, args, homeProject: implied ?? undefined });
   }
 
   /** The header labels a node too, but only the argument takes a lease. */

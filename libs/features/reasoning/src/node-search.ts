@@ -50,7 +50,7 @@ export class NodeSearch implements OnModuleInit {
       changedSince: (workspace, position, limit) => this.changedSince(workspace, position, limit),
     });
     this.watcher.onGrowth((workspace, { topics: { reasoning = 0 } }) => {
-      if (reasoning <= (this.noticed.get(workspace) ?? 0)) return;
+      if (reasoning === (this.noticed.get(workspace) ?? 0)) return;
       this.noticed.set(workspace, reasoning);
       this.index.notice(workspace);
     });
@@ -103,6 +103,10 @@ export class NodeSearch implements OnModuleInit {
         ? 'The newest nodes are not embedded yet, and were matched by keyword only.'
         : undefined,
     };
+  }
+
+  eraseVectors(workspace: string, ids: string[], position: number): Promise<void> {
+    return this.index.erase(workspace, ids, position);
   }
 
   /** From the log, so that embedding does not keep every workspace's graph in memory. */

@@ -1,7 +1,7 @@
 import type { RecordedEvent } from '#contracts';
 import { Bm25Index } from '#platform/text-search';
 import { Links } from './links.js';
-import { type Edge, isEdgeEvent, isNodeEvent, type Node, nodeOf } from './node.js';
+import { type Edge, isNodeEvent, type Node, nodeOf } from './node.js';
 
 const REASONS_INDEXED = 20;
 
@@ -29,27 +29,20 @@ export class ReasoningGraph {
   readonly births = new Map<string, number>();
   readonly deletedLinks = new Links();
   private readonly links = new Links();
+  private readonly edges = new Map<string, Edge>();
 
   evolve(event: RecordedEvent): void {
     if (event.type === 'lease.taken')
       this.leases.set(event.stream, { ...event.data, project: event.project });
-    else if (isEdgeEvent(event)) {
-      if (event.type === 'edge.added') this.links.put({ ...event.data, ...event.text });
-      else {
-        this.links.remove(event.data);
-        this.deletedLinks.put(event.data);
-      }
-      this.index(event.data.to);
-    } else if (isNodeEvent(event)) {
-      const [{ id }, node] = [event.data, nodeOf(event)];
-      this.words.get(this.nodes.get(id)?.project ?? null)?.remove(id);
-      if (node) this.nodes.set(id, node);
-      else this.nodes.delete(id);
-      this.births.set(id, this.births.get(id) ?? event.position);
-      this.changes.delete(id);
-      this.changes.set(id, event.position);
-      this.index(id);
-    }
+    else if (event.type === 'reasoning.erased') for (const id of event.data.ids) this.dropRationales(id);
+    else if (event.type === 'edge.added') this.putEdge({ ...event.data, ...event.text });
+    else if (event.type === 'edge.deleted') this.deleteEdge(event.data);
+    else if (isNodeEvent(event)) this.putNode(event.data.id, nodeOf(event), event.position);
+  }
+
+  hasEdge(id: string): boolean {
+    const edge = this.edges.get(id);
+    return edge !== undefined && this.nodes.has(edge.from) && this.nodes.has(edge.to);
   }
 
   /** A deleted node takes its edges with it. */
@@ -59,6 +52,39 @@ export class ReasoningGraph {
 
   edgesTo(id: string): Edge[] {
     return this.links.to(id).filter(({ from }) => this.nodes.has(from));
+  }
+
+  /** Without a node, it is deleted. */
+  private putNode(id: string, node: Node | undefined, position: number): void {
+    this.words.get(this.nodes.get(id)?.project ?? null)?.remove(id);
+    if (node) this.nodes.set(id, node);
+    else this.nodes.delete(id);
+    this.births.set(id, this.births.get(id) ?? position);
+    this.changes.delete(id);
+    this.changes.set(id, position);
+    this.index(id);
+    // The nodes that it led to were found by the reasons on its edges.
+    if (!node) for (const { to } of this.links.from(id)) this.index(to);
+  }
+
+  private putEdge(edge: Edge): void {
+    this.links.put(edge);
+    this.edges.set(edge.id, edge);
+    this.index(edge.to);
+  }
+
+  private deleteEdge(edge: Edge): void {
+    this.links.remove(edge);
+    this.edges.delete(edge.id);
+    this.deletedLinks.put(edge);
+    this.index(edge.to);
+  }
+
+  /** Of an edge, or of all the edges of a node. */
+  private dropRationales(id: string): void {
+    const named = this.edges.get(id);
+    const edges = named ? [named] : [...this.links.from(id), ...this.links.to(id)];
+    for (const edge of edges) this.putEdge({ ...edge, rationale: undefined });
   }
 
   /** With the reasons on the edges that lead to it, such as why an option was turned down, if all who see it see those. */

@@ -1,5 +1,5 @@
 import { stringify } from 'safe-stable-stringify';
-import { type Anchor, MindError, SETTINGS_STREAM } from '#contracts';
+import { type Anchor, mayWriteIn, MindError, notForThisKey, SETTINGS_STREAM } from '#contracts';
 import { accepting } from '#platform/citations';
 import type { Decider, Reads } from '#platform/event-log';
 import { type DraftGraph, drafting, type Lease, type Reasoner } from './draft-graph.js';
@@ -61,6 +61,12 @@ export const grow: Decider<DraftGraph, Growth, Grown> = {
   },
 };
 
+function changeable(graph: DraftGraph, command: Pick<Reasoner, 'by'> & { id: string }): Node | MindError {
+  const node = graph.node(command, command.id);
+  if (node instanceof MindError || mayWriteIn(command.by, node.project)) return node;
+  return notForThisKey(command.by, node.id);
+}
+
 export interface ChangeNode extends Reasoner {
   id: string;
   changes: Partial<
@@ -75,7 +81,7 @@ export const changeNode: Decider<DraftGraph, ChangeNode, { id: string }> = {
   ...drafting,
   reads: ({ id, lease }) => ({ streams: [streams.node(id), ...leaseStreams(lease)] }),
   decide(graph, command) {
-    const node = graph.node(command, command.id);
+    const node = changeable(graph, command);
     if (node instanceof MindError) return node;
     const changed = {
       ...node,
@@ -91,18 +97,25 @@ export const removeNode: Decider<DraftGraph, Pick<Reasoner, 'by'> & { id: string
   ...drafting,
   reads: ({ id }) => ({ streams: [streams.node(id)] }),
   decide(graph, command) {
-    const node = graph.node(command, command.id);
+    const node = changeable(graph, command);
     return node instanceof MindError
       ? node
       : { events: [nodeEvent('node.deleted', node)], result: { id: node.id } };
   },
 };
 
-export const removeEdge: Decider<DraftGraph, { edge: Edge; project: string | null }, { id: string }> = {
+export interface RemoveEdge extends Pick<Reasoner, 'by'> {
+  edge: Edge;
+  project: string | null;
+}
+
+export const removeEdge: Decider<DraftGraph, RemoveEdge, { id: string }> = {
   ...drafting,
   reads: ({ edge }) => ({ streams: [streams.edge(edge.id)] }),
-  decide: ({ deletedEdges }, { edge, project }) => ({
-    events: deletedEdges.has(edge.id) ? [] : [edgeEvent('edge.deleted', edge, project)],
-    result: { id: edge.id },
-  }),
+  decide({ deletedEdges }, { by, edge, project }) {
+    if (!mayWriteIn(by, project)) return notForThisKey(by, edge.id);
+    // Without the rationale, which may have been erased since the caller read it.
+    const deleted = edgeEvent('edge.deleted', { ...edge, rationale: undefined }, project);
+    return { events: deletedEdges.has(edge.id) ? [] : [deleted], result: { id: edge.id } };
+  },
 };

@@ -1,7 +1,9 @@
 import { Module } from '@nestjs/common';
 import { CitationsModule } from '#platform/citations';
+import { ErasureModule } from '#platform/erasure';
 import { VectorsModule } from '#platform/vectors';
 import { Drafts } from './drafts.js';
+import { EraseHandler } from './erase.handler.js';
 import { NodeSearch } from './node-search.js';
 import { Precedents } from './precedents.js';
 import { ReadHandlers } from './read.handlers.js';
@@ -11,12 +13,13 @@ import { TransferHandlers } from './transfer.handlers.js';
 import { WriteHandlers } from './write.handlers.js';
 
 @Module({
-  imports: [CitationsModule, VectorsModule],
+  imports: [CitationsModule, ErasureModule, VectorsModule],
   providers: [
     Reasonings,
     Drafts,
     NodeSearch,
     Precedents,
+    EraseHandler,
     ReadHandlers,
     ShowHandler,
     TransferHandlers,

@@ -18,13 +18,26 @@ import { type Drafter, Drafts } from './drafts.js';
 import { readFiles } from './files.js';
 import { isSameLink } from './links.js';
 import { type Node, summaryOf } from './node.js';
+import type { ReasoningGraph } from './reasoning-graph.js';
 import { changeNode, grow, type Grown, type Growth, removeEdge, removeNode } from './reasoning.deciders.js';
 import { nodeFor, Reasonings } from './reasonings.js';
+
+const GONE_NAMED = 10;
 
 type Option = Exclude<ArgsOf<typeof logDecision>['chosen_option'], string>;
 
 function optionOf(given: Option | string): Option {
   return typeof given === 'string' ? { title: given } : given;
+}
+
+/** What a repeated write must add to its first answer. */
+function sinceFirstSending(graph: ReasoningGraph, { nodes, edges }: Grown): string | undefined {
+  const gone = [
+    ...nodes.filter((id) => !graph.nodes.has(id)),
+    ...edges.filter(({ id }) => !graph.hasEdge(id)).map(({ id }) => id),
+  ];
+  if (gone.length === 0) return undefined;
+  return `This call was carried out before, and some of what it wrote has been deleted since: ${gone.slice(0, GONE_NAMED).join(', ')}.`;
 }
 
 @Injectable()
@@ -47,7 +60,7 @@ export class WriteHandlers {
     const node = await draft.node(call.args);
     const edges = parent_id === undefined ? [] : [draft.edge(parent_id, node.id, edge_type, rationale)];
     const grown = await this.grow(call, draft, { nodes: [node], edges, lease: draft.lease });
-    return { id: grown.nodes[0] ?? '', edge_id: grown.edges[0]?.id, notice: draft.notice };
+    return { id: grown.nodes[0] ?? '', edge_id: grown.edges[0]?.id, notice: grown.notice };
   }
 
   @Handles(addEdge)
@@ -55,9 +68,10 @@ export class WriteHandlers {
     const { from_node_id, to_node_id, edge_type, rationale } = call.args;
     const draft = await this.drafts.begin(call, to_node_id, from_node_id);
     const edge = draft.edge(from_node_id, to_node_id, edge_type, rationale);
-    const [linked] = (await this.grow(call, draft, { nodes: [], edges: [edge], lease: draft.lease })).edges;
+    const grown = await this.grow(call, draft, { nodes: [], edges: [edge], lease: draft.lease });
+    const [linked] = grown.edges;
     if (!linked) throw new Error('one edge was given, but none was linked');
-    return { id: linked.id, created: linked.created };
+    return { id: linked.id, created: linked.created, notice: grown.notice };
   }
 
   @Handles(logDecision)
@@ -92,12 +106,13 @@ export class WriteHandlers {
         ),
       );
     }
-    const [decision_id = '', ...ids] = (await this.grow(call, draft, { nodes, edges })).nodes;
+    const grown = await this.grow(call, draft, { nodes, edges });
+    const [decision_id = '', ...ids] = grown.nodes;
     const [chosen = { id: '', title: '' }, ...rejected] = options.map(({ title }, i) => ({
       id: ids[i] ?? '',
       title,
     }));
-    return { decision_id, chosen, rejected, notice: draft.notice };
+    return { decision_id, chosen, rejected, notice: grown.notice };
   }
 
   @Handles(addChain)
@@ -143,7 +158,7 @@ export class WriteHandlers {
         to_node_id: to,
         edge_type,
       })),
-      notice: draft.notice,
+      notice: grown.notice,
     };
   }
 
@@ -180,7 +195,7 @@ export class WriteHandlers {
     const [start, end] = [nodeFor(call, graph, from), nodeFor(call, graph, to)];
     const edge = graph.edgesFrom(from).find((other) => isSameLink(other, { from, to, edge_type }));
     const committed = edge
-      ? this.log.execute(call, removeEdge, { edge, project: start.project ?? end.project })
+      ? this.log.execute(call, removeEdge, { by: call.caller, edge, project: start.project ?? end.project })
       : this.log.refuse<{ id: string }>(
           call,
           new MindError('not_found', `There is no ${edge_type} edge from ${from} to ${to}.`),
@@ -190,9 +205,12 @@ export class WriteHandlers {
 
   private async grow(
     call: Call,
-    { reasoner }: Drafter,
+    draft: Drafter,
     growth: Pick<Growth, 'nodes' | 'edges' | 'lease'>,
-  ): Promise<Grown> {
-    return (await this.log.execute(call, grow, { ...reasoner, ...growth })).result;
+  ): Promise<Grown & { notice?: string }> {
+    const { result, head, isRepeat } = await this.log.execute(call, grow, { ...draft.reasoner, ...growth });
+    if (!isRepeat) return { ...result, notice: draft.notice };
+    const graph = await this.reasonings.at(call.caller.workspace, head);
+    return { ...result, notice: sinceFirstSending(graph, result) ?? draft.notice };
   }
 }

@@ -41,6 +41,7 @@ export class Deliverer implements OnModuleInit {
   onModuleInit(): void {
     // The follower logs a failure, and the next growth or call tries again.
     this.watcher.onGrowth((workspace, head) => void this.reach(workspace, head).catch(() => undefined));
+    this.watcher.onRewind((workspace) => this.rounds.delete(workspace));
   }
 
   /** Returns a head that holds the message of every notice up to the given one. */

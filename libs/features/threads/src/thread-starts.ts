@@ -29,7 +29,7 @@ export class ThreadStarts {
     );
     await this.tables.reach(caller.workspace, head);
     const row = await this.tables.thread(caller, result.id);
-    if (!row?.members.includes(caller.agent) || row.archived) throw undoneSince();
+    if (!row?.members.includes(caller.agent)) throw undoneSince();
     const isAcrossProjects = row.project === null && !reachesAllProjects(caller);
     return {
       thread: summaryOf(row),

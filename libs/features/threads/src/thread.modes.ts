@@ -38,7 +38,7 @@ export class ThreadModes {
 
   async change(call: AgentsCall, change: Change): Promise<Answer> {
     const { caller, args } = call;
-    const { result, head } = await this.commit(call, change).catch((error: unknown) =>
+    const { result, head, isRepeat } = await this.commit(call, change).catch((error: unknown) =>
       this.log.refuse<Changed>(call, error),
     );
     const agent = args.member ?? caller.agent;
@@ -46,7 +46,7 @@ export class ThreadModes {
     if (result.changed) this.waiters.announce(caller.workspace, head, [agent]);
     await this.tables.reach(caller.workspace, head);
     const row = await this.tables.thread(caller, result.id);
-    if (!row || !HOLDS[change](row, agent)) throw undoneSince();
+    if (!row || (isRepeat && !HOLDS[change](row, agent))) throw undoneSince();
     const isMember = row.members.includes(caller.agent);
     return { thread: isMember ? summaryOf(row) : undefined, changed: result.changed };
   }

@@ -7,7 +7,9 @@ import {
   lockList,
   MindError,
   pageOf,
+  projectToWrite,
   type ResultOf,
+  rewoundAt,
   viewPath,
 } from '#contracts';
 import { nodeCalled, nodesCalled, type OpenView, Visits } from '#features/code-graph';
@@ -18,7 +20,7 @@ import { isAtOrWithin, isWithin, spotOf } from '#platform/languages';
 import { Changes } from '../changes.js';
 import { isListed } from '../reach.js';
 import { type Claim, clashes, createLock, isSameTask, isSameWorker } from './lock.deciders.js';
-import { summaryOf } from './lock-state.js';
+import { assertHeld, summaryOf } from './lock-state.js';
 import { Locks } from './locks.js';
 import { sizeOf } from './region.js';
 import { Regions, standpointOf } from './regions.js';
@@ -86,10 +88,11 @@ export class ClaimHandlers {
   async create(call: Create): Promise<Created> {
     const scope = scopeOf(call.args);
     const open = scope === 'task' ? undefined : await this.visits.open(call);
-    const { result, head } = await this.claim(call, scope, open).catch((error: unknown) =>
+    const { result, head, isRepeat } = await this.claim(call, scope, open).catch((error: unknown) =>
       this.log.refuse<{ id: string }>(call, error),
     );
     const lock = await this.locks.read(call, result.id, head);
+    if (isRepeat) assertHeld(lock);
     const live = (await this.books.at(call.caller.workspace, head)).live();
     const others = live.filter((other) => !isSameWorker(other, lock));
     const twin = live.find(
@@ -160,12 +163,13 @@ export class ClaimHandlers {
       ttl_seconds,
       expires_at: new Date(now + 1_000 * ttl_seconds).toISOString(),
       checkout: open ? open.view.checkout : (/@([^@]+)$/.exec(call.homeBranch ?? '')?.[1] ?? null),
-      project: open?.shelf.project ?? args.project ?? call.homeProject ?? null,
+      project: open?.shelf.project ?? projectToWrite(call),
     };
     const known = {
       position: Math.max(book.position, head.position),
       rivals: [...book.locks.values()].filter((other) => clashes(other, claim)).map(({ id }) => id),
       highestFence: book.highestFence,
+      rewoundAt: rewoundAt(head),
       held: book.live().filter(({ holder }) => holder === caller.agent).length,
     };
     return this.log.execute(call, createLock, { claim, now: new Date(now).toISOString(), known });

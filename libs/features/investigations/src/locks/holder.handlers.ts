@@ -14,7 +14,7 @@ import { Handles } from '#platform/bus';
 import type { Lock } from '#platform/claims';
 import { EventLog } from '#platform/event-log';
 import { breakLock, type ChangeLock, changeLock } from './lock.deciders.js';
-import { summaryOf } from './lock-state.js';
+import { assertHeld, summaryOf } from './lock-state.js';
 import { Locks } from './locks.js';
 import { sizeOf } from './region.js';
 import { Regions } from './regions.js';
@@ -70,7 +70,7 @@ export class HolderHandlers {
 
   @Handles(lockBreak)
   async break(call: Call<typeof lockBreak>): Promise<ResultOf<typeof lockBreak>> {
-    const { id, holder } = await this.locks.named(call);
+    const { id, holder } = await this.locks.changeable(call);
     const command = { id, by: call.caller.agent, now: new Date().toISOString(), reason: call.args.reason };
     return { lock_id: id, holder, ...(await this.log.execute(call, breakLock, command)).result };
   }
@@ -80,14 +80,16 @@ export class HolderHandlers {
     type: ChangeLock['type'],
     changeOf: (lock: Lock) => Change | Promise<Change>,
   ): Promise<{ lock: Lock; changed: boolean }> {
-    const { result, head } = await this.locks
-      .named(call)
+    const { result, head, isRepeat } = await this.locks
+      .changeable(call)
       .then(async (lock) => {
         const change = await changeOf(lock);
         const command = { id: lock.id, by: call.caller.agent, now: new Date().toISOString(), type, change };
         return this.log.execute(call, changeLock, command);
       })
       .catch((error: unknown) => this.log.refuse<{ id: string; changed: boolean }>(call, error));
-    return { lock: await this.locks.read(call, result.id, head), changed: result.changed };
+    const lock = await this.locks.read(call, result.id, head);
+    if (isRepeat && type !== 'lock.released') assertHeld(lock);
+    return { lock, changed: result.changed };
   }
 }

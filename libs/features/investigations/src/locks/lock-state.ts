@@ -1,5 +1,5 @@
 import { type DomainEvent, type LockSummary, MindError, type PastEvent } from '#contracts';
-import { isLockEvent, type Lock, type LockEvent, lockOf } from '#platform/claims';
+import { isLive, isLockEvent, type Lock, type LockEvent, lockOf } from '#platform/claims';
 
 /** A claim has a stream that is never restated, so that a rival's decision can find it by its beginning. */
 export function streamsOf(id: string): [claim: string, later: string] {
@@ -64,14 +64,19 @@ export function noSuchLock(): MindError {
   return new MindError('not_found', 'There is no lock with that id.', { hint: 'Call lock_list for ids.' });
 }
 
-export function noLongerHeld({ id, end, expires_at }: Lock): MindError {
+export function noLongerHeld({ id, end, expires_at, fence }: Lock): MindError {
   const how = end === 'released' || end === 'broken' ? end : 'expired';
   return new MindError(
     'conflict',
     `${id} ${how === 'expired' ? `expired at ${expires_at}` : `was ${how}`}, so it is no longer held.`,
     {
-      hint: 'Call lock_create again before you go on.',
-      details: { state: how },
+      hint: 'Call lock_create again before you go on, and do not reuse an idempotency_key.',
+      details: { state: how, lock_id: id, fence },
     },
   );
+}
+
+/** An answer that shows a lock says that it is held, which a repeated call's first answer may no longer be. */
+export function assertHeld(lock: Lock): void {
+  if (!isLive(lock, new Date().toISOString())) throw noLongerHeld(lock);
 }

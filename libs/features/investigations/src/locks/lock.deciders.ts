@@ -44,7 +44,14 @@ export interface CreateLock {
   claim: Claim;
   now: string;
   /** What the caller found in the log up to a position: the locks that clash, expired or not, and two counts. */
-  known: { position: number; rivals: string[]; highestFence: number; held: number };
+  known: {
+    position: number;
+    rivals: string[];
+    highestFence: number;
+    held: number;
+    /** Above every fence that a database which went back in time has lost. */
+    rewoundAt?: number;
+  };
 }
 
 export const createLock: Decider<LocksById, CreateLock, { id: string }> = {
@@ -63,7 +70,8 @@ export const createLock: Decider<LocksById, CreateLock, { id: string }> = {
       return new MindError('too_large', `An agent may hold ${LIMITS.locksHeld} locks.`, {
         hint: 'Release some. One lock can have many root_nodes.',
       });
-    const fence = 1 + Math.max(known.highestFence, ...meanwhile.map((lock) => lock.fence));
+    const fence =
+      1 + Math.max(known.highestFence, known.rewoundAt ?? 0, ...meanwhile.map((lock) => lock.fence));
     // Ended in so many words, so that a renewal that is late, or on a slow clock, cannot bring one back.
     const superseded = rivals.map((rival) => lockEvent('lock.superseded', rival));
     return {
@@ -98,7 +106,7 @@ export const changeLock: Decider<LocksById, ChangeLock, { id: string; changed: b
   },
 };
 
-function noticeToHolder(
+export function noticeToHolder(
   { id, holder, project }: Lock,
   subject: string,
   body: string,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Head, MindError } from '#contracts';
+import { type Head, mayWriteIn, MindError, notForThisKey } from '#contracts';
 import type { CodeCall } from '#features/code-graph';
 import { Catalogues } from '#platform/code-store';
 import { isLockEvent, type Lock, LockBooks, lockOf } from '#platform/claims';
@@ -23,7 +23,9 @@ export class Locks {
     const { workspace, agent } = call.caller;
     const own = (await this.books.at(workspace, call.head))
       .live()
-      .filter((lock) => lock.holder === agent && isListed(call, lock));
+      .filter(
+        (lock) => lock.holder === agent && isListed(call, lock) && mayWriteIn(call.caller, lock.project),
+      );
     if (own[0] && own.length === 1) return own[0];
     if (own.length === 0)
       throw new MindError('not_found', `${agent} holds no lock.`, {
@@ -34,6 +36,13 @@ export class Locks {
       hint: `Give one of ${ids.join(', ')}.`,
       details: { candidates: ids },
     });
+  }
+
+  /** The same, for a call that changes it. */
+  async changeable(call: LockCall): Promise<Lock> {
+    const lock = await this.named(call);
+    if (!mayWriteIn(call.caller, lock.project)) throw notForThisKey(call.caller, lock.id);
+    return lock;
   }
 
   async read(call: LockCall, id: string, head: Head): Promise<Lock> {

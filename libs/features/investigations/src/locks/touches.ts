@@ -46,6 +46,7 @@ export class Touches implements OnModuleInit {
   onModuleInit(): void {
     // The follower logs a failure, and the next growth tries again.
     this.watcher.onGrowth((workspace, head) => void this.warnUpTo(workspace, head).catch(() => undefined));
+    this.watcher.onRewind((workspace) => this.followers.delete(workspace));
   }
 
   @Handles(locksTouched)

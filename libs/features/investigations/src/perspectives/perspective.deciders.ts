@@ -35,12 +35,12 @@ export class Walks {
   }
 }
 
-const walked = {
+export const walked = {
   initial: (): Walks => new Walks(),
   evolve: (walks: Walks, event: PastEvent): Walks => walks.evolve(event),
 };
 
-function changed(type: PerspectiveEvent['type'], perspective: Perspective): DomainEvent {
+export function changed(type: PerspectiveEvent['type'], perspective: Perspective): DomainEvent {
   const { id, owner, view, breadcrumbs, visited, version, branched_from, query, name, project } = perspective;
   return {
     type,
@@ -53,7 +53,7 @@ function changed(type: PerspectiveEvent['type'], perspective: Perspective): Doma
   };
 }
 
-function listed(agent: string, open: string[]): DomainEvent {
+export function listed(agent: string, open: string[]): DomainEvent {
   const envelope = {
     stream: streams.list(agent),
     audience: `agent:${agent}` as const,
@@ -67,6 +67,13 @@ function listed(agent: string, open: string[]): DomainEvent {
 export function noSuchPerspective(): MindError {
   return new MindError('not_found', 'There is no such perspective.', {
     hint: 'Call perspective_list for your own.',
+  });
+}
+
+/** For a repeated call, whose first answer showed it open. */
+export function closedSince({ id }: Perspective): MindError {
+  return new MindError('conflict', `This call was carried out, but ${id} has been closed since.`, {
+    hint: 'Call perspective_start, with a new idempotency_key.',
   });
 }
 
@@ -84,9 +91,13 @@ export function outdated({ version }: Perspective, given: number | undefined): M
 
 export const startPerspective: Decider<Walks, Perspective, { id: string }> = {
   ...walked,
-  reads: ({ id, owner }) => ({ streams: [streams.perspective(id), streams.list(owner)] }),
-  decide({ open }, perspective) {
-    const { id, owner } = perspective;
+  reads: ({ id, owner, branched_from }) => ({
+    streams: [streams.perspective(id), streams.perspective(branched_from ?? id), streams.list(owner)],
+  }),
+  decide({ open, byId }, perspective) {
+    const { id, owner, branched_from } = perspective;
+    // It may have been erased since the caller copied its query.
+    if (byId.get(branched_from ?? id)?.isClosed) return noSuchPerspective();
     if (open.length >= LIMITS.perspectivesOpen)
       return new MindError('too_large', `An agent may have ${LIMITS.perspectivesOpen} perspectives open.`, {
         hint: 'Call perspective_close on one that perspective_list shows.',

@@ -14,9 +14,14 @@ export class Perspectives {
   ) {}
 
   /** Whoever's it is, open or closed. */
-  async any(call: ProjectCall, id: string): Promise<Perspective> {
+  async find(call: ProjectCall, id: string): Promise<Perspective | undefined> {
     const walk = (await this.fold(call, [streams.perspective(id)], call.head)).byId.get(id);
-    if (!walk || !isReached(call, walk)) throw noSuchPerspective();
+    return walk && isReached(call, walk) ? walk : undefined;
+  }
+
+  async any(call: ProjectCall, id: string): Promise<Perspective> {
+    const walk = await this.find(call, id);
+    if (!walk) throw noSuchPerspective();
     return walk;
   }
 

@@ -21,6 +21,7 @@ import { type Committed, EventLog, newId } from '#platform/event-log';
 import { clip } from '#platform/text-search';
 import { isListed } from '../reach.js';
 import {
+  closedSince,
   closePerspective,
   movePerspective,
   outdated,
@@ -169,7 +170,9 @@ export class WalkHandlers {
     const { result, head } = await write().catch((error: unknown) =>
       this.log.refuse<{ id: string }>(call, error),
     );
-    return this.outlook({ ...call, head }, await this.perspectives.any({ ...call, head }, result.id));
+    const walk = await this.perspectives.any({ ...call, head }, result.id);
+    if (walk.isClosed) throw closedSince(walk);
+    return this.outlook({ ...call, head }, walk);
   }
 
   private async outlook(call: Paged, walk: Perspective): Promise<Outlook> {

@@ -123,7 +123,7 @@ export class OpenHandlers {
         await this.changes.printsOf(shelf, { path, hash: node.hash }),
         await this.changes.printsOf(shelf, now),
       ];
-      if (was.get(node.node_id) !== is.get(node.node_id)) stale.push(node);
+      if (!is.has(node.node_id) || was.get(node.node_id) !== is.get(node.node_id)) stale.push(node);
     }
     return stale;
   }

@@ -5,6 +5,8 @@ import {
   fitting,
   LIMITS,
   MindError,
+  projectToWrite,
+  reachesAllProjects,
   type ResultOf,
   type SeenNode,
   type TrailContent,
@@ -16,7 +18,10 @@ import { Activations, type CodeNode, Graphs, nodeCalled, type OpenView, Visits }
 import { Handles } from '#platform/bus';
 import { Objects, TEXT } from '#platform/code-store';
 import { type Committed, EventLog, newId } from '#platform/event-log';
+import { Recipients } from '#platform/recipients';
 import { clip } from '#platform/text-search';
+import { NoticeCopies } from '../notice-copies.js';
+import type { Withdrawn } from '../notices.js';
 import { Perspectives } from '../perspectives/perspectives.js';
 import { conflictsAmong } from './conflicts.js';
 import { assertStorable, BOOSTS, idsOf, merged, PRIMED, sharedNodes, united } from './content.js';
@@ -44,6 +49,8 @@ export class SaveHandlers {
     private readonly activations: Activations,
     private readonly perspectives: Perspectives,
     private readonly trails: Trails,
+    private readonly recipients: Recipients,
+    private readonly copies: NoticeCopies,
   ) {}
 
   @Handles(trailSave)
@@ -59,7 +66,7 @@ export class SaveHandlers {
           open.shelf,
           content.nodes.map(({ hash }) => ({ hash, form: TEXT })),
         );
-      const project = open?.shelf.project ?? args.project ?? call.homeProject ?? null;
+      const project = open?.shelf.project ?? projectToWrite(call);
       return { ...content, project, authors: [caller.agent], merged_from: [] };
     });
     const captured = idsOf(trail.nodes).length;
@@ -91,7 +98,7 @@ export class SaveHandlers {
         sources,
         label ?? clip(sources.map((source) => source.label).join(' + '), LIMITS.titleLength),
       ),
-      project,
+      project: project ?? (reachesAllProjects(call.caller) ? null : projectToWrite(call)),
       authors: [...new Set(sources.flatMap(({ authors }) => authors))],
       merged_from: ids,
     }));
@@ -116,10 +123,11 @@ export class SaveHandlers {
 
   @Handles(trailRemove)
   async remove(call: Call<typeof trailRemove>): Promise<ResultOf<typeof trailRemove>> {
-    await this.trails.read(call, call.args.trail_id).then(
+    const { result, head } = await this.trails.read(call, call.args.trail_id).then(
       ({ id }) => this.log.execute(call, removeTrail, { id, by: call.caller }),
-      (error: unknown) => this.log.refuse(call, error),
+      (error: unknown) => this.log.refuse<Partial<Withdrawn>>(call, error),
     );
+    await this.copies.erased(call, head, result.withdrawn ?? []);
     return { trail_id: call.args.trail_id, removed: true };
   }
 
@@ -130,8 +138,10 @@ export class SaveHandlers {
   ): Promise<Saved> {
     const commit = async (id: string): Promise<Committed<{ id: string }>> => {
       const trail = { ...(await make(id)), id, agent: call.caller.agent };
+      const handTo = call.args.hand_to;
       assertStorable(trail);
-      return this.log.execute(call, saveTrail, { trail, handTo: call.args.hand_to });
+      if (handTo !== undefined) await this.recipients.assertReach(call, [handTo], trail.project);
+      return this.log.execute(call, saveTrail, { trail, handTo });
     };
     const { result, head } = await commit(newId('trail')).catch((error: unknown) =>
       this.log.refuse<{ id: string }>(call, error),

@@ -1,13 +1,15 @@
 import {
+  type Caller,
   type DomainEvent,
   hasRole,
+  mayWriteIn,
   MindError,
+  notForThisKey,
   type PastEvent,
-  type Role,
   type TrailContent,
 } from '#contracts';
 import type { Decider } from '#platform/event-log';
-import { noticeEvent, noticeStream } from '../notices.js';
+import { noticeEvent, noticeStream, withdrawalEvent, type Withdrawn } from '../notices.js';
 
 export interface Trail extends TrailContent {
   id: string;
@@ -16,6 +18,10 @@ export interface Trail extends TrailContent {
   agent: string;
   authors: string[];
   merged_from: string[];
+}
+
+export function streamsOf(id: string): string[] {
+  return [trailStream(id), noticeStream(id)];
 }
 
 export function trailStream(id: string): string {
@@ -32,10 +38,47 @@ export function noSuchTrail(id: string): MindError {
   return new MindError('not_found', `There is no trail ${id}.`, { hint: 'Call trail_list for ids.' });
 }
 
-const kept = {
-  initial: (): Trail | undefined => undefined,
-  evolve: (_: Trail | undefined, event: PastEvent): Trail | undefined => trailOf(event),
+/** The trails that one decision has read. */
+export class KnownTrails {
+  /** Those that are not removed. */
+  readonly live = new Map<string, Trail>();
+  /** Of removed ones too. */
+  readonly projects = new Map<string, string | null>();
+  readonly handedOver = new Set<string>();
+
+  evolve(event: PastEvent): this {
+    if (event.type === 'notice.raised') this.handedOver.add(event.data.about);
+    if (event.type !== 'trail.saved' && event.type !== 'trail.removed') return this;
+    const { id } = event.data;
+    const trail = trailOf(event);
+    this.projects.set(id, event.project);
+    if (trail) this.live.set(id, trail);
+    else this.live.delete(id);
+    return this;
+  }
+
+  /** Takes some trails away, and withdraws their hand-overs. */
+  removal(ids: string[]): { events: DomainEvent[]; erases: string[] } & Withdrawn {
+    const withdrawn = ids.filter((id) => this.handedOver.has(id));
+    const removed = ids.flatMap((id) => this.live.get(id) ?? []).map(removedEvent);
+    const withdrawals = withdrawn.map((id) => withdrawalEvent(this.projects.get(id) ?? null, id));
+    return {
+      events: [...removed, ...withdrawals],
+      erases: [...ids.map(trailStream), ...withdrawn.map(noticeStream)],
+      withdrawn,
+    };
+  }
+}
+
+export const kept = {
+  initial: (): KnownTrails => new KnownTrails(),
+  evolve: (trails: KnownTrails, event: PastEvent): KnownTrails => trails.evolve(event),
 };
+
+function removedEvent({ id, project }: Trail): DomainEvent {
+  const envelope = { stream: trailStream(id), project, subjects: [] };
+  return { type: 'trail.removed', ...envelope, audience: 'workspace', data: { id }, text: null };
+}
 
 function handOver(
   { id, project, agent, label, summary, hypotheses, open_questions }: Trail,
@@ -58,10 +101,13 @@ function handOver(
   );
 }
 
-export const saveTrail: Decider<Trail | undefined, { trail: Trail; handTo?: string }, { id: string }> = {
+export const saveTrail: Decider<KnownTrails, { trail: Trail; handTo?: string }, { id: string }> = {
   ...kept,
-  reads: ({ trail }) => ({ streams: [trailStream(trail.id), noticeStream(trail.id)] }),
-  decide(_, { trail, handTo }) {
+  reads: ({ trail }) => ({ streams: [...streamsOf(trail.id), ...trail.merged_from.map(trailStream)] }),
+  decide({ live }, { trail, handTo }) {
+    // It may have been erased since the caller copied from it.
+    const gone = trail.merged_from.find((source) => !live.has(source));
+    if (gone !== undefined) return noSuchTrail(gone);
     const {
       id,
       project,
@@ -88,30 +134,25 @@ export const saveTrail: Decider<Trail | undefined, { trail: Trail; handTo?: stri
   },
 };
 
-export const removeTrail: Decider<
-  Trail | undefined,
-  { id: string; by: { agent: string; role: Role } },
-  { id: string }
-> = {
+export interface RemoveTrail {
+  id: string;
+  by: Pick<Caller, 'agent' | 'role' | 'projects'>;
+}
+
+/** `withdrawn` is missing from the results that format 1 stored. */
+export const removeTrail: Decider<KnownTrails, RemoveTrail, Partial<Withdrawn>> = {
   ...kept,
-  reads: ({ id }) => ({ streams: [trailStream(id)] }),
-  decide(trail, { id, by }) {
+  reads: ({ id }) => ({ streams: streamsOf(id) }),
+  decide(trails, { id, by }) {
+    const trail = trails.live.get(id);
     if (!trail) return noSuchTrail(id);
+    if (!mayWriteIn(by, trail.project)) return notForThisKey(by, id);
     if (trail.agent !== by.agent && !hasRole(by.role, 'reviewer'))
       return new MindError(
         'forbidden',
         `Only ${trail.agent}, who saved the trail, or a reviewer can remove it.`,
       );
-    const envelope = {
-      stream: trailStream(id),
-      audience: 'workspace' as const,
-      project: trail.project,
-      subjects: [],
-    };
-    return {
-      events: [{ type: 'trail.removed', ...envelope, data: { id }, text: null }],
-      erases: [id],
-      result: { id },
-    };
+    const { withdrawn, ...removal } = trails.removal([id]);
+    return { ...removal, result: { withdrawn } };
   },
 };
