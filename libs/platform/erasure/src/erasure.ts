@@ -52,6 +52,11 @@ export function erasureEvent(
   };
 }
 
+/** For what an erasure appends to a stream that it blanks. Blanking it too would make the erasure's own repeat a conflict. */
+export function withoutText(event: DomainEvent): DomainEvent {
+  return { ...event, text: null };
+}
+
 /** The same for what is hidden as for what does not exist. */
 export function nothingToErase(id: string): MindError {
   return new MindError('not_found', `There is no ${id} that this key can erase.`, {

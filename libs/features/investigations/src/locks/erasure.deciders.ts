@@ -7,6 +7,7 @@ import {
   erasureStream,
   nothingToErase,
   refusalToErase,
+  withoutText,
 } from '#platform/erasure';
 import type { Decider } from '#platform/event-log';
 import { noticeStream, withdrawalEvent, type Withdrawn } from '../notices.js';
@@ -18,11 +19,10 @@ type EraseLock = Erasure & { now: string };
 /** A task is claimed by its name, so without that the claim would keep nobody out. */
 function withoutName(lock: Lock, { by, now }: EraseLock): DomainEvent[] {
   if (lock.end) return [];
-  const unnamed = { ...lock, name: null };
-  if (lock.scope !== 'task' || !isLive(lock, now)) return [lockEvent('lock.unnamed', unnamed)];
+  if (lock.scope !== 'task' || !isLive(lock, now)) return [withoutText(lockEvent('lock.unnamed', lock))];
   const body = 'You no longer hold that task. Claim it again under another name.';
   return [
-    lockEvent('lock.broken', unnamed),
+    withoutText(lockEvent('lock.broken', lock)),
     noticeToHolder(lock, `${by.agent} erased the name of your lock ${lock.id}`, body),
   ];
 }

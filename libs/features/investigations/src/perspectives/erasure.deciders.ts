@@ -7,6 +7,7 @@ import {
   erasureStream,
   nothingToErase,
   refusalToErase,
+  withoutText,
 } from '#platform/erasure';
 import type { Decider } from '#platform/event-log';
 import { changed, listed, streams, walked, type Walks } from './perspective.deciders.js';
@@ -38,7 +39,7 @@ export const erasePerspectives: Decider<Walks, ErasePerspectives, Erased> = {
 
     const closed = walks
       .filter((walk) => doomed.has(walk.id) && !walk.isClosed)
-      .map((walk) => changed('perspective.closed', { ...walk, query: '', name: null }));
+      .map((walk) => withoutText(changed('perspective.closed', walk)));
     const stillOpen = open.filter((other) => !doomed.has(other));
     return {
       events: [
