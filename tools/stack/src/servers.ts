@@ -167,11 +167,14 @@ export async function startRedis({
   password,
   tls,
   durable,
-}: ServerOptions & { durable?: boolean } = {}): Promise<RunningServer> {
+  cluster,
+}: ServerOptions & { durable?: boolean; cluster?: boolean } = {}): Promise<RunningServer> {
   const [program, port, folder] = [redisProgram(), await freePort(), scratchFolder('redis')];
   const { command, host, env } = launcher(program, port, ['-v', `${folder}:${folder}`]);
   command.push('--bind', host, '--save', '', '--maxmemory-policy', 'noeviction');
   if (durable) command.push('--appendonly', 'yes', '--dir', folder);
+  if (cluster)
+    command.push('--cluster-enabled', 'yes', '--cluster-port', String(await freePort()), '--dir', folder);
   if (password) command.push('--requirepass', password);
   if (tls) {
     const { cert, key } = writeIdentity(folder, tls);
