@@ -87,12 +87,13 @@ export const INVESTIGATION_EVENTS = [
   { type: 'lock.watched', ...lock },
   { type: 'lock.rebased', ...lock },
   { type: 'lock.released', ...lock },
-  { type: 'lock.broken', ...lock },
+  // An erasure appends these two without text.
+  { type: 'lock.broken', ...lock, text: lock.text.nullable() },
+  { type: 'lock.unnamed', ...lock, text: lock.text.nullable() },
   { type: 'lock.superseded', ...lock },
-  { type: 'lock.unnamed', ...lock },
   { type: 'perspective.started', ...perspective },
   { type: 'perspective.moved', ...perspective },
-  { type: 'perspective.closed', ...perspective },
+  { type: 'perspective.closed', ...perspective, text: perspective.text.nullable() },
   {
     type: 'perspectives.listed',
     topic: 'perspectives',

@@ -50,7 +50,7 @@ const edge = {
 export const REASONING_EVENTS = [
   { type: 'node.added', ...node },
   { type: 'node.updated', ...node },
-  { type: 'node.deleted', ...node },
+  { type: 'node.deleted', ...node, text: node.text.nullable() },
   { type: 'edge.added', ...edge },
   { type: 'edge.deleted', ...edge },
   {

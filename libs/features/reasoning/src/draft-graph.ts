@@ -1,4 +1,12 @@
-import { type Caller, DEFAULT_SETTINGS, type DomainEvent, MindError, type PastEvent } from '#contracts';
+import {
+  type Caller,
+  DEFAULT_SETTINGS,
+  type DomainEvent,
+  mayWriteIn,
+  MindError,
+  notForThisKey,
+  type PastEvent,
+} from '#contracts';
 import { cycleThrough, isSameLink, Links } from './links.js';
 import {
   type Edge,
@@ -69,8 +77,11 @@ export class DraftGraph {
     const outcome =
       edgesFrom(edge.from).find((other) => isSameLink(other, edge)) ??
       cycleThrough(edge, [from.node_type, to.node_type].sort().join() === 'decision,option', edgesFrom);
-    if (!outcome) this.append(edgeEvent('edge.added', edge, from.project ?? to.project));
-    return outcome ?? edge;
+    if (outcome) return outcome;
+    const project = from.project ?? to.project;
+    if (!mayWriteIn(reasoner.by, project)) return notForThisKey(reasoner.by, 'An edge between those nodes');
+    this.append(edgeEvent('edge.added', edge, project));
+    return edge;
   }
 
   /** It belongs to the agent, whatever connection or key it comes by. */

@@ -1,4 +1,4 @@
-import { type graphImport, MindError, type ResultOf } from '#contracts';
+import { type graphImport, mayWriteIn, MindError, notForThisKey, type ResultOf } from '#contracts';
 import type { Decider } from '#platform/event-log';
 import { type DraftGraph, drafting, type Reasoner } from './draft-graph.js';
 import { type Edge, isReached, type Node } from './node.js';
@@ -16,6 +16,8 @@ function takeNode(graph: DraftGraph, { by }: Reasoner, node: Node): Outcome {
   if (current?.updated_at === node.updated_at) return { outcome: 'unchanged', id };
   if (current && current.updated_at > node.updated_at)
     return { outcome: 'skipped', id, note: 'it has been updated here since' };
+  if (current && !mayWriteIn(by, current.project))
+    return { outcome: 'refused', id, note: notForThisKey(by, 'It').message };
   graph.put(
     current ? { ...node, project: current.project, author: current.author, anchors: current.anchors } : node,
   );

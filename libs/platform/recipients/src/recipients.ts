@@ -63,7 +63,7 @@ export class Recipients implements OnModuleInit {
   async note({ workspace, agent, keyId, projects }: Caller): Promise<void> {
     const whose = [workspace, agent, keyId].join('\n');
     if (this.noted.get(whose) === projects.join('\n')) return;
-    await this.database.query(
+    await this.database.writeIfPossible(
       `WITH expired AS (
          DELETE FROM key_uses WHERE ctid IN (
            SELECT ctid FROM key_uses WHERE workspace = $1 AND agent <> $2 AND used_at < ${KEPT_SINCE}
