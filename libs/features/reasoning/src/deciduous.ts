@@ -25,6 +25,7 @@ const RENAMED = new Map([
 ]);
 const OWN_ID = /^node_[0-9a-f]{16}$/;
 const importedNode = z.object({ ...newNode.shape, branch: z.string().max(LIMITS.branchLength).optional() });
+const importedEdge = z.object({ edge_type: z.enum(EDGE_TYPES) });
 
 /** Gives each change id its node: one that the import's project lists already, else the same new one at every import. */
 export function idsFor(
@@ -32,15 +33,8 @@ export function idsFor(
   listed: Node[],
   project: string | null,
 ): (changeId: string) => string {
-  const known = new Map(
-    listed.flatMap(
-      ({ id, origin }) =>
-        [
-          [id, id],
-          [origin?.change_id ?? id, id],
-        ] as const,
-    ),
-  );
+  const known = new Map<string, string>();
+  for (const { id, origin } of listed) known.set(id, id).set(origin?.change_id ?? id, id);
   // A node of our own export keeps its id, unless another project has it.
   const isFree = (changeId: string): boolean => OWN_ID.test(changeId) && !graph.nodes.has(changeId);
   return (changeId) =>
@@ -98,7 +92,7 @@ export function edgeFrom(
   { deletedLinks }: ReasoningGraph,
 ): Edge {
   refuseUnfit(portable);
-  const { edge_type } = readArguments(z.object({ edge_type: z.enum(EDGE_TYPES) }), portable);
+  const { edge_type } = readArguments(importedEdge, portable);
   const [from, to] = [idOf(portable.from_change_id), idOf(portable.to_change_id)];
   const { id: number, weight, rationale, created_at } = portable;
   return {

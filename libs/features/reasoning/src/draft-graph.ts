@@ -7,7 +7,8 @@ import {
   notForThisKey,
   type PastEvent,
 } from '#contracts';
-import { cycleThrough, isSameLink, Links } from './links.js';
+import { Cycles } from './cycles.js';
+import { Links } from './links.js';
 import {
   type Edge,
   edgeEvent,
@@ -43,6 +44,7 @@ export class DraftGraph {
   readonly deletedEdges = new Set<string>();
   private readonly recent = new Links();
   private readonly leases = new Map<string, { holder: string; until: string }>();
+  private cycles?: Cycles;
   private hasLeases = DEFAULT_SETTINGS.leases;
 
   evolve(event: DomainEvent): this {
@@ -63,8 +65,8 @@ export class DraftGraph {
     this.append(nodeEvent(this.nodes.has(node.id) ? 'node.updated' : 'node.added', node));
   }
 
-  /** Returns the edge that links them so: this one, or one that was there. */
-  link(reasoner: Reasoner, edge: Edge): Edge | MindError {
+  /** Takes one of a batch's edges. Returns the edge that links them so: this one, or one that was there. */
+  link(reasoner: Reasoner & { edges: Edge[] }, edge: Edge): Edge | MindError {
     const [from, to] = [this.node(reasoner, edge.from), this.node(reasoner, edge.to)];
     if (from instanceof MindError) return from;
     if (to instanceof MindError) return to;
@@ -74,13 +76,14 @@ export class DraftGraph {
       });
     }
     const edgesFrom = (id: string): Edge[] => [...reasoner.known.edgesFrom(id), ...this.recent.from(id)];
-    const outcome =
-      edgesFrom(edge.from).find((other) => isSameLink(other, edge)) ??
-      cycleThrough(edge, [from.node_type, to.node_type].sort().join() === 'decision,option', edgesFrom);
+    this.cycles ??= new Cycles(reasoner.edges, edgesFrom);
+    const isOfOptionAndDecision = [from.node_type, to.node_type].sort().join() === 'decision,option';
+    const outcome = this.cycles.twinOf(edge) ?? this.cycles.closedBy(edge, isOfOptionAndDecision);
     if (outcome) return outcome;
     const project = from.project ?? to.project;
     if (!mayWriteIn(reasoner.by, project)) return notForThisKey(reasoner.by, 'An edge between those nodes');
     this.append(edgeEvent('edge.added', edge, project));
+    this.cycles.add(edge);
     return edge;
   }
 

@@ -24,11 +24,11 @@ function takeNode(graph: DraftGraph, { by }: Reasoner, node: Node): Outcome {
   return { outcome: current ? 'updated' : 'created', id };
 }
 
-function takeEdge(graph: DraftGraph, reasoner: Reasoner, edge: Edge): Outcome {
+function takeEdge(graph: DraftGraph, growth: Growth, edge: Edge): Outcome {
   if (graph.deletedEdges.has(edge.id)) return { outcome: 'skipped', note: 'it was deleted here' };
   if ([edge.from, edge.to].some((id) => graph.nodes.has(id) && !graph.nodes.get(id)))
     return { outcome: 'skipped', note: 'one of its nodes was deleted here' };
-  const linked = graph.link(reasoner, edge);
+  const linked = graph.link(growth, edge);
   if (!(linked instanceof MindError))
     return { outcome: linked === edge ? 'created' : 'unchanged', id: linked.id };
   return {
