@@ -1,4 +1,5 @@
-import { extract, FILE, keysOf, languageOf, linkFile, Parse } from '#platform/languages';
+import { cached, extract, FILE, keysOf, languageOf, linkFile, Parse } from '#platform/languages';
+import { runPaced } from '#platform/pacing';
 
 export async function parsed(path, text) {
   return new Parse(Buffer.from(await extract(languageOf(path), text)));
@@ -16,18 +17,23 @@ export async function linked(texts, project = 'sample') {
     byPath.set(path, file);
     for (const key of keysOf(file)) byKey.set(key, [...(byKey.get(key) ?? []), file]);
   }
+  const remembered = new Map();
   const files = {
     project,
     at: (path) => byPath.get(path),
     providing: (key) => byKey.get(key) ?? [],
-    remember: (_, lookUp) => lookUp(),
+    remember: (key, lookUp) => cached(remembered, key, () => [lookUp()])[0],
+    inCommon: (work) => work(),
   };
   const label = (path, index) =>
     index === FILE ? path : `${path}#${byPath.get(path).outline.definitions[index].name}`;
   const [links, unresolved] = [[], []];
   for (const file of byPath.values()) {
-    const found = linkFile(file, file.parse.uses(), files);
-    for (const link of found.links)
+    const found = await runPaced(linkFile(file, file.parse.uses(), files));
+    const fanned = found.fans.flatMap(({ targets, ...link }) =>
+      targets.map(({ path, index }) => ({ ...link, path, target: index })),
+    );
+    for (const link of [...found.links, ...fanned])
       links.push({ ...link, from: label(file.path, link.source), to: label(link.path, link.target) });
     for (const { source, name } of found.unresolved) unresolved.push(`${label(file.path, source)} ${name}`);
   }

@@ -30,7 +30,7 @@ export class Activations implements OnModuleInit {
 
   async note({ workspace, project }: Shelf, agent: string, nodeIds: string[]): Promise<void> {
     if (nodeIds.length === 0) return;
-    await this.database.query(
+    await this.database.writeIfPossible(
       `INSERT INTO activations VALUES ($1, $2, $3, $4, now()) ON CONFLICT (workspace, project, agent) DO UPDATE
        SET at = now(), node_ids = ($4::text[] || ARRAY(
          SELECT id FROM unnest(activations.node_ids) WITH ORDINALITY AS earlier (id, place)

@@ -17,6 +17,7 @@ import { Handles, OperationClient } from '#platform/bus';
 import { Catalogues, Contents, Objects, type Shelf, Tree, TREE, Trees } from '#platform/code-store';
 import { LogReader } from '#platform/event-log';
 import type { Definition } from '#platform/languages';
+import { mapPaced } from '#platform/pacing';
 import { type FileChange, fileChanges, symbolChanges } from './graph/changes.js';
 import { Graphs, type OpenView } from './graphs.js';
 import { Learnings } from './learning/learnings.js';
@@ -171,7 +172,10 @@ export class DriftHandler {
       return new Map(parses.map(({ outline }, i) => [files[i]?.path, outline.definitions]));
     };
     const [was, is] = await Promise.all([definitionsIn(before), definitionsIn(after)]);
-    return paths.flatMap((path) => symbolChanges(path, was.get(path) ?? [], is.get(path) ?? []));
+    const changed = await mapPaced(paths, (path) =>
+      symbolChanges(path, was.get(path) ?? [], is.get(path) ?? []),
+    );
+    return changed.flat();
   }
 
   /** A cursor's hashes are the caller's word, so the project must be seen to have them. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Dimension, DIMENSIONS } from '#contracts';
 import { FILE } from '#platform/languages';
+import { mapPaced } from '#platform/pacing';
 import type { CodeNode } from './graph/graph-file.js';
 import type { CodeCall, OpenView } from './graphs.js';
 import { Learnings } from './learning/learnings.js';
@@ -65,9 +66,12 @@ export class Finder {
     ]);
     const learned = lessons.biasFor(open.graph, question.terms, Date.now());
     const parts = new Map(
-      [...new Set(nodes.map(({ file }) => file))].map((file) => [file, words.partScores(file)]),
+      await mapPaced(
+        new Set(nodes.map(({ file }) => file)),
+        (file) => [file, words.partScores(file)] as const,
+      ),
     );
-    const ofWords = nodes.map((node) =>
+    const ofWords = await mapPaced(nodes, (node) =>
       node
         .withContents()
         .reduce((best, { index }) => Math.max(best, parts.get(node.file)?.[index + 1] ?? 0), 0),
@@ -79,7 +83,7 @@ export class Finder {
       )?.score ?? 0;
     const [bySymbol, byFile] = [scaled(ofWords), scaled(ofFiles)];
     return scaled(
-      nodes.map((node, i) => {
+      await mapPaced(nodes, (node, i) => {
         const evidence =
           (bySymbol[i] ?? 0) + WEIGHTS.symbol * (byFile[i] ?? 0) + WEIGHTS.meaning * ofMeaning(node);
         return Math.max(

@@ -5,6 +5,7 @@ import type { Call } from '#contracts';
 import {
   Catalogues,
   Contents,
+  type FileRef,
   type Project,
   type ProjectCall,
   type Shelf,
@@ -13,7 +14,7 @@ import {
   ViewUses,
 } from '#platform/code-store';
 import { type Cache, Caches } from '#platform/event-log';
-import { mapPaced } from '#platform/pacing';
+import { forEachPaced, mapPaced } from '#platform/pacing';
 import { Graph } from './graph/graph.js';
 import { GraphFile } from './graph/graph-file.js';
 
@@ -84,10 +85,11 @@ export class Graphs {
     const nearest = others[0] ?? Graph.empty(shelf.project);
 
     const changes = new Map<string, GraphFile | undefined>();
-    const unread = tree.since(nearest.tree).flatMap(({ path, after }) => {
+    const unread: FileRef[] = [];
+    await forEachPaced(tree.since(nearest.tree), ({ path, after }) => {
       const shared = after && others.find((graph) => graph.file(path)?.hash === after.hash)?.file(path);
       changes.set(path, shared);
-      return after && !shared ? [after] : [];
+      if (after && !shared) unread.push(after);
     });
     await mapPaced(await this.contents.parses(shelf, unread), (parse, i) => {
       const { path = '', hash = '' } = unread[i] ?? {};

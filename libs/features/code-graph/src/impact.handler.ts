@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, fitting, impact, IMPACT_PAGE, pageOf, type ResultOf } from '#contracts';
 import { Handles } from '#platform/bus';
+import { mapPaced, sortPaced } from '#platform/pacing';
 import { nodeCalled } from './graph/lookup.js';
 import { Reach } from './graph/reach.js';
 import { Learnings } from './learning/learnings.js';
@@ -23,29 +24,29 @@ export class ImpactHandler {
     const { node_id, depth, direction, limit } = call.args;
     const { graph, shelf, named } = await this.visits.open(call);
     const learned = (await this.learnings.at(shelf, call.head)).biasFor(graph, new Map(), Date.now());
-    const start = nodeCalled(graph, node_id, named.branch);
+    const start = await nodeCalled(graph, node_id, named.branch);
     const reach = new Reach(graph, start);
 
-    const affected = reach
-      .within(depth, direction)
-      .map(({ node, ...how }) => ({
-        row: { node_id: node.id, path: node.file.path, ...how },
-        weight: how.confidence + (learned?.of(node) ?? 0) - Number(node.isTest),
-      }))
-      .sort(
-        (a, b) => a.row.hops - b.row.hops || b.weight - a.weight || (a.row.node_id < b.row.node_id ? -1 : 1),
-      )
-      .map(({ row }) => row);
+    const weighed = await mapPaced(await reach.within(depth, direction), ({ node, ...how }) => ({
+      row: { node_id: node.id, path: node.file.path, ...how },
+      weight: how.confidence + (learned?.of(node) ?? 0) - Number(node.isTest),
+    }));
+    const sorted = await sortPaced(
+      weighed,
+      (a, b) => a.row.hops - b.row.hops || b.weight - a.weight || (a.row.node_id < b.row.node_id ? -1 : 1),
+    );
+    const affected = sorted.map(({ row }) => row);
 
     const most = Math.max(SIDE_LIST.items, limit ?? 0);
     const shortened = <Item>(items: Item[]): Item[] =>
       fitting(items.slice(0, most), limit === undefined ? SIDE_LIST.bytes : 50 * SIDE_LIST.bytes);
-    const [tests, unresolved] = [reach.tests(most), reach.unresolved(direction)];
+    const tests = await reach.tests(most);
+    const unresolved = await reach.unresolved(direction);
     const testsShown = shortened(tests.paths);
     const beside = {
       tests: testsShown,
       tests_truncated: tests.truncated || testsShown.length < tests.paths.length,
-      imported_by: shortened(direction === 'dependencies' ? [] : reach.importers()),
+      imported_by: shortened(direction === 'dependencies' ? [] : await reach.importers()),
       unresolved: shortened(
         unresolved
           .slice(0, most)

@@ -3,6 +3,7 @@ export { CodeGraphModule } from './code-graph.module.js';
 export { Finder, rounded } from './finder.js';
 export type { Edge, Graph } from './graph/graph.js';
 export type { CodeNode, GraphFile } from './graph/graph-file.js';
+export { Incoming } from './graph/incoming.js';
 export { ambiguous, nodeCalled, nodesCalled } from './graph/lookup.js';
 export { type CodeCall, Graphs, type OpenView } from './graphs.js';
 export { Learnings } from './learning/learnings.js';

@@ -3,6 +3,7 @@ import { activate, type Call, fitting, learn, LIMITS, MindError, type ResultOf, 
 import { Handles } from '#platform/bus';
 import { EventLog, newId } from '#platform/event-log';
 import { isAtOrWithin } from '#platform/languages';
+import { filterPaced } from '#platform/pacing';
 import { Activations } from './activations.js';
 import { Finder, rounded } from './finder.js';
 import { ambiguous, nodesCalled } from './graph/lookup.js';
@@ -88,8 +89,10 @@ export class RankingHandlers {
   async learn(call: Call<typeof learn>): Promise<ResultOf<typeof learn>> {
     const { query, feedback, node_ids } = call.args;
     const { graph, shelf, named } = await this.visits.open(call);
-    const given = node_ids.map((typed) => ({ typed, nodes: nodesCalled(graph, typed) }));
-    for (const { typed, nodes } of given) if (nodes.length > 1) throw ambiguous(typed, nodes);
+    const given = await Promise.all(
+      node_ids.map(async (typed) => ({ typed, nodes: await nodesCalled(graph, typed) })),
+    );
+    for (const { typed, nodes } of given) if (nodes.length > 1) throw await ambiguous(typed, nodes);
     const known = new Map(given.flatMap(({ nodes }) => nodes.map((node) => [node.id, node])));
     const unknown = given.flatMap(({ typed, nodes }) => (nodes.length === 0 ? [typed] : []));
     if (known.size === 0)
@@ -105,10 +108,11 @@ export class RankingHandlers {
     const nodeIds = [...known.keys()];
     const lesson = { id: newId('lesson'), project: shelf.project, query, feedback, nodeIds };
     const { result } = await this.log.execute(call, giveFeedback, lesson);
-    const edges = [...known.values()].flatMap((node) => [
-      ...graph.uses(node),
-      ...graph.usesOf(node).filter((edge) => !known.has(edge.node.id)),
-    ]);
-    return { ...result, ...named, node_ids: nodeIds, unknown, edges_changed: edges.length };
+    let edges = 0;
+    for (const node of known.values()) {
+      const fromOthers = await filterPaced(await graph.usesOf(node), (edge) => !known.has(edge.node.id));
+      edges += graph.uses(node).length + fromOthers.length;
+    }
+    return { ...result, ...named, node_ids: nodeIds, unknown, edges_changed: edges };
   }
 }

@@ -13,31 +13,37 @@ import { Reasonings } from '#features/reasoning';
 import { Handles, OperationClient } from '#platform/bus';
 import { Contents } from '#platform/code-store';
 import { FILE, lastName } from '#platform/languages';
+import { filterPaced, forEachPaced, sortPaced } from '#platform/pacing';
 import type { Edge } from './graph/graph.js';
 import type { CodeNode } from './graph/graph-file.js';
 import { nodeCalled } from './graph/lookup.js';
 import { Visits } from './visits.js';
 
 const LIST_BYTES = 1_600;
+/** More than fit in those bytes. */
+const LIST_ITEMS = 200;
 const ENTRIES_SHOWN = 10;
 const LONGEST_LINE = 2_000;
 
 type Read = ResultOf<typeof codeRead>;
 
-function neighbours(edges: Edge[]): Read['callers'] {
+async function nearest(edges: Edge[]): Promise<Read['callers']> {
   const rank = ({ node, relation }: Edge): number => 2 * Number(relation === 'imports') + Number(node.isTest);
-  return edges
-    .toSorted((a, b) => rank(a) - rank(b) || b.confidence - a.confidence)
+  const sorted = await sortPaced(edges, (a, b) => rank(a) - rank(b) || b.confidence - a.confidence);
+  const rows = sorted
+    .slice(0, LIST_ITEMS)
     .map(({ node, relation, line, confidence }) => ({ node_id: node.id, via: relation, line, confidence }));
+  return fitting(rows, LIST_BYTES);
 }
 
 /** The ways in which an entry may cite a node. What is said of a file concerns its symbols, and the other way round. */
-function refsTo(project: string, node: CodeNode): string[] {
+async function refsTo(project: string, node: CodeNode): Promise<string[]> {
   const file = `${project}:${node.file.path}`;
-  const names = node
-    .withContents()
-    .flatMap(({ definition }) => (definition ? [definition.name, lastName(definition.name)] : []));
-  return [file, ...new Set(names.map((name) => `${file}#${name}`))];
+  const refs = new Set([file]);
+  await forEachPaced(node.withContents(), ({ definition }) => {
+    if (definition) refs.add(`${file}#${definition.name}`).add(`${file}#${lastName(definition.name)}`);
+  });
+  return [...refs];
 }
 
 @Injectable()
@@ -52,13 +58,13 @@ export class ReadHandler {
   @Handles(codeRead)
   async read(call: Call<typeof codeRead>): Promise<Read> {
     const { graph, shelf, named } = await this.visits.open(call);
-    const node = nodeCalled(graph, call.args.node_id, named.branch);
+    const node = await nodeCalled(graph, call.args.node_id, named.branch);
     const { file, definition, lines } = node;
     const from = Math.max(lines[0], call.args.from_line ?? 1);
     if (from > Math.max(lines[1], 1))
       throw new MindError('invalid', `from_line is past the end of ${node.id}, which is line ${lines[1]}.`);
 
-    const refs = refsTo(shelf.project, node);
+    const refs = await refsTo(shelf.project, node);
     const [text, decisions, citing] = await Promise.all([
       this.contents.text(shelf, file.hash),
       this.reasonings.citing(call, refs, ENTRIES_SHOWN),
@@ -71,14 +77,17 @@ export class ReadHandler {
     ]);
     const isOutside = (edge: Edge): boolean => node.index !== FILE || edge.node.file !== file;
     const all = {
-      contains: node.members().map(({ id }) => id),
-      callers: neighbours(graph.usesOf(node).filter(isOutside)),
-      callees: neighbours(graph.uses(node).filter(isOutside)),
+      contains: node.members(),
+      callers: await filterPaced(await graph.usesOf(node), isOutside),
+      callees: await filterPaced(graph.uses(node), isOutside),
     };
     const shown = {
-      contains: fitting(all.contains, LIST_BYTES),
-      callers: fitting(all.callers, LIST_BYTES),
-      callees: fitting(all.callees, LIST_BYTES),
+      contains: fitting(
+        all.contains.slice(0, LIST_ITEMS).map(({ id }) => id),
+        LIST_BYTES,
+      ),
+      callers: await nearest(all.callers),
+      callees: await nearest(all.callees),
     };
     const { doc, fingerprint } = definition ?? file.outline;
     const about = {

@@ -49,7 +49,7 @@ export class Visits implements OnModuleInit {
     const { whose, sight } = visitOf(call, open);
     const [key, seen] = [whose.join('\n'), `${sight.tree} ${call.head.topics.learning}`];
     if (this.noted.get(key) === seen) return open;
-    await this.database.query(
+    await this.database.writeIfPossible(
       `INSERT INTO visits VALUES ($1, $2, $3, $4, $5, $5) ON CONFLICT (workspace, project, view, agent) DO UPDATE SET latest = $5,
        baseline = CASE WHEN ${SESSION_HAS_ENDED} THEN visits.latest ELSE visits.baseline END`,
       [...whose, JSON.stringify(sight)],

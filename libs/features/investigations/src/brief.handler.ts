@@ -13,6 +13,7 @@ import {
 import { Handles } from '#platform/bus';
 import { type Lock, LockBooks, rootsMeeting } from '#platform/claims';
 import { isWithin, nodeId, spotOf } from '#platform/languages';
+import { filterPaced } from '#platform/pacing';
 import { clip, queryTerms } from '#platform/text-search';
 import { Area, innermost } from './area.js';
 import { Changes } from './changes.js';
@@ -120,8 +121,8 @@ export class BriefHandler {
     };
     const namedBy = async (typed: string): Promise<CodeNode[]> => {
       const folder = viewPath(typed);
-      const inside = folder ? open.graph.files.filter(({ path }) => isWithin(path, folder)) : [];
-      if (inside.length === 0) return nodesCalled(open.graph, typed).slice(0, PER_FOLDER);
+      const inside = folder ? await filterPaced(open.graph.files, ({ path }) => isWithin(path, folder)) : [];
+      if (inside.length === 0) return (await nodesCalled(open.graph, typed)).slice(0, PER_FOLDER);
       const matching = await best(folder, PER_FOLDER);
       return matching.length > 0 ? matching : inside.slice(0, PER_FOLDER).map((file) => file.node());
     };

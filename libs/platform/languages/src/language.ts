@@ -15,8 +15,13 @@ export interface Files {
   at(path: string): SourceFile | undefined;
   /** The files whose language lists this among their keys, in order of path. */
   providing(key: string): readonly SourceFile[];
-  /** Shares a look-up among the files that are linked together. Its result must follow from the key and these files. */
+  /**
+   * Shares a look-up among the files that are linked together. Its result must follow from the key and these files.
+   * When look-ups have taken long, it throws so that other calls get a turn, and the file is linked anew.
+   */
   remember<Result>(key: string, lookUp: () => Result): Result;
+  /** For work on an index that grows as files are linked. Whoever uses one rests on all that went into any. It may throw too. */
+  inCommon<Result>(work: () => Result): Result;
 }
 
 /** What an import names. It has no file if it is a mere folder, or if it should be in the project and is not. */
@@ -46,6 +51,8 @@ export interface Language {
   locate?(specifier: string, from: SourceFile, files: Files): Module | undefined;
   /** A member of a module that none of its files exports. */
   submodule?(parent: Module, name: string, files: Files): Module | undefined;
+  /** The names of the modules that have a submodule of this name, which a wildcard import passes on. */
+  packagesWith?(name: string, files: Files): string[];
   /** Whether a wildcard import brings this name. By default it brings all. */
   inWildcard?(name: string, from: Module): boolean;
   /** The method that making an instance of a class runs. */

@@ -26,6 +26,17 @@ export async function mapPaced<Item, Result>(
   return results;
 }
 
+export async function filterPaced<Item>(
+  items: Iterable<Item>,
+  isWanted: (item: Item) => unknown,
+): Promise<Item[]> {
+  const wanted: Item[] = [];
+  await forEachPaced(items, (item) => {
+    if (isWanted(item)) wanted.push(item);
+  });
+  return wanted;
+}
+
 export async function runPaced<Result>(steps: Steps<Result>): Promise<Result> {
   for (;;) {
     if (isSliceSpent()) await nextSlice();

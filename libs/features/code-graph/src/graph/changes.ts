@@ -1,6 +1,6 @@
 import type { drift, ListedFile, ResultOf } from '#contracts';
 import type { Difference } from '#platform/code-store';
-import { type Definition, nodeId } from '#platform/languages';
+import { append, type Definition, nodeId } from '#platform/languages';
 
 type Drift = ResultOf<typeof drift>;
 
@@ -9,8 +9,7 @@ export type FileChange = Drift['changed_files'][number];
 /** A content that left one path and came to another was renamed. */
 export function fileChanges(differences: Difference[]): FileChange[] {
   const gone = new Map<string, ListedFile[]>();
-  for (const { before, after } of differences)
-    if (before && !after && !gone.get(before.hash)?.push(before)) gone.set(before.hash, [before]);
+  for (const { before, after } of differences) if (before && !after) append(gone, before.hash, before);
   const changes = differences.map(({ path, before, after }): FileChange => {
     const from = after && !before ? gone.get(after.hash)?.pop()?.path : undefined;
     return from

@@ -1,4 +1,5 @@
 import {
+  append,
   type Definition,
   FILE,
   fileNameOf,
@@ -34,6 +35,9 @@ export class GraphFile implements SourceFile {
   readonly partLengths: Uint32Array;
   readonly length: number = 0;
   readonly serial = filesMade++;
+  /** Indexes of definitions. Both are made when they are first needed. */
+  private byName?: Map<string, number[]>;
+  private byParent?: Map<number, number[]>;
 
   constructor(
     readonly path: string,
@@ -64,6 +68,17 @@ export class GraphFile implements SourceFile {
     return this.outline.definitions.map((_, index) => this.node(index));
   }
 
+  symbol(kind: string | undefined, name: string): CodeNode | undefined {
+    this.byName ??= this.indexBy((definition) => definition.name);
+    const index = this.byName.get(name)?.find((other) => this.outline.definitions[other]?.kind === kind);
+    return index === undefined ? undefined : this.node(index);
+  }
+
+  childrenOf(index: number): readonly number[] {
+    this.byParent ??= this.indexBy(({ parent }) => parent);
+    return this.byParent.get(index) ?? [];
+  }
+
   /** The innermost symbol that holds a line, else the file. */
   nodeAt(line: number): CodeNode {
     return this.node(
@@ -71,6 +86,12 @@ export class GraphFile implements SourceFile {
         spans.some(([first, last]) => first <= line && line <= last),
       ),
     );
+  }
+
+  private indexBy<Key>(keyOf: (definition: Definition) => Key): Map<Key, number[]> {
+    const index = new Map<Key, number[]>();
+    this.outline.definitions.forEach((definition, i) => append(index, keyOf(definition), i));
+    return index;
   }
 }
 
@@ -104,13 +125,13 @@ export class CodeNode {
   }
 
   members(): CodeNode[] {
-    return this.file.symbols().filter(({ definition }) => definition?.parent === this.index);
+    return this.file.childrenOf(this.index).map((index) => this.file.node(index));
   }
 
   /** Itself, and all that it contains at any depth. */
   withContents(): CodeNode[] {
-    const inside = new Set([this.index]);
-    this.file.outline.definitions.forEach(({ parent }, index) => inside.has(parent) && inside.add(index));
-    return [...inside].map((index) => this.file.node(index));
+    const inside = [this.index];
+    for (const index of inside) for (const child of this.file.childrenOf(index)) inside.push(child);
+    return inside.sort((a, b) => a - b).map((index) => this.file.node(index));
   }
 }

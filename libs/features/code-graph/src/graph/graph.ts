@@ -1,6 +1,7 @@
 import { Tree } from '#platform/code-store';
-import { type Link, readNodeId, type Relation } from '#platform/languages';
-import { mapPaced } from '#platform/pacing';
+import { append, cached, type Fan, type Link, readNodeId, type Relation } from '#platform/languages';
+import { forEachPaced, mapPaced, runPaced, type Steps } from '#platform/pacing';
+import { FanIndex } from './fan-index.js';
 import type { CodeNode, GraphFile } from './graph-file.js';
 import type { LinkedFile } from './linked-file.js';
 import { Linker, lookUpsOf } from './linker.js';
@@ -15,9 +16,12 @@ export interface Edge {
   line: number;
 }
 
+type How = Pick<Link, 'relation' | 'confidence' | 'line'>;
+
 /** The graph of one tree. It never changes: the next is derived from it, and shares all that is the same. */
 export class Graph {
   private listed?: GraphFile[];
+  private fanIndex?: Promise<FanIndex>;
 
   private constructor(
     readonly project: string,
@@ -34,33 +38,23 @@ export class Graph {
 
   /** `changes` has each path whose content differs in the tree, with its new file if it has one. */
   async derive(tree: Tree, changes: ReadonlyMap<string, GraphFile | undefined>): Promise<Graph> {
-    const changed = [...changes].map(([path, after]) => ({ path, before: this.file(path), after }));
-    const providers = this.providers.with(
+    const changed = await mapPaced(changes, ([path, after]) => ({ path, before: this.file(path), after }));
+    const providers = await this.providers.with(
       changed.map(({ path, before, after }) => ({ path, from: before?.keys ?? [], to: after?.keys ?? [] })),
     );
-    const outdated = new Set(
-      changed
-        .filter(({ before, after }) => before?.outline.interfaceHash !== after?.outline.interfaceHash)
-        .flatMap(({ before, after }) => [before, after].flatMap((file) => (file ? lookUpsOf(file) : []))),
-    );
-    const toLink = changed.flatMap(({ after }) => after ?? []);
-    for (const { file, restsOn } of outdated.size > 0 ? this.linked.values() : [])
-      if (!changes.has(file.path) && restsOn.some((lookUp) => outdated.has(lookUp))) toLink.push(file);
+    const toLink = [...changed.flatMap(({ after }) => after ?? []), ...(await this.filesAffectedBy(changes))];
 
-    const linker = new Linker(
-      this.project,
-      (path) => (changes.has(path) ? changes.get(path) : this.file(path)),
-      providers,
-    );
+    const fileAt = (path: string): GraphFile | undefined =>
+      changes.has(path) ? changes.get(path) : this.file(path);
     const linked = new Map(this.linked);
-    for (const path of changes.keys()) linked.delete(path);
-    await mapPaced(toLink, (file) => linked.set(file.path, linker.link(file)));
-    const moves = [...new Set([...changes.keys(), ...toLink.map(({ path }) => path)])].map((path) => ({
+    await forEachPaced(changes.keys(), (path) => linked.delete(path));
+    await runPaced(linkAll(toLink, new Linker(this.project, fileAt, providers), linked));
+    const moves = await mapPaced(new Set([...changes.keys(), ...toLink.map(({ path }) => path)]), (path) => ({
       path,
       from: this.linked.get(path)?.targets ?? [],
       to: linked.get(path)?.targets ?? [],
     }));
-    return new Graph(this.project, tree, linked, providers, this.users.with(moves));
+    return new Graph(this.project, tree, linked, providers, await this.users.with(moves));
   }
 
   get files(): readonly GraphFile[] {
@@ -85,42 +79,101 @@ export class Graph {
     const { path = '', kind, name } = readNodeId(id) ?? {};
     const file = this.file(path);
     if (!file || name === undefined) return file?.node();
-    const index = file.outline.definitions.findIndex(
-      (definition) => definition.name === name && definition.kind === kind,
-    );
-    return index < 0 ? undefined : file.node(index);
+    return file.symbol(kind, name);
   }
 
-  uses({ file, index }: CodeNode): Edge[] {
-    return (this.linked.get(file.path)?.linksFrom(index) ?? []).flatMap((link) => {
-      const target = this.file(link.path);
-      return target ? [edgeTo(target.node(link.target), link)] : [];
-    });
-  }
-
-  usesOf({ file, index }: CodeNode): Edge[] {
-    return this.usersOf(file).flatMap((user) =>
-      user.linksTo(file.path, index).map((link) => edgeTo(user.file.node(link.source), link)),
-    );
-  }
-
-  /** By the index of the definition that is used. Cheaper than asking for each. */
-  usesWithin(file: GraphFile): Map<number, Edge[]> {
-    const edges = new Map<number, Edge[]>();
-    for (const user of this.usersOf(file)) {
-      for (const link of user.linksTo(file.path)) {
-        const edge = edgeTo(user.file.node(link.source), link);
-        if (!edges.get(link.target)?.push(edge)) edges.set(link.target, [edge]);
-      }
+  /**
+   * A search gives the fans that it has `crossed` in this direction. Those are left out and the others are added, since
+   * it would only reach the same nodes again.
+   */
+  uses({ file, index }: CodeNode, crossed?: Set<Fan>): Edge[] {
+    const linked = this.linked.get(file.path);
+    const edges: Edge[] = [];
+    const add = (path: string, target: number, link: How): void => {
+      const node = this.file(path)?.node(target);
+      if (node) edges.push(edgeTo(node, link));
+    };
+    for (const link of linked?.linksFrom(index) ?? []) add(link.path, link.target, link);
+    for (const link of linked?.fanLinksFrom(index) ?? []) {
+      if (crossed?.has(link.targets)) continue;
+      crossed?.add(link.targets);
+      for (const target of link.targets) add(target.path, target.index, link);
     }
     return edges;
   }
 
-  private usersOf({ path }: GraphFile): LinkedFile[] {
-    return this.users.get(path).flatMap((user) => this.linked.get(user) ?? []);
+  /** For many nodes, `Incoming` is cheaper. */
+  async usesOf(node: CodeNode): Promise<Edge[]> {
+    const edges: Edge[] = [];
+    await this.forEachLinkTo(node.file, node.index, (_, edge) => edges.push(edge));
+    return edges.concat(await this.usesThroughFans(node));
+  }
+
+  /** By the index of the definition that is used, and without those through fans. */
+  async usesWithin(file: GraphFile): Promise<Map<number, Edge[]>> {
+    const edges = new Map<number, Edge[]>();
+    await this.forEachLinkTo(file, undefined, (target, edge) => append(edges, target, edge));
+    return edges;
+  }
+
+  async usesThroughFans({ file, index }: CodeNode, crossed?: Set<Fan>): Promise<Edge[]> {
+    this.fanIndex ??= runPaced(FanIndex.of(this.linked.values()));
+    const fans = await this.fanIndex;
+    const edges: Edge[] = [];
+    for (const fan of fans.fansWith(file.path, index)) {
+      if (crossed?.has(fan)) continue;
+      crossed?.add(fan);
+      await forEachPaced(fans.linksTo(fan), ({ file: user, link }) =>
+        edges.push(edgeTo(user.node(link.source), link)),
+      );
+    }
+    return edges;
+  }
+
+  private forEachLinkTo(
+    { path }: GraphFile,
+    index: number | undefined,
+    visit: (target: number, edge: Edge) => void,
+  ): Promise<void> {
+    return forEachPaced(this.users.get(path), (userPath) => {
+      const user = this.linked.get(userPath);
+      if (!user) return;
+      for (const link of user.linksTo(path, index))
+        visit(link.target, edgeTo(user.file.node(link.source), link));
+    });
+  }
+
+  /** The other files whose links rest on something that these changes alter. */
+  private async filesAffectedBy(changes: ReadonlyMap<string, GraphFile | undefined>): Promise<GraphFile[]> {
+    const outdated = new Set<number>();
+    await forEachPaced(changes, ([path, after]) => {
+      const before = this.file(path);
+      if (before?.outline.interfaceHash === after?.outline.interfaceHash) return;
+      for (const file of [before, after])
+        for (const lookUp of file ? lookUpsOf(file) : []) outdated.add(lookUp);
+    });
+    const verdicts = new Map<ReadonlySet<number>, boolean>();
+    const isOutdated = (common: ReadonlySet<number>): boolean =>
+      cached(verdicts, common, () => [...outdated].some((lookUp) => common.has(lookUp)));
+    const affected: GraphFile[] = [];
+    await forEachPaced(
+      outdated.size > 0 ? this.linked.values() : [],
+      ({ file, restsOn: { own, common } }) => {
+        if (changes.has(file.path)) return;
+        if (own.some((lookUp) => outdated.has(lookUp)) || (common && isOutdated(common))) affected.push(file);
+      },
+    );
+    return affected;
   }
 }
 
-function edgeTo(node: CodeNode, { relation, confidence, line }: Link): Edge {
+function* linkAll(files: GraphFile[], linker: Linker, linked: Map<string, LinkedFile>): Steps {
+  for (const file of files) {
+    yield;
+    linked.set(file.path, yield* linker.link(file));
+  }
+}
+
+function edgeTo(node: CodeNode, { relation, confidence, line }: How): Edge {
   return { node, relation, confidence, line };
 }

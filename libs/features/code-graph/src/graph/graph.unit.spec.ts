@@ -7,20 +7,19 @@ import { GraphFile } from './graph-file.js';
 import { nodeCalled, nodesCalled } from './lookup.js';
 import { Reach } from './reach.js';
 
-function described(graph) {
-  const lines = graph.files.flatMap((file) => [
-    ...[file.node(), ...file.symbols()].flatMap((node) => [
-      `${node.id} ${node.lines}`,
-      ...graph
-        .uses(node)
-        .map((edge) => `${node.id} ${edge.relation} ${edge.node.id} ${edge.confidence} ${edge.line}`),
-      ...graph.usesOf(node).map((edge) => `${node.id} is used by ${edge.node.id} ${edge.relation}`),
-    ]),
-    ...graph.linked
-      .get(file.path)
-      .unresolved()
-      .map(({ name, line }) => `${file.path} leaves ${name} ${line}`),
-  ]);
+async function described(graph) {
+  const lines = [];
+  for (const file of graph.files) {
+    for (const node of [file.node(), ...file.symbols()]) {
+      lines.push(`${node.id} ${node.lines}`);
+      for (const edge of graph.uses(node))
+        lines.push(`${node.id} ${edge.relation} ${edge.node.id} ${edge.confidence} ${edge.line}`);
+      for (const edge of await graph.usesOf(node))
+        lines.push(`${node.id} is used by ${edge.node.id} ${edge.relation}`);
+    }
+    for (const { name, line } of graph.linked.get(file.path).unresolved())
+      lines.push(`${file.path} leaves ${name} ${line}`);
+  }
   return { ...graph.size, lines: lines.sort() };
 }
 
@@ -82,10 +81,10 @@ describe('a derived graph', () => {
             delete texts[path];
             if (written !== undefined) texts[renameTo ?? path] = written;
           }
-          const [earlier, before] = [graph, described(graph)];
+          const [earlier, before] = [graph, await described(graph)];
           graph = await graphOf(texts, graph);
-          expect(described(graph)).toEqual(described(await graphOf(texts)));
-          expect(described(earlier)).toEqual(before);
+          expect(await described(graph)).toEqual(await described(await graphOf(texts)));
+          expect(await described(earlier)).toEqual(before);
         }
         edgesAcrossFiles += [...graph.linked.values()].flatMap(({ file, targets }) =>
           targets.filter((path) => path !== file.path),
@@ -107,9 +106,9 @@ describe('a derived graph', () => {
       first,
     );
     expect(second.linked.get('ui.ts')).toBe(first.linked.get('ui.ts'));
-    expect(second.usesOf(second.node('file::fmt.ts::fn::fmt')).map(({ relation }) => relation)).toContain(
-      'calls',
-    );
+    expect(
+      (await second.usesOf(second.node('file::fmt.ts::fn::fmt'))).map(({ relation }) => relation),
+    ).toContain('calls');
   });
 
   it.each(['package.json', 'tsconfig.json'])(
@@ -143,13 +142,13 @@ describe('finding a node', () => {
     ['jobs/a.ts#run', 'file::src/jobs/a.ts::fn::run'],
     ['file::src/jobs/a.ts::fn::stop', 'file::src/jobs/a.ts::fn::Job.stop'],
   ])('reads %s', async (typed, id) => {
-    expect(nodesCalled(await graphOf(texts), typed).map((node) => node.id)).toEqual([id]);
+    expect((await nodesCalled(await graphOf(texts), typed)).map((node) => node.id)).toEqual([id]);
   });
 
   it('lists the candidates of an ambiguous name, and guesses at no other', async () => {
     const graph = await graphOf(texts);
-    expect(() => nodeCalled(graph, 'run', 'main')).toThrow('run could be any of 2 nodes');
-    expect(() => nodeCalled(graph, 'Halt', 'main')).toThrow('main of shop has no Halt');
+    await expect(nodeCalled(graph, 'run', 'main')).rejects.toThrow('run could be any of 2 nodes');
+    await expect(nodeCalled(graph, 'Halt', 'main')).rejects.toThrow('main of shop has no Halt');
   });
 });
 
@@ -168,15 +167,15 @@ describe('reach', () => {
   };
   const reachOf = async (name) => {
     const graph = await graphOf(texts);
-    return new Reach(graph, nodeCalled(graph, name, 'main'));
+    return new Reach(graph, await nodeCalled(graph, name, 'main'));
   };
   const named = (reached) =>
     reached.map(({ node, hops, via }) => `${hops} ${via} ${node.definition?.name ?? node.file.path}`).sort();
 
   it('follows callers through an interface and round a cycle, to exactly the depth', async () => {
     const reach = await reachOf('flush');
-    expect(named(reach.within(2, 'dependents'))).toEqual(['1 calls Disk.save']);
-    expect(named(reach.within(50, 'dependents'))).toEqual([
+    expect(named(await reach.within(2, 'dependents'))).toEqual(['1 calls Disk.save']);
+    expect(named(await reach.within(50, 'dependents'))).toEqual([
       '1 calls Disk.save',
       '3 dispatch place',
       '4 calls post',
@@ -187,28 +186,28 @@ describe('reach', () => {
 
   it('finds tests at any depth, and files that only pass a name on', async () => {
     const reach = await reachOf('flush');
-    expect(reach.tests(10)).toEqual({ paths: ['api.test.ts'], truncated: false });
-    expect(reach.importers()).toEqual(['index.ts']);
+    expect(await reach.tests(10)).toEqual({ paths: ['api.test.ts'], truncated: false });
+    expect(await reach.importers()).toEqual(['index.ts']);
   });
 
   it('counts an override that calls its base as a caller', async () => {
     const graph = await graphOf({
       'a.ts': 'class A { run() {} }\nclass B extends A { run() { super.run(); } }',
     });
-    expect(named(new Reach(graph, nodeCalled(graph, 'A.run', 'main')).within(1, 'dependents'))).toEqual([
-      '1 calls B.run',
-    ]);
+    expect(
+      named(await new Reach(graph, await nodeCalled(graph, 'A.run', 'main')).within(1, 'dependents')),
+    ).toEqual(['1 calls B.run']);
   });
 
   it('goes the other way too', async () => {
-    expect(named((await reachOf('post')).within(1, 'dependencies'))).toEqual([
+    expect(named(await (await reachOf('post')).within(1, 'dependencies'))).toEqual([
       '1 calls again',
       '1 calls place',
     ]);
   });
 
   it('owns up to uses that might be of the node, in its own language only', async () => {
-    const unresolved = (await reachOf('Disk.save')).unresolved('dependents');
+    const unresolved = await (await reachOf('Disk.save')).unresolved('dependents');
     expect(unresolved.map(({ node, line }) => [node.id, line])).toEqual([['file::order.ts::fn::loose', 3]]);
   });
 });

@@ -1,4 +1,11 @@
-import { type FileLinks, type Link, RELATIONS, type Unresolved } from '#platform/languages';
+import {
+  append,
+  type FanLink,
+  type FileLinks,
+  type Link,
+  RELATIONS,
+  type Unresolved,
+} from '#platform/languages';
 import type { GraphFile } from './graph-file.js';
 
 const LINK_CELLS = 4;
@@ -6,26 +13,39 @@ const UNRESOLVED_CELLS = 3;
 /** A link's relation shares a cell with its confidence in percent, and has this many values to itself. */
 const RELATION_SLOTS = 8;
 
+/** A file with more links gets indexes of them when it is first asked. */
+const FEW_LINKS = 500;
+
+/** Hashes of all that was looked up to resolve a file's uses. Many files may share `common`. */
+export interface LookUps {
+  own: Uint32Array;
+  common?: ReadonlySet<number>;
+}
+
 function numbered(names: string[]): Map<string, number> {
   return new Map([...new Set(names)].map((name, i) => [name, i]));
 }
 
 /** A file with its uses resolved against some view, packed. Views in which they resolve alike share it. */
 export class LinkedFile {
-  /** The paths that it has links to. */
+  /** The paths that it has links to, apart from those in fans. */
   readonly targets: string[];
   private readonly names: string[];
   /** Where each target's links start; then source, target, relation with confidence, line; then the unresolved uses. */
   private readonly cells: Int32Array;
+  private readonly fans?: Map<number, FanLink[]>;
+  private groups?: Map<string, number>;
+  /** For each source, the group and the first cell of each of its links. */
+  private bySource?: Map<number, number[]>;
 
   constructor(
     readonly file: GraphFile,
-    { links, unresolved }: FileLinks,
-    /** Hashes of all that was looked up to resolve them. */
-    readonly restsOn: Uint32Array,
+    { links, fans, unresolved }: FileLinks,
+    readonly restsOn: LookUps,
   ) {
     const groups = new Map<string, Link[]>();
-    for (const link of links) if (!groups.get(link.path)?.push(link)) groups.set(link.path, [link]);
+    for (const link of links) append(groups, link.path, link);
+    for (const link of fans) append((this.fans ??= new Map<number, FanLink[]>()), link.source, link);
     const names = numbered(unresolved.map(({ name }) => name));
     this.targets = [...groups.keys()];
     this.names = [...names.keys()];
@@ -48,18 +68,33 @@ export class LinkedFile {
     );
   }
 
+  /** With one for each target of a fan. */
   get linkCount(): number {
-    return (this.cell(this.targets.length) - this.cell(0)) / LINK_CELLS;
+    return this.fanLinks().reduce((sum, { targets }) => sum + targets.length, this.singleLinks);
   }
 
   /** Those to one definition of that file, or to any. */
   linksTo(path: string, target?: number): Link[] {
-    const group = this.targets.indexOf(path);
+    const group = this.groupOf(path);
     return group < 0 ? [] : this.linksIn(group, 1, target);
   }
 
-  linksFrom(source?: number): Link[] {
-    return this.targets.flatMap((_, group) => this.linksIn(group, 0, source));
+  linksFrom(source: number): Link[] {
+    if (this.singleLinks <= FEW_LINKS)
+      return this.targets.flatMap((_, group) => this.linksIn(group, 0, source));
+    this.bySource ??= this.indexBySource();
+    const places = this.bySource.get(source) ?? [];
+    const links: Link[] = [];
+    for (let i = 0; i < places.length; i += 2) links.push(this.linkAt(places[i] ?? 0, places[i + 1] ?? 0));
+    return links;
+  }
+
+  fanLinks(): FanLink[] {
+    return this.fans ? [...this.fans.values()].flat() : [];
+  }
+
+  fanLinksFrom(source: number): FanLink[] {
+    return this.fans?.get(source) ?? [];
   }
 
   leavesUnresolved(names: ReadonlySet<string>): boolean {
@@ -77,21 +112,45 @@ export class LinkedFile {
     return uses;
   }
 
+  private get singleLinks(): number {
+    return (this.cell(this.targets.length) - this.cell(0)) / LINK_CELLS;
+  }
+
+  private groupOf(path: string): number {
+    if (this.singleLinks <= FEW_LINKS) return this.targets.indexOf(path);
+    this.groups ??= numbered(this.targets);
+    return this.groups.get(path) ?? -1;
+  }
+
+  private indexBySource(): Map<number, number[]> {
+    const bySource = new Map<number, number[]>();
+    for (const group of this.targets.keys()) {
+      for (let at = this.cell(group); at < this.cell(group + 1); at += LINK_CELLS) {
+        append(bySource, this.cell(at), group);
+        append(bySource, this.cell(at), at);
+      }
+    }
+    return bySource;
+  }
+
   private linksIn(group: number, column: 0 | 1, wanted: number | undefined): Link[] {
     const links: Link[] = [];
     for (let at = this.cell(group), end = this.cell(group + 1); at < end; at += LINK_CELLS) {
-      if (wanted !== undefined && this.cells[at + column] !== wanted) continue;
-      const kind = this.cell(at + 2);
-      links.push({
-        source: this.cell(at),
-        path: this.targets[group] ?? '',
-        target: this.cell(at + 1),
-        relation: RELATIONS[kind % RELATION_SLOTS] ?? 'references',
-        confidence: Math.trunc(kind / RELATION_SLOTS) / 100,
-        line: this.cell(at + 3),
-      });
+      if (wanted === undefined || this.cells[at + column] === wanted) links.push(this.linkAt(group, at));
     }
     return links;
+  }
+
+  private linkAt(group: number, at: number): Link {
+    const kind = this.cell(at + 2);
+    return {
+      source: this.cell(at),
+      path: this.targets[group] ?? '',
+      target: this.cell(at + 1),
+      relation: RELATIONS[kind % RELATION_SLOTS] ?? 'references',
+      confidence: Math.trunc(kind / RELATION_SLOTS) / 100,
+      line: this.cell(at + 3),
+    };
   }
 
   private cell(at: number): number {

@@ -1,7 +1,10 @@
 import type { Direction } from '#contracts';
-import { CONFIDENCE, FILE, isRunnableTest, type Language, lastName } from '#platform/languages';
+import { CONFIDENCE, type Fan, FILE, isRunnableTest, type Language, lastName } from '#platform/languages';
+import { forEachPaced, pace, sortPaced } from '#platform/pacing';
 import type { Edge, Graph } from './graph.js';
-import type { CodeNode, GraphFile } from './graph-file.js';
+import type { CodeNode } from './graph-file.js';
+import { Incoming } from './incoming.js';
+import type { LinkedFile } from './linked-file.js';
 
 /** The search for tests ends once it has seen this many nodes, and says so. */
 const MOST_SEARCHED = 20_000;
@@ -21,6 +24,14 @@ export interface UnresolvedUse {
   line: number;
 }
 
+/** What one search has been through. To go there again would find nothing nearer or surer. */
+interface Trodden {
+  /** Methods whose callers count as callers of their overrides. */
+  overridden: Set<number>;
+  fansIn: Set<Fan>;
+  fansOut: Set<Fan>;
+}
+
 function isOverride({ relation, node }: Edge): boolean {
   return (relation === 'extends' || relation === 'implements') && node.definition?.kind === 'fn';
 }
@@ -32,38 +43,34 @@ function familyOf({ family, name }: Language): string {
 /** What depends on a node, and what it depends on. A type or a file stands for all that it contains. */
 export class Reach {
   private readonly start: CodeNode[];
-  private readonly usesByFile = new Map<GraphFile, Map<number, Edge[]>>();
+  private readonly incoming: Incoming;
 
   constructor(
     private readonly graph: Graph,
     private readonly node: CodeNode,
   ) {
     this.start = node.withContents();
+    this.incoming = new Incoming(graph);
   }
 
-  within(depth: number, direction: Direction): Reached[] {
+  async within(depth: number, direction: Direction): Promise<Reached[]> {
     const found = new Map<number, Reached>();
+    const keepNearer = (reached: Reached): void => {
+      if (reached.hops < (found.get(reached.node.key)?.hops ?? Infinity))
+        found.set(reached.node.key, reached);
+    };
     for (const way of direction === 'both' ? (['dependents', 'dependencies'] as const) : [direction]) {
-      for (const level of this.levels(way, depth))
-        for (const reached of level)
-          if (reached.hops < (found.get(reached.node.key)?.hops ?? Infinity))
-            found.set(reached.node.key, reached);
+      for await (const level of this.levels(way, depth)) await forEachPaced(level, keepNearer);
     }
     return [...found.values()];
   }
 
   /** Nearest first. */
-  tests(most: number): { paths: string[]; truncated: boolean } {
-    const testsAmong = (nodes: CodeNode[]): string[] =>
-      nodes
-        .flatMap(({ file, definition }) =>
-          definition?.test || (file.isTest && isRunnableTest(file.path)) ? [file.path] : [],
-        )
-        .sort();
-    const paths = new Set(testsAmong(this.start));
+  async tests(most: number): Promise<{ paths: string[]; truncated: boolean }> {
+    const paths = new Set(await testsAmong(this.start));
     let searched = 0;
-    for (const level of this.levels('dependents', Infinity)) {
-      for (const path of testsAmong(level.map(({ node }) => node))) paths.add(path);
+    for await (const level of this.levels('dependents', Infinity)) {
+      for (const path of await testsAmong(level.map(({ node }) => node))) paths.add(path);
       searched += level.length;
       if (paths.size > most || searched > MOST_SEARCHED)
         return { paths: [...paths].slice(0, most), truncated: true };
@@ -72,89 +79,110 @@ export class Reach {
   }
 
   /** Files whose only tie to the symbol is an import or a re-export. */
-  importers(): string[] {
+  async importers(): Promise<string[]> {
     if (this.node.index === FILE) return [];
-    const edges = this.usesOf(this.node);
-    const using = new Set(
-      edges.filter(({ relation }) => relation !== 'imports').map(({ node }) => node.file),
-    ).add(this.node.file);
-    return [...new Set(edges.flatMap(({ node: { file } }) => (using.has(file) ? [] : [file.path])))];
-  }
-
-  unresolved(direction: Direction): UnresolvedUse[] {
-    const { file } = this.node;
-    const names = new Set(
-      this.start.flatMap(({ definition }) =>
-        definition && direction !== 'dependencies' ? [lastName(definition.name)] : [],
-      ),
+    const importing = new Set<string>();
+    const using = new Set([this.node.file.path]);
+    await forEachPaced(await this.incoming.to(this.node), ({ node, relation }) =>
+      (relation === 'imports' ? importing : using).add(node.file.path),
     );
-    const inside = new Set(direction === 'dependents' ? [] : this.start.map(({ index }) => index));
-    return [...this.graph.linked.values()]
-      .filter(
-        (other) =>
-          other.file === file ||
-          (familyOf(other.file.language) === familyOf(file.language) && other.leavesUnresolved(names)),
-      )
-      .sort((a, b) => (a.file.path < b.file.path ? -1 : 1))
-      .flatMap((other) =>
-        other
-          .unresolved()
-          .filter(({ source, name }) => names.has(name) || (other.file === file && inside.has(source)))
-          .map(({ source, name, line }) => ({ node: other.file.node(source), name, line })),
-      );
+    return [...importing].filter((path) => !using.has(path));
   }
 
-  private *levels(way: Exclude<Direction, 'both'>, depth: number): Generator<Reached[]> {
+  async unresolved(direction: Direction): Promise<UnresolvedUse[]> {
+    const { file } = this.node;
+    const names = new Set<string>();
+    const inside = new Set<number>();
+    await forEachPaced(this.start, ({ definition, index }) => {
+      if (definition && direction !== 'dependencies') names.add(lastName(definition.name));
+      if (direction !== 'dependents') inside.add(index);
+    });
+    const suspects: LinkedFile[] = [];
+    await forEachPaced(this.graph.linked.values(), (other) => {
+      const isOfFamily = familyOf(other.file.language) === familyOf(file.language);
+      if (other.file === file || (isOfFamily && other.leavesUnresolved(names))) suspects.push(other);
+    });
+    const uses: UnresolvedUse[] = [];
+    await forEachPaced(await sortPaced(suspects, (a, b) => (a.file.path < b.file.path ? -1 : 1)), (other) => {
+      for (const { source, name, line } of other.unresolved()) {
+        if (names.has(name) || (other.file === file && inside.has(source)))
+          uses.push({ node: other.file.node(source), name, line });
+      }
+    });
+    return uses;
+  }
+
+  private async *levels(way: Exclude<Direction, 'both'>, depth: number): AsyncGenerator<Reached[]> {
     const seen = new Set(this.start.map(({ key }) => key));
+    const trodden: Trodden = { overridden: new Set(), fansIn: new Set(), fansOut: new Set() };
     const waiting: Map<number, Reached>[] = [];
+    const take = (from: Reached, { node, via, ...step }: Reached): void => {
+      if (seen.has(node.key)) return;
+      const hops = from.hops + step.hops;
+      const reached = { node, hops, via, confidence: Math.min(from.confidence, step.confidence) };
+      const rivals = (waiting[hops] ??= new Map());
+      rivals.set(node.key, merged(reached, rivals.get(node.key)));
+    };
     let level = this.start.map((node) => ({ node, hops: 0, via: '', confidence: 1 }));
     for (let hops = 1; hops <= depth; hops++) {
-      for (const from of level) {
-        const steps = way === 'dependents' ? this.dependentsOf(from.node) : this.dependenciesOf(from.node);
-        for (const step of steps) {
-          if (seen.has(step.node.key)) continue;
-          const reached = {
-            ...step,
-            hops: from.hops + step.hops,
-            confidence: Math.min(from.confidence, step.confidence),
-          };
-          const rivals = (waiting[reached.hops] ??= new Map());
-          rivals.set(step.node.key, merged(reached, rivals.get(step.node.key)));
-        }
+      // The surest first, since each fan is crossed only once.
+      for (const from of await sortPaced(level, (a, b) => b.confidence - a.confidence)) {
+        await pace();
+        const steps =
+          way === 'dependents'
+            ? await this.dependentsOf(from.node, trodden)
+            : this.graph.uses(from.node, trodden.fansOut).map(stepAlong);
+        await forEachPaced(steps, (step) => take(from, step));
       }
       if (hops >= waiting.length) return;
-      level = [...(waiting[hops]?.values() ?? [])].filter(({ node }) => !seen.has(node.key));
-      for (const { node } of level) seen.add(node.key);
+      level = [];
+      await forEachPaced(waiting[hops]?.values() ?? [], (reached) => {
+        if (!seen.has(reached.node.key)) level.push(reached);
+        seen.add(reached.node.key);
+      });
       yield level;
     }
   }
 
   /** Whoever calls a method that this one overrides may be calling this one, and counts as a hop further. */
-  private dependentsOf(node: CodeNode): Reached[] {
-    const steps = this.usesOf(node).flatMap((edge) =>
-      edge.relation === 'imports' && node.index !== FILE ? [] : [stepAlong(edge)],
-    );
+  private async dependentsOf(node: CodeNode, trodden: Trodden): Promise<Reached[]> {
+    const steps: Reached[] = [];
+    await forEachPaced(await this.incoming.to(node, trodden.fansIn), (edge) => {
+      if (edge.relation !== 'imports' || node.index === FILE) steps.push(stepAlong(edge));
+    });
     if (node.definition?.kind !== 'fn') return steps;
-    const overridden = new Map([[node.key, node]]);
-    for (const method of overridden.values()) {
-      for (const { node: base } of this.graph.uses(method).filter(isOverride)) overridden.set(base.key, base);
-      if (method.key === node.key) continue;
-      for (const edge of this.usesOf(method))
+    for (const method of await this.newlyOverriddenBy(node, trodden)) {
+      // A fan that leads to a method holds nothing but overrides.
+      await forEachPaced(await this.incoming.withoutFans(method), (edge) => {
         if (!isOverride(edge))
           steps.push({ node: edge.node, hops: 2, via: 'dispatch', confidence: CONFIDENCE.ambiguous });
+      });
     }
     return steps;
   }
 
-  private dependenciesOf(node: CodeNode): Reached[] {
-    return this.graph.uses(node).map(stepAlong);
+  /** At any remove, without those that the search has met. */
+  private async newlyOverriddenBy(node: CodeNode, { overridden, fansOut }: Trodden): Promise<CodeNode[]> {
+    if (overridden.has(node.key)) return [];
+    overridden.add(node.key);
+    const methods = [node];
+    await forEachPaced(methods, (method) => {
+      for (const { node: base } of this.graph.uses(method, fansOut).filter(isOverride)) {
+        if (!overridden.has(base.key)) methods.push(base);
+        overridden.add(base.key);
+      }
+    });
+    return methods.slice(1);
   }
+}
 
-  private usesOf({ file, index }: CodeNode): Edge[] {
-    const uses = this.usesByFile.get(file) ?? this.graph.usesWithin(file);
-    this.usesByFile.set(file, uses);
-    return uses.get(index) ?? [];
-  }
+/** The paths of those that are tests, in order. */
+async function testsAmong(nodes: CodeNode[]): Promise<string[]> {
+  const paths = new Set<string>();
+  await forEachPaced(nodes, ({ file, definition }) => {
+    if (definition?.test || (file.isTest && isRunnableTest(file.path))) paths.add(file.path);
+  });
+  return [...paths].sort();
 }
 
 function stepAlong({ node, relation, confidence }: Edge): Reached {

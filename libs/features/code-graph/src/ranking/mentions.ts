@@ -1,4 +1,5 @@
 import { fileNameOf, lastName } from '#platform/languages';
+import { forEachPaced, mapPaced, pace } from '#platform/pacing';
 import type { CodeNode, GraphFile } from '../graph/graph-file.js';
 import { symbolsLike } from '../graph/lookup.js';
 import type { Place, Question } from './question.js';
@@ -29,34 +30,41 @@ function sharedEnding(a: string[], b: string[]): number {
   return length;
 }
 
-function atPlace(files: GraphFile[], { path, line, symbol, weight }: Place): Mention[] {
-  const written = path.split(/[\\/]/);
-  const candidates = files.flatMap((file) => {
+async function atPlace(files: GraphFile[], place: Place): Promise<Mention[]> {
+  const written = place.path.split(/[\\/]/);
+  const candidates = [];
+  for (const file of files) {
+    await pace();
     const parts = file.path.split('/');
     const fit = sharedEnding(parts, written);
     // The same file name in other folders is another file, most likely a library's.
-    if (fit === 1 && parts.length > 1 && written.length > 1) return [];
-    const atLine = line === undefined ? file.node() : file.nodeAt(line);
-    // The trace may be of another version, in which case the name is worth more than the line.
-    const hasMoved = symbol !== undefined && lastName(atLine.definition?.name ?? '') !== symbol;
-    return [{ node: hasMoved ? (symbolsLike([file], symbol)[0] ?? file.node()) : atLine, fit }];
-  });
-  return bestFitting(candidates, weight);
+    if (fit === 1 && parts.length > 1 && written.length > 1) continue;
+    candidates.push({ node: await nodeAt(file, place), fit });
+  }
+  return bestFitting(candidates, place.weight);
 }
 
-function byName(
+/** A trace may be of another version, in which case its name is worth more than its line. */
+async function nodeAt(file: GraphFile, { line, symbol }: Place): Promise<CodeNode> {
+  const atLine = line === undefined ? file.node() : file.nodeAt(line);
+  if (symbol === undefined || lastName(atLine.definition?.name ?? '') === symbol) return atLine;
+  const [named = file.node()] = await symbolsLike([file], symbol);
+  return named;
+}
+
+async function byName(
   files: readonly GraphFile[],
   modules: Map<string, GraphFile[]>,
   name: string,
   weight: number,
-): Mention[] {
+): Promise<Mention[]> {
   const written = name.split('.');
   const last = lastName(name);
-  const symbols = symbolsLike(files, last).map((node) => {
+  const symbols = await mapPaced(await symbolsLike(files, last), (node) => {
     const own = node.definition?.name.split('.') ?? [];
     return { node, fit: sharedEnding([...node.file.module, ...own], written) };
   });
-  const asModule = (modules.get(last) ?? []).map((file) => ({
+  const asModule = await mapPaced(modules.get(last) ?? [], (file) => ({
     node: file.node(),
     fit: sharedEnding(file.module, written),
   }));
@@ -64,26 +72,29 @@ function byName(
   return bestFitting(candidates, candidates.some(({ fit }) => fit > 0) ? weight : weight * OTHER_CASE);
 }
 
-function grouped(
+async function grouped(
   files: readonly GraphFile[],
   wanted: string[],
   keyOf: (file: GraphFile) => string,
-): Map<string, GraphFile[]> {
+): Promise<Map<string, GraphFile[]>> {
   const groups = new Map(wanted.map((key) => [key, [] as GraphFile[]]));
-  if (groups.size > 0) for (const file of files) groups.get(keyOf(file))?.push(file);
+  if (groups.size > 0) await forEachPaced(files, (file) => groups.get(keyOf(file))?.push(file));
   return groups;
 }
 
 /** The files and symbols that a question names outright: by path, by stack frame or by name. */
-export function mentionsIn(files: readonly GraphFile[], { places, names }: Question): Mention[] {
+export async function mentionsIn(
+  files: readonly GraphFile[],
+  { places, names }: Question,
+): Promise<Mention[]> {
   const nameOf = ({ path }: { path: string }): string => fileNameOf(path.replaceAll('\\', '/'));
-  const byFileName = grouped(files, places.map(nameOf), ({ name }) => name);
+  const byFileName = await grouped(files, places.map(nameOf), ({ name }) => name);
   const dotted = [...names.keys()].filter((name) => name.includes('.'));
-  const modules = grouped(files, dotted.map(lastName), (file) => file.module.at(-1) ?? '');
-  return [
-    ...places.flatMap((place) => atPlace(byFileName.get(nameOf(place)) ?? [], place)),
-    ...[...names].flatMap(([name, weight]) =>
-      byFileName.get(name)?.length ? [] : byName(files, modules, name, weight),
-    ),
-  ];
+  const modules = await grouped(files, dotted.map(lastName), (file) => file.module.at(-1) ?? '');
+  const mentions: Mention[] = [];
+  for (const place of places) mentions.push(...(await atPlace(byFileName.get(nameOf(place)) ?? [], place)));
+  for (const [name, weight] of names) {
+    if (!byFileName.get(name)?.length) mentions.push(...(await byName(files, modules, name, weight)));
+  }
+  return mentions;
 }

@@ -20,7 +20,7 @@ function spelled(name: string): string {
 
 /** What stands for a node's meaning. Tests, variables and undocumented members have none: a type lists its members. */
 export function passageOf(project: string, node: CodeNode): Passage | undefined {
-  const { file, definition, index } = node;
+  const { file, definition } = node;
   const doc = definition?.doc ?? file.outline.doc;
   if (
     node.isTest ||
@@ -28,8 +28,8 @@ export function passageOf(project: string, node: CodeNode): Passage | undefined 
     (!doc && (definition?.kind === 'var' || definition?.parent !== FILE))
   )
     return undefined;
-  const members =
-    definition && isType(definition) ? file.outline.definitions.filter(({ parent }) => parent === index) : [];
+  // Each takes a character at least, so no more can fit.
+  const members = definition && isType(definition) ? node.members().slice(0, PASSAGE_LENGTH) : [];
   const text = [
     spelled(definition?.name ?? ''),
     doc,
@@ -40,7 +40,7 @@ export function passageOf(project: string, node: CodeNode): Passage | undefined 
         .slice(-2)
         .join(' '),
     ),
-    members.map(({ name }) => spelled(lastName(name))).join(', '),
+    members.map((member) => spelled(lastName(member.definition?.name ?? ''))).join(', '),
   ]
     .filter(Boolean)
     .join('. ')

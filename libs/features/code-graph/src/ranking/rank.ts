@@ -1,4 +1,5 @@
 import { FILE, isAtOrWithin } from '#platform/languages';
+import { filterPaced, forEachPaced, mapPaced, pace, sortPaced } from '#platform/pacing';
 import type { Graph } from '../graph/graph.js';
 import type { CodeNode, GraphFile } from '../graph/graph-file.js';
 import { mentionsIn } from './mentions.js';
@@ -76,15 +77,13 @@ function byScore(a: Scored, b: Scored): number {
 }
 
 /** Plain numbers sort far faster than `byScore`, so they find the cut first. */
-function best(scored: Scored[], count: number): Scored[] {
+async function best(scored: Scored[], count: number): Promise<Scored[]> {
   const least =
     Float64Array.from(scored.map(({ score }) => score))
       .sort()
       .at(-count) ?? -Infinity;
-  return scored
-    .filter(({ score }) => score >= least)
-    .sort(byScore)
-    .slice(0, count);
+  const contenders = scored.filter(({ score }) => score >= least);
+  return (await sortPaced(contenders, byScore)).slice(0, count);
 }
 
 export function priorOf({ file, isTest }: CodeNode, { isAboutTests }: Question): number {
@@ -93,20 +92,21 @@ export function priorOf({ file, isTest }: CodeNode, { isAboutTests }: Question):
 }
 
 /** Passes part of the best nodes' scores along their edges, both ways. A node with many edges passes less along each. */
-function spread(graph: Graph, seeds: Scored[], learned: Bias | undefined): Scores {
+async function spread(graph: Graph, seeds: Scored[], learned: Bias | undefined): Promise<Scores> {
   const received = new Scores();
   let from = seeds;
   for (let hop = 0; hop < SPREAD_HOPS; hop++) {
     const next = new Scores();
     for (const { node, score } of from) {
-      for (const edges of [graph.uses(node), graph.usesOf(node)]) {
+      for (const edges of [graph.uses(node), await graph.usesOf(node)]) {
         const share = (score * (1 + (learned?.of(node) ?? 0) / 2)) / Math.sqrt(1 + edges.length);
-        for (const edge of edges)
-          next.add(edge.node, share * edge.confidence * (1 + (learned?.of(edge.node) ?? 0) / 2));
+        await forEachPaced(edges, (edge) =>
+          next.add(edge.node, share * edge.confidence * (1 + (learned?.of(edge.node) ?? 0) / 2)),
+        );
       }
     }
-    for (const { node, score } of next.all.values()) received.add(node, score);
-    from = best([...next.all.values()], SPREAD_FROM).map(({ node, score }) => ({
+    await forEachPaced(next.all.values(), ({ node, score }) => received.add(node, score));
+    from = (await best([...next.all.values()], SPREAD_FROM)).map(({ node, score }) => ({
       node,
       score: Math.min(score, 1) / 2,
     }));
@@ -114,16 +114,13 @@ function spread(graph: Graph, seeds: Scored[], learned: Bias | undefined): Score
   return received;
 }
 
-function varied(ranked: Scored[], count: number): Scored[] {
+function varied(ranked: Scored[]): Scored[] {
   const shown = new Map<GraphFile, number>();
-  return ranked
-    .map(({ node, score }) => {
-      const earlier = shown.get(node.file) ?? 0;
-      shown.set(node.file, earlier + 1);
-      return { node, score: score * SAME_FILE ** earlier };
-    })
-    .sort(byScore)
-    .slice(0, count);
+  return ranked.map(({ node, score }) => {
+    const earlier = shown.get(node.file) ?? 0;
+    shown.set(node.file, earlier + 1);
+    return { node, score: score * SAME_FILE ** earlier };
+  });
 }
 
 /** The nodes that best answer a question, best first. */
@@ -135,10 +132,10 @@ export async function rank(
 ): Promise<Scored[]> {
   const { under = '', now, similar = [], learned, primed } = evidence;
   const isWanted = ({ path }: GraphFile): boolean => isAtOrWithin(path, under);
-  const files = under ? graph.files.filter(isWanted) : graph.files;
+  const files = under ? await filterPaced(graph.files, isWanted) : graph.files;
   const words = await WordMatch.of(files, question.terms);
-  const bestFiles = best(
-    Array.from(words.fileScores, ([file, score]) => ({
+  const bestFiles = await best(
+    await mapPaced(words.fileScores, ([file, score]) => ({
       node: file.node(),
       score: score * priorOf(file.node(), question),
     })),
@@ -146,13 +143,13 @@ export async function rank(
   );
 
   const [mentioned, ofFile, own] = [new Scores(), new Scores(), new Scores()];
-  for (const { node, weight } of mentionsIn(files, question)) mentioned.raise(node, weight);
+  for (const { node, weight } of await mentionsIn(files, question)) mentioned.raise(node, weight);
   for (const { node, score } of mentioned.all.values()) {
     ofFile.raise(node.file.node(), score * (node.index === FILE ? WEIGHTS.mention : WEIGHTS.mentionInFile));
     own.add(node, score * (node.index === FILE ? WEIGHTS.mentionInFile : WEIGHTS.mention));
   }
   for (const { node, score } of similar) own.add(node, WEIGHTS.meaning * score);
-  for (const node of learned?.nodes ?? []) own.add(node, 0);
+  await forEachPaced(learned?.nodes ?? [], (node) => own.add(node, 0));
 
   const parts = new Map<GraphFile, Float64Array>();
   const partsOf = (file: GraphFile): Float64Array => {
@@ -162,14 +159,14 @@ export async function rank(
   };
   let bestPart = Number.MIN_VALUE;
   for (const { node: whole } of bestFiles) {
-    const matching = Array.from(partsOf(whole.file), (score, part) => ({
-      node: whole.file.node(part - 1),
-      score,
-    }))
-      .filter(({ score }) => score > 0)
-      .sort(byScore);
+    await pace();
+    const scoring: Scored[] = [];
+    partsOf(whole.file).forEach((score, part) => {
+      if (score > 0) scoring.push({ node: whole.file.node(part - 1), score });
+    });
+    const matching = await best(scoring, Math.max(SYMBOLS_PER_FILE, count));
     if (matching.length === 0) own.add(whole, 0);
-    for (const { node } of matching.slice(0, Math.max(SYMBOLS_PER_FILE, count))) own.add(node, 0);
+    for (const { node } of matching) own.add(node, 0);
     bestPart = Math.max(bestPart, (matching[0]?.score ?? 0) * priorOf(whole, question));
   }
 
@@ -178,31 +175,32 @@ export async function rank(
     (bestPart > Number.MIN_VALUE
       ? (WEIGHTS.symbol * (partsOf(node.file)[node.index + 1] ?? 0)) / bestPart
       : 0);
-  const relevant = (): Scored[] =>
-    [...own.all.values()]
-      .filter(({ node }) => isWanted(node.file))
-      .map(({ node, score }) => ({
+  const relevant = (): Promise<Scored[]> =>
+    mapPaced(
+      [...own.all.values()].filter(({ node }) => isWanted(node.file)),
+      ({ node, score }) => ({
         node,
         score: (score + byWords(node) + ofFile.of(node.file.node())) * priorOf(node, question),
-      }))
-      .sort(byScore);
+      }),
+    );
 
   if (evidence.structural) {
-    const seeds = relevant().slice(0, SPREAD_FROM);
-    const received = spread(
+    const seeds = await best(await relevant(), SPREAD_FROM);
+    const received = await spread(
       graph,
       seeds.map(({ node, score }) => ({ node, score: score / (seeds[0]?.score || 1) })),
       learned,
     );
-    for (const { node, score } of best([...received.all.values()], FILES_OPENED))
+    for (const { node, score } of await best([...received.all.values()], FILES_OPENED))
       own.add(node, WEIGHTS.spread * Math.min(score, 1));
   }
-  const scored = relevant().map(({ node, score }) => {
+  const scored = await mapPaced(await relevant(), ({ node, score }) => {
     const age = (now ?? Infinity) - (graph.tree.get(node.file.path)?.changedAt ?? 0);
     const leaning =
       WEIGHTS.recent * 2 ** (-Math.max(0, age) / RECENT_HALF_LIFE_S) +
       WEIGHTS.primed * (primed?.of(node) ?? 0);
     return { node, score: score * (1 + leaning) + 2 * WEIGHTS.learned * (learned?.of(node) ?? 0) };
   });
-  return varied(scored.filter(({ score }) => score > 0).sort(byScore), count);
+  const positive = scored.filter(({ score }) => score > 0);
+  return best(varied(await sortPaced(positive, byScore)), count);
 }

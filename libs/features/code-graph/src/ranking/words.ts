@@ -42,7 +42,7 @@ export class WordMatch {
     const worth = match.terms.flatMap(({ weight, files: counts }) =>
       counts.map((count) => weight * match.rarity(count)),
     );
-    files.forEach((file, i) => {
+    await mapPaced(files, (file, i) => {
       let score = 0;
       for (let found = hits[i] ?? [], at = 0; at < found.length; at += 2)
         score += (worth[found[at] ?? 0] ?? 0) * (found[at + 1] ?? 0);

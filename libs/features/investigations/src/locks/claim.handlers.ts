@@ -53,17 +53,14 @@ function scopeOf({
   });
 }
 
-function rootCalled({ graph, view }: OpenView, typed: string): string {
+async function rootCalled({ graph, view }: OpenView, typed: string): Promise<string> {
+  const nodes = await nodesCalled(graph, typed);
   const folder = viewPath(typed);
-  if (
-    folder &&
-    nodesCalled(graph, typed).length === 0 &&
-    graph.files.some(({ path }) => isWithin(path, folder))
-  )
+  if (folder && nodes.length === 0 && graph.files.some(({ path }) => isWithin(path, folder)))
     throw new MindError('invalid', `${typed} is a folder, and a lock takes files and symbols.`, {
       hint: 'List its files in root_nodes, or claim a task by name.',
     });
-  return nodeCalled(graph, typed, view.view).id;
+  return (await nodeCalled(graph, typed, view.view)).id;
 }
 
 function few<Item extends { nodes: string[] }>(items: Item[]): Item[] {
@@ -145,7 +142,8 @@ export class ClaimHandlers {
   ): Promise<Committed<{ id: string }>> {
     const { caller, head, args } = call;
     const { root_nodes = [], name = null, radius = DEFAULT_RADIUS, ttl_seconds, exclusive, strategy } = args;
-    const roots = open ? root_nodes.map((typed) => rootCalled(open, typed)) : [];
+    const roots: string[] = [];
+    if (open) for (const typed of root_nodes) roots.push(await rootCalled(open, typed));
     const baseline = open ? await this.regions.baselineOf(open, head) : null;
     const book = await this.books.at(caller.workspace, head);
     const now = Date.now();

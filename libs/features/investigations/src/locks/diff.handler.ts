@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { answerBytes, type Call, fitting, lockDiff, MindError, type ResultOf } from '#contracts';
 import { Graphs, Learnings } from '#features/code-graph';
@@ -8,6 +9,7 @@ import { Area } from '../area.js';
 import { Changes, type NodeChange } from '../changes.js';
 import { noLongerHeld } from './lock-state.js';
 import { Locks } from './locks.js';
+import { edgesTouching } from './region.js';
 import { Regions, standpointOf } from './regions.js';
 
 const DEFAULT_ITEMS = 30;
@@ -75,11 +77,9 @@ export class DiffHandler {
       new_nodes: ids('added'),
       removed_nodes: ids('removed'),
       changed_nodes: ids('modified'),
-      weight_changes: [...after.edges.values()].filter((ends) => ends.some((id) => taught.has(id))).length,
+      weight_changes: await edgesTouching(taught, graph, lock),
       structural_changes:
-        own.some(({ change }) => change !== 'modified') ||
-        before.edges.size !== after.edges.size ||
-        [...after.edges.keys()].some((edge) => !before.edges.has(edge)),
+        own.some(({ change }) => change !== 'modified') || !isDeepStrictEqual(before.edges, after.edges),
       other_branches: some(
         elsewhere.map((other) => ({ ...other, nodes: some(other.nodes, share) })),
         2 * room,

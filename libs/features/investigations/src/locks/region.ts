@@ -1,63 +1,139 @@
 import { LIMITS } from '#contracts';
-import type { CodeNode, Edge, Graph } from '#features/code-graph';
-import { FILE } from '#platform/languages';
+import { type CodeNode, type Edge, type Graph, Incoming } from '#features/code-graph';
+import { cached, type Fan, FILE, RELATIONS } from '#platform/languages';
+import { forEachPaced, pace } from '#platform/pacing';
+import { hashOf } from '#platform/text-search';
 import { Area } from '../area.js';
 
 export interface Region {
   area: Area;
   nodes: number;
-  /** Those inside it and all of the roots' own, by a key of their ends and their relation. */
-  edges: Map<string, [from: string, to: string]>;
+  /** Those inside it and all of the roots' own. There may be millions, so they are only counted and hashed. */
+  edges: { count: number; hash: number };
   /** The radius reaches more nodes than a region may have. */
   isCut: boolean;
 }
 
-/** The roots, what lies within some edges of them in either direction, and all that these contain. */
-export function regionOf(graph: Graph, roots: string[], radius: number): Region {
-  const start = roots.flatMap((id) => graph.node(id) ?? []);
-  const core = start.flatMap((root) => root.withContents());
-  const members = new Map(core.map((node) => [node.key, node]));
-  const [tops, expanded] = [new Set(roots), new Set(members.keys())];
-  // That a file imports a symbol would otherwise put all of that file into the symbol's region.
-  const followsImports = start.some(({ index }) => index === FILE);
-  let isCut = false;
+type Visit = (from: CodeNode, relation: Edge['relation'] | 'contains', to: CodeNode) => void;
 
-  for (let hop = 0, frontier = core; hop < radius && !isCut; hop++) {
-    const next: CodeNode[] = [];
-    for (const { node, relation } of frontier.flatMap((from) => [
-      ...graph.uses(from),
-      ...graph.usesOf(from),
-    ])) {
-      if (expanded.has(node.key) || (relation === 'imports' && !followsImports)) continue;
-      expanded.add(node.key);
-      const contents = node.withContents().filter(({ key }) => !members.has(key));
-      if (contents.length > 0 && members.size + contents.length > LIMITS.regionNodes) {
-        isCut = true;
-        continue;
-      }
-      for (const member of contents) members.set(member.key, member);
-      tops.add(node.id);
-      next.push(node);
-    }
-    frontier = next;
-  }
-  return { area: new Area([...tops]), nodes: members.size, edges: edgesOf(graph, core, members), isCut };
+/** The roots, what lies within some edges of them in either direction, and all that these contain. */
+export async function regionOf(graph: Graph, roots: string[], radius: number): Promise<Region> {
+  const extent = await Extent.of(graph, roots, radius);
+  const hashes = new Map<number, number>();
+  const hashOfNode = (node: CodeNode): number => cached(hashes, node.key, () => hashOf(node.id));
+  const edges = { count: 0, hash: 0 };
+  await extent.forEachEdge((from, relation, to) => {
+    const kind = relation === 'contains' ? RELATIONS.length : RELATIONS.indexOf(relation);
+    edges.count++;
+    // A sum, so that their order does not count.
+    edges.hash = (edges.hash + mixed(mixed(hashOfNode(from), kind), hashOfNode(to))) >>> 0;
+  });
+  return { area: new Area([...extent.tops]), nodes: extent.members.size, edges, isCut: extent.isCut };
 }
 
-function edgesOf(graph: Graph, core: CodeNode[], members: Map<number, CodeNode>): Region['edges'] {
-  const edges: Region['edges'] = new Map();
-  const add = (from: CodeNode, relation: Edge['relation'] | 'contains', to: CodeNode): unknown =>
-    edges.set(`${from.id} ${relation} ${to.id}`, [from.id, to.id]);
-  for (const node of members.values()) {
-    const parent = node.definition && node.file.node(node.definition.parent);
-    if (parent && members.has(parent.key)) add(parent, 'contains', node);
-    for (const edge of graph.uses(node)) if (members.has(edge.node.key)) add(node, edge.relation, edge.node);
+/** How many of a region's edges have an end in an area. */
+export async function edgesTouching(
+  area: Area,
+  graph: Graph,
+  { roots, radius }: { roots: string[]; radius: number },
+): Promise<number> {
+  if (area.tops.length === 0) return 0;
+  const verdicts = new Map<number, boolean>();
+  const isInside = (node: CodeNode): boolean => cached(verdicts, node.key, () => area.has(node.id));
+  let count = 0;
+  const extent = await Extent.of(graph, roots, radius);
+  await extent.forEachEdge((from, _, to) => {
+    if (isInside(from) || isInside(to)) count++;
+  });
+  return count;
+}
+
+/** A hash of two, in which each bit depends on all of theirs. */
+function mixed(first: number, second: number): number {
+  const spread = (bits: number): number => Math.imul(bits ^ (bits >>> 15), 0x2c1b3c6d);
+  return spread(spread(spread(first) + second));
+}
+
+/** The nodes of a region. */
+class Extent {
+  readonly members = new Map<number, CodeNode>();
+  readonly tops = new Set<string>();
+  isCut = false;
+  /** The keys of the roots and of what they contain. */
+  private readonly core = new Set<number>();
+  private readonly incoming: Incoming;
+
+  private constructor(private readonly graph: Graph) {
+    this.incoming = new Incoming(graph);
   }
-  for (const node of core) {
-    for (const edge of graph.uses(node)) add(node, edge.relation, edge.node);
-    for (const edge of graph.usesOf(node)) add(edge.node, edge.relation, node);
+
+  static async of(graph: Graph, roots: string[], radius: number): Promise<Extent> {
+    const extent = new Extent(graph);
+    await forEachPaced(roots, (id) => extent.addRoot(id));
+    await extent.grow(radius);
+    return extent;
   }
-  return edges;
+
+  /** Each once. */
+  async forEachEdge(visit: Visit): Promise<void> {
+    const { graph, members } = this;
+    for (const node of members.values()) {
+      await pace();
+      const parent = node.definition && node.file.node(node.definition.parent);
+      if (parent && members.has(parent.key)) visit(parent, 'contains', node);
+      const isCore = this.core.has(node.key);
+      await forEachPaced(graph.uses(node), (edge) => {
+        if (isCore || members.has(edge.node.key)) visit(node, edge.relation, edge.node);
+      });
+      if (!isCore) continue;
+      await forEachPaced(await this.incoming.to(node), (edge) => {
+        if (!members.has(edge.node.key)) visit(edge.node, edge.relation, node);
+      });
+    }
+  }
+
+  private addRoot(id: string): void {
+    this.tops.add(id);
+    for (const node of this.graph.node(id)?.withContents() ?? []) {
+      this.members.set(node.key, node);
+      this.core.add(node.key);
+    }
+  }
+
+  private async grow(radius: number): Promise<void> {
+    let frontier = [...this.members.values()];
+    // That a file imports a symbol would otherwise put all of that file into the symbol's region.
+    const followsImports = frontier.some(({ index }) => index === FILE);
+    const met = new Set<number>();
+    const crossed = { out: new Set<Fan>(), in: new Set<Fan>() };
+    for (let hop = 0; hop < radius && !this.isCut; hop++) {
+      const next: CodeNode[] = [];
+      const follow = ({ node, relation }: Edge): void => {
+        if (this.core.has(node.key) || met.has(node.key) || (relation === 'imports' && !followsImports))
+          return;
+        met.add(node.key);
+        if (this.admit(node)) next.push(node);
+      };
+      for (const from of frontier) {
+        await pace();
+        await forEachPaced(this.graph.uses(from, crossed.out), follow);
+        await forEachPaced(await this.incoming.to(from, crossed.in), follow);
+      }
+      frontier = next;
+    }
+  }
+
+  /** With all that it contains, if there is room for that. */
+  private admit(node: CodeNode): boolean {
+    const contents = node.withContents().filter(({ key }) => !this.members.has(key));
+    if (contents.length > 0 && this.members.size + contents.length > LIMITS.regionNodes) {
+      this.isCut = true;
+      return false;
+    }
+    for (const member of contents) this.members.set(member.key, member);
+    this.tops.add(node.id);
+    return true;
+  }
 }
 
 export function sizeOf(region: Region | undefined): {
@@ -67,7 +143,7 @@ export function sizeOf(region: Region | undefined): {
 } {
   return {
     nodes_locked: region?.nodes ?? 0,
-    edges_locked: region?.edges.size ?? 0,
+    edges_locked: region?.edges.count ?? 0,
     ...(region?.isCut && {
       notice: `The region is cut to the nearest ${LIMITS.regionNodes} nodes. The claim is whole.`,
     }),

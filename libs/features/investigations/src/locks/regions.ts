@@ -5,11 +5,12 @@ import { Graphs, type OpenView } from '#features/code-graph';
 import type { Lock } from '#platform/claims';
 import { type Project, type Shelf, Trees } from '#platform/code-store';
 import { LogReader } from '#platform/event-log';
+import { pace } from '#platform/pacing';
 import { Area } from '../area.js';
 import type { Standpoint } from '../changes.js';
 import { type Region, regionOf } from './region.js';
 
-const CACHED_EDGES = 300_000;
+const CACHED_TOPS = 300_000;
 
 /** Other views, as the holder of a lock sees them. */
 export function standpointOf(project: Project, baseline: Baseline, view = baseline.view): Standpoint {
@@ -26,8 +27,8 @@ export function standpointOf(project: Project, baseline: Baseline, view = baseli
 @Injectable()
 export class Regions {
   private readonly cached = new LRUCache<string, Region>({
-    maxSize: CACHED_EDGES,
-    sizeCalculation: ({ edges, nodes }) => edges.size + nodes + 1,
+    maxSize: CACHED_TOPS,
+    sizeCalculation: ({ area }) => area.tops.length + 1,
   });
 
   constructor(
@@ -46,13 +47,15 @@ export class Regions {
     const key = `${id} ${tree}`;
     const cached = this.cached.get(key);
     if (cached || !(await this.trees.find(shelf, tree))) return cached;
-    const region = regionOf(await this.graphs.of(shelf, project, tree), roots, radius);
+    const region = await regionOf(await this.graphs.of(shelf, project, tree), roots, radius);
     this.cached.set(key, region);
     return region;
   }
 
   /** What a lock watches: its region as of its baseline. */
   async areaOf(shelf: Shelf, project: Project, lock: Lock): Promise<Area> {
+    // Callers go through all locks, whose regions are mostly cached.
+    await pace();
     const region =
       lock.baseline && lock.radius > 0 ? await this.in(shelf, project, lock.baseline.tree, lock) : undefined;
     return region?.area ?? new Area(lock.roots);

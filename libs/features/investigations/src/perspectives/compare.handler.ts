@@ -26,7 +26,7 @@ export class CompareHandler {
       const { graph } = await this.perspectives.viewOf(call, walk);
       return { graph, nodes: walk.visited.flatMap((id) => graph.node(id) ?? []) };
     };
-    const { structural, semantic, temporal } = deltasOf(
+    const { structural, semantic, temporal } = await deltasOf(
       await groundOf(a),
       await groundOf(b),
       Date.now() / 1_000,

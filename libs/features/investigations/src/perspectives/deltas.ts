@@ -1,6 +1,8 @@
-import type { CodeNode, Graph } from '#features/code-graph';
+import { type CodeNode, type Graph, type GraphFile, Incoming } from '#features/code-graph';
+import { cached } from '#platform/languages';
+import { filterPaced, forEachPaced } from '#platform/pacing';
 import { countOf, partOf } from '#platform/text-search';
-import { routesFrom } from './routes.js';
+import { waysFrom } from './routes.js';
 
 const HALF_LIFE_S = 7 * 86_400;
 
@@ -10,23 +12,34 @@ export interface Ground {
   nodes: CodeNode[];
 }
 
-function surroundingsOf({ graph, nodes }: Ground): Set<string> {
-  return new Set(
-    nodes.flatMap((node) => [node.id, ...routesFrom(graph, node).map(({ target }) => target.id)]),
-  );
+async function surroundingsOf({ graph, nodes }: Ground): Promise<Set<string>> {
+  const incoming = new Incoming(graph);
+  const ids = new Set(nodes.map(({ id }) => id));
+  for (const node of nodes)
+    await forEachPaced(await waysFrom(graph, node, incoming), ({ target }) => ids.add(target.id));
+  return ids;
 }
 
-function wordsOf({ nodes }: Ground): Map<number, number> {
+async function wordsOf({ nodes }: Ground): Promise<Map<number, number>> {
+  // By file and part: how many of the nodes hold that part.
+  const holders = new Map<GraphFile, Uint32Array>();
+  await forEachPaced(nodes, (node) => {
+    const byPart = cached(holders, node.file, () => new Uint32Array(node.file.partLengths.length));
+    for (const { index } of node.withContents()) byPart[index + 1] = (byPart[index + 1] ?? 0) + 1;
+  });
   const counts = new Map<number, number>();
-  for (const node of nodes) {
-    const [{ words }, parts] = [node.file.parse, new Set(node.withContents().map(({ index }) => index + 1))];
+  await forEachPaced(holders, ([file, byPart]) => {
+    const { words } = file.parse;
     for (let i = 0; i < words.length; i += 2) {
-      const [term = 0, cell = 0] = [words[i], words[i + 1]];
-      if (parts.has(partOf(cell))) counts.set(term, (counts.get(term) ?? 0) + countOf(cell));
+      const term = words[i] ?? 0;
+      const cell = words[i + 1] ?? 0;
+      const times = byPart[partOf(cell)] ?? 0;
+      if (times > 0) counts.set(term, (counts.get(term) ?? 0) + times * countOf(cell));
     }
-  }
+  });
   // Or a language's keywords would make all code alike.
-  return new Map(Array.from(counts, ([term, count]) => [term, 1 + Math.log(count)]));
+  await forEachPaced(counts, ([term, count]) => counts.set(term, 1 + Math.log(count)));
+  return counts;
 }
 
 function freshnessOf({ graph, nodes }: Ground, now: number): number {
@@ -35,21 +48,26 @@ function freshnessOf({ graph, nodes }: Ground, now: number): number {
 }
 
 function dot(a: Map<number, number>, b: Map<number, number>): number {
-  return [...a].reduce((sum, [term, weight]) => sum + weight * (b.get(term) ?? 0), 0);
+  let sum = 0;
+  for (const [term, weight] of a) sum += weight * (b.get(term) ?? 0);
+  return sum;
 }
 
 /** Each from 0, for the same, to 1. `now` is in seconds. */
-export function deltasOf(
+export async function deltasOf(
   a: Ground,
   b: Ground,
   now: number,
-): { structural: number; semantic: number; temporal: number } {
-  const [aroundA, aroundB] = [surroundingsOf(a), surroundingsOf(b)];
-  const either = new Set([...aroundA, ...aroundB]).size;
-  const [wordsA, wordsB] = [wordsOf(a), wordsOf(b)];
+): Promise<{ structural: number; semantic: number; temporal: number }> {
+  const aroundA = await surroundingsOf(a);
+  const aroundB = await surroundingsOf(b);
+  const both = (await filterPaced(aroundA, (id) => aroundB.has(id))).length;
+  const either = aroundA.size + aroundB.size - both;
+  const wordsA = await wordsOf(a);
+  const wordsB = await wordsOf(b);
   const lengths = Math.sqrt(dot(wordsA, wordsA) * dot(wordsB, wordsB));
   return {
-    structural: either === 0 ? 0 : 1 - (aroundA.size + aroundB.size - either) / either,
+    structural: either === 0 ? 0 : 1 - both / either,
     semantic:
       lengths === 0 ? Number(wordsA.size + wordsB.size > 0) : Math.max(0, 1 - dot(wordsA, wordsB) / lengths),
     temporal: Math.abs(freshnessOf(a, now) - freshnessOf(b, now)),

@@ -1,6 +1,7 @@
-import type { CodeNode, Edge, Graph } from '#features/code-graph';
+import { type CodeNode, type Edge, type Graph, Incoming } from '#features/code-graph';
 import { derivedId } from '#platform/event-log';
-import { FILE, type Relation } from '#platform/languages';
+import { type Fan, FILE, type Relation } from '#platform/languages';
+import { forEachPaced, mapPaced, pace } from '#platform/pacing';
 
 const REVERSED: Record<Relation, string> = {
   calls: 'called_by',
@@ -20,34 +21,43 @@ const STRENGTH: Record<Relation, number> = {
 const NESTING = { contains: 0.6, within: 0.3 };
 const SHARES = { relevance: 0.65, tie: 0.2, novelty: 0.15 };
 
-export interface Route {
-  /** Made of the target alone, so that it cannot come to mean another after an ingest. */
-  id: string;
+interface Way {
   target: CodeNode;
   label: string;
   tie: number;
 }
 
+export interface Route extends Way {
+  /** Made of the target alone, so that it cannot come to mean another after an ingest. */
+  id: string;
+}
+
+export async function routesFrom(graph: Graph, focus: CodeNode): Promise<Route[]> {
+  const ways = await waysFrom(graph, focus, new Incoming(graph));
+  return mapPaced(ways, (way) => ({ ...way, id: derivedId('route', way.target.id) }));
+}
+
 /** From a file, routes lead to other files and to its own symbols. From a symbol, they lead to symbols. */
-export function routesFrom(graph: Graph, focus: CodeNode): Route[] {
+export async function waysFrom(graph: Graph, focus: CodeNode, incoming: Incoming): Promise<Way[]> {
   const inside = focus.withContents();
   const own = new Set(inside.map(({ key }) => key));
-  const routes = new Map<number, Route>();
+  const routes = new Map<number, Way>();
   const add = (target: CodeNode, label: string, tie: number): void => {
-    if (tie > (routes.get(target.key)?.tie ?? 0)) routes.set(target.key, { id: '', target, label, tie });
+    if (tie > (routes.get(target.key)?.tie ?? 0)) routes.set(target.key, { target, label, tie });
   };
   const along = ({ node, relation, confidence }: Edge, label: string): void => {
     if (!own.has(node.key))
       add(focus.index === FILE ? node.file.node() : node, label, confidence * STRENGTH[relation]);
   };
-  const users = graph.usesWithin(focus.file);
+  const crossed = { out: new Set<Fan>(), in: new Set<Fan>() };
   for (const node of inside) {
-    for (const edge of graph.uses(node)) along(edge, edge.relation);
-    for (const edge of users.get(node.index) ?? []) along(edge, REVERSED[edge.relation]);
+    await pace();
+    await forEachPaced(graph.uses(node, crossed.out), (edge) => along(edge, edge.relation));
+    await forEachPaced(await incoming.to(node, crossed.in), (edge) => along(edge, REVERSED[edge.relation]));
   }
-  for (const member of focus.members()) add(member, 'contains', NESTING.contains);
+  await forEachPaced(focus.members(), (member) => add(member, 'contains', NESTING.contains));
   if (focus.definition) add(focus.file.node(focus.definition.parent), 'within', NESTING.within);
-  return Array.from(routes.values(), (route) => ({ ...route, id: derivedId('route', route.target.id) }));
+  return [...routes.values()];
 }
 
 export function scoreOf({ tie }: Route, relevance: number, isVisited: boolean): number {

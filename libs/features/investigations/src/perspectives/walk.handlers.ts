@@ -18,6 +18,7 @@ import {
 import { Finder, nodeCalled, type OpenView, rounded, Visits } from '#features/code-graph';
 import { Handles } from '#platform/bus';
 import { type Committed, EventLog, newId } from '#platform/event-log';
+import { mapPaced, sortPaced } from '#platform/pacing';
 import { clip } from '#platform/text-search';
 import { isListed } from '../reach.js';
 import {
@@ -52,9 +53,9 @@ function standpointOf(walk: Perspective): Omit<Listed, 'nodes_visited' | 'update
 }
 
 /** Undefined if the focus is no longer in the code. */
-function routesOf({ graph }: OpenView, { breadcrumbs }: Perspective): Route[] | undefined {
+async function routesOf({ graph }: OpenView, { breadcrumbs }: Perspective): Promise<Route[] | undefined> {
   const focus = graph.node(breadcrumbs.at(-1) ?? '');
-  return focus && routesFrom(graph, focus);
+  return focus && (await routesFrom(graph, focus));
 }
 
 @Injectable()
@@ -72,7 +73,7 @@ export class WalkHandlers {
       const { query, anchor_node } = call.args;
       const open = await this.visits.open(call);
       const focus = anchor_node
-        ? nodeCalled(open.graph, anchor_node, open.view.view)
+        ? await nodeCalled(open.graph, anchor_node, open.view.view)
         : (await this.finder.search(call, open, { query, count: 1, isPrimed: true })).ranked[0]?.node;
       if (!focus)
         throw new MindError('not_found', `Nothing in ${open.view.view} matches the query.`, {
@@ -108,9 +109,8 @@ export class WalkHandlers {
       const walk = await this.perspectives.own(call, id);
       const stale = outdated(walk, version);
       if (stale) throw stale;
-      const route = routesOf(await this.perspectives.viewOf(call, walk), walk)?.find(
-        (each) => each.id === route_id,
-      );
+      const routes = await routesOf(await this.perspectives.viewOf(call, walk), walk);
+      const route = routes?.find((each) => each.id === route_id);
       if (!route)
         throw new MindError('not_found', 'The focus has no such route, or no longer.', {
           hint: 'Call perspective_routes.',
@@ -177,26 +177,26 @@ export class WalkHandlers {
 
   private async outlook(call: Paged, walk: Perspective): Promise<Outlook> {
     const open = await this.perspectives.viewOf(call, walk);
-    const [routes, visited] = [routesOf(open, walk), new Set(walk.visited)];
+    const routes = await routesOf(open, walk);
+    const visited = new Set(walk.visited);
     const relevance = await this.finder.relevance(
       call,
       open,
       walk.query,
       routes?.map(({ target }) => target) ?? [],
     );
-    const ranked = (routes ?? [])
-      .map((route, i) => {
-        const [target, isVisited] = [route.target.id, visited.has(route.target.id)];
-        const score = rounded(scoreOf(route, relevance[i] ?? 0, isVisited));
-        return {
-          route_id: route.id,
-          target,
-          label: route.label,
-          score,
-          ...(isVisited && { visited: true as const }),
-        };
-      })
-      .sort((a, b) => b.score - a.score || (a.target < b.target ? -1 : 1));
+    const scored = await mapPaced(routes ?? [], (route, i) => {
+      const [target, isVisited] = [route.target.id, visited.has(route.target.id)];
+      const score = rounded(scoreOf(route, relevance[i] ?? 0, isVisited));
+      return {
+        route_id: route.id,
+        target,
+        label: route.label,
+        score,
+        ...(isVisited && { visited: true as const }),
+      };
+    });
+    const ranked = await sortPaced(scored, (a, b) => b.score - a.score || (a.target < b.target ? -1 : 1));
     const { items, ...page } = pageOf(ranked, call.args, { defaultLimit: ROUTE_PAGE });
     const notices = [
       open.view.view !== walk.view && `${walk.view} has expired, so the walk goes on in ${open.view.view}.`,

@@ -20,6 +20,7 @@ import { Objects, TEXT } from '#platform/code-store';
 import { type Committed, EventLog, newId } from '#platform/event-log';
 import { Recipients } from '#platform/recipients';
 import { clip } from '#platform/text-search';
+import { pace } from '#platform/pacing';
 import { NoticeCopies } from '../notice-copies.js';
 import type { Withdrawn } from '../notices.js';
 import { Perspectives } from '../perspectives/perspectives.js';
@@ -39,6 +40,26 @@ function boosted(nodes: SeenNode[], boost: number): TrailContent['nodes'] {
 }
 
 /** Making trails, and removing them. */
+/** By the names under which a trail's arguments give them. */
+async function nodesNamedIn({ args }: Save, open: OpenView | undefined): Promise<Map<string, SeenNode>> {
+  const { hypotheses = [], conclusions = [], visited_nodes } = args;
+  const lists = [
+    ...hypotheses.flatMap((hypothesis) => [hypothesis.supporting_nodes, hypothesis.contradicting_nodes]),
+    ...conclusions.map((given) => (typeof given === 'string' ? [] : given.supporting_nodes)),
+    visited_nodes,
+  ];
+  const named = new Map<string, SeenNode>();
+  for (const typed of new Set(lists.flatMap((names) => names ?? []))) {
+    if (!open)
+      throw new MindError('not_found', `There is no code to find ${typed} in.`, {
+        hint: 'Call ingest first.',
+      });
+    await pace();
+    named.set(typed, seen(await nodeCalled(open.graph, typed, open.view.view)));
+  }
+  return named;
+}
+
 @Injectable()
 export class SaveHandlers {
   constructor(
@@ -151,13 +172,8 @@ export class SaveHandlers {
 
   private async contentOf(call: Save, origin: string, open: OpenView | undefined): Promise<TrailContent> {
     const { label, summary, tags = [], open_questions = [], visited_nodes } = call.args;
-    const found = (names: string[] = []): SeenNode[] =>
-      names.map((typed) => {
-        if (open) return seen(nodeCalled(open.graph, typed, open.view.view));
-        throw new MindError('not_found', `There is no code to find ${typed} in.`, {
-          hint: 'Call ingest first.',
-        });
-      });
+    const named = await nodesNamedIn(call, open);
+    const found = (names: string[] = []): SeenNode[] => names.flatMap((typed) => named.get(typed) ?? []);
     const by = { author: call.caller.agent, origin };
     const hypotheses = (call.args.hypotheses ?? []).map(
       ({ supporting_nodes, contradicting_nodes, ...stated }) => ({

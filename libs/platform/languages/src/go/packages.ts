@@ -2,7 +2,7 @@ import type { Expr } from '../expr.js';
 import { docOf } from '../extract/prose.js';
 import type { Outline } from '../facts.js';
 import type { Files, Language, Module, Rule, SourceFile } from '../language.js';
-import { requirementKey } from '../link/implicit.js';
+import { requirementKey } from '../link/requirements.js';
 import { folderOf, joined, nearestTo } from '../paths.js';
 
 const OWN_PACKAGE = '.';
@@ -58,33 +58,27 @@ export function keys(path: string, { definitions }: Outline): string[] {
   return [packageKey(folderOf(path)), ...required.map((method) => requirementKey({ name: 'go' }, method))];
 }
 
-/** Only the tests in its folder see a package's test files. */
-function packageIn(
-  folder: string,
-  from: SourceFile,
-  files: Files,
-  isWanted: (clause: string) => boolean,
-): Module {
+/** Its files with some clause, or without one those that can be imported. Only the tests in its folder see its tests. */
+function packageIn(folder: string, from: SourceFile, files: Files, clause?: string): Module {
   const seesTests = from.path.endsWith('_test.go') && folderOf(from.path) === folder;
-  const members = files
-    .providing(packageKey(folder))
-    .filter(
-      ({ path, outline }) =>
-        (seesTests || !path.endsWith('_test.go')) &&
-        typeof outline.notes === 'string' &&
-        isWanted(outline.notes),
-    );
-  return { name: `${folder} ${members[0]?.outline.notes as string}`, files: members };
+  const isWanted = ({ path, outline: { notes } }: SourceFile): boolean => {
+    if (typeof notes !== 'string' || (path.endsWith('_test.go') && !seesTests)) return false;
+    return clause === undefined ? notes !== 'main' && !notes.endsWith('_test') : notes === clause;
+  };
+  return files.remember(`\n${packageKey(folder)}\n${seesTests} ${clause ?? '*'}`, () => {
+    const members = files.providing(packageKey(folder)).filter(isWanted);
+    return { name: `${folder} ${members[0]?.outline.notes as string}`, files: members };
+  });
 }
 
 export function locate(specifier: string, from: SourceFile, files: Files): Module | undefined {
   if (specifier === OWN_PACKAGE)
-    return packageIn(folderOf(from.path), from, files, (clause) => clause === from.outline.notes);
+    return packageIn(folderOf(from.path), from, files, from.outline.notes as string);
   for (let prefix = specifier; prefix !== ''; prefix = folderOf(prefix)) {
     const manifest = nearestTo(from.path, files.providing(moduleKey(prefix)));
     if (!manifest) continue;
     const folder = joined(folderOf(manifest.path), specifier.slice(prefix.length));
-    const found = packageIn(folder, from, files, (clause) => clause !== 'main' && !clause.endsWith('_test'));
+    const found = packageIn(folder, from, files);
     // Another module may have a path under this one's, such as its next major version.
     return found.files.length > 0 ? found : undefined;
   }

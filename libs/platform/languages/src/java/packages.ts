@@ -2,7 +2,7 @@ import { type Expr, member } from '../expr.js';
 import { ignored } from '../extract/common-rules.js';
 import type { Outline } from '../facts.js';
 import type { Files, Module, Rule, SourceFile } from '../language.js';
-import { fileNameOf, sharedDepth } from '../paths.js';
+import { fileNameOf, folderOf, sharedDepth } from '../paths.js';
 import { asMethod, methodKeys, qualified } from './types.js';
 
 export const PACKAGE_RULES: Record<string, Rule> = {
@@ -37,11 +37,23 @@ export function keys(_: string, { notes }: Outline): string[] {
 
 /** A package may be spread over modules. Where two of them hold one class, the nearer is on the class path. */
 export function locate(name: string, from: SourceFile, files: Files): Module | undefined {
+  const key = packageKey(name);
+  const all = files.providing(key);
+  if (all.length === 0) return undefined;
+  const seenFrom = (): Module => ({ name, files: nearestOfEachName(all, from) });
+  const unrivalled = files.remember(`\n${key}`, () => {
+    const module = seenFrom();
+    return module.files.length === all.length ? module : undefined;
+  });
+  return unrivalled ?? files.remember(`\n${key} from ${folderOf(from.path)}`, seenFrom);
+}
+
+function nearestOfEachName(files: readonly SourceFile[], from: SourceFile): SourceFile[] {
   const byName = new Map<string, SourceFile>();
-  for (const file of files.providing(packageKey(name))) {
+  for (const file of files) {
     const rival = byName.get(fileNameOf(file.path));
     if (!rival || sharedDepth(file.path, from.path) > sharedDepth(rival.path, from.path))
       byName.set(fileNameOf(file.path), file);
   }
-  return byName.size > 0 ? { name, files: [...byName.values()] } : undefined;
+  return [...byName.values()];
 }

@@ -15,8 +15,12 @@ import {
 } from './values.js';
 
 const DEEPEST = 120;
-/** Bounds on the work that tangled or recursive types can cause. What lies beyond them is unresolved. */
+/** Bounds on the work that tangled or recursive types can cause. A use that lies beyond them is listed as unresolved. */
 const STEPS = { perUse: 20_000, perFile: 5_000_000 };
+
+/** What the files that are linked together share. Each is made without itself and those after it, so none is circular. */
+const INDEXES = ['re-exports', 'extensions', 'classes'] as const;
+type Index = (typeof INDEXES)[number];
 
 /**
  * Works out what expressions stand for. Each file gets an evaluator of its own: cycles are cut where they are met,
@@ -30,8 +34,14 @@ export class Evaluator {
   private depth = 0;
   private steps = 0;
   private lastStep = 0;
+  /** How often a bound has stopped the work on this use, and the results that may lack something for that. */
+  private cuts = 0;
+  private readonly partial = new Set<Value[]>();
 
-  constructor(private readonly files: Files) {
+  constructor(
+    private readonly files: Files,
+    private readonly indexes: readonly Index[] = INDEXES,
+  ) {
     this.members = new Members(this, files);
   }
 
@@ -44,7 +54,21 @@ export class Evaluator {
   /** Starts on another use, with a budget of its own. */
   begin(): this {
     this.lastStep = Math.min(this.steps + STEPS.perUse, STEPS.perFile);
+    this.cuts = 0;
     return this;
+  }
+
+  get wasCutShort(): boolean {
+    return this.cuts > 0;
+  }
+
+  mayUse(index: Index): boolean {
+    return this.indexes.includes(index);
+  }
+
+  /** One with an empty memory, so that what goes into an index does not depend on who asked first. */
+  forIndexOf(index: Index): Evaluator {
+    return new Evaluator(this.files, INDEXES.slice(0, INDEXES.indexOf(index))).begin();
   }
 
   /** Stops at definitions: a variable's name gives the variable. */
@@ -52,9 +76,16 @@ export class Evaluator {
     if (expr === null) return [];
     const memory = context.generics ? undefined : this.knownIn(context);
     const known = memory?.get(expr);
+    if (known && this.partial.has(known)) this.cuts++;
     if (known) return known;
     memory?.set(expr, []);
-    const values = distinct(this.step(() => this.compute(expr, context)));
+    const cutsBefore = this.cuts;
+    let values = distinct(this.step(() => this.compute(expr, context)));
+    if (memory && this.cuts > cutsBefore) {
+      // A copy, since other expressions may have given the very same list in full.
+      values = [...values];
+      this.partial.add(values);
+    }
     memory?.set(expr, values);
     return values;
   }
@@ -71,7 +102,10 @@ export class Evaluator {
 
   /** Runs one step of a recursion, unless the budget is spent. */
   step(work: () => Value[]): Value[] {
-    if (this.depth >= DEEPEST || this.steps >= this.lastStep) return [];
+    if (this.depth >= DEEPEST || this.steps >= this.lastStep) {
+      this.cuts++;
+      return [];
+    }
     this.steps++;
     this.depth++;
     const values = work();
@@ -200,7 +234,7 @@ export class Evaluator {
   private itemOf(value: Value, access: ItemAccess): Value[] {
     if (access === 'await' && !(value.is === 'collection' && value.kind === 'promise')) return [value];
     if (value.is === 'instance')
-      return this.members
+      return this.members.inheritance
         .basesOf(value)
         .flatMap((base) => (base.is === 'collection' ? this.itemOf(base, access) : []));
     // What a library's collection holds may well be the project's.

@@ -1,69 +1,105 @@
-import type { Expr } from '../expr.js';
-import type { Files, Language, SourceFile } from '../language.js';
+import type { Steps } from '#platform/pacing';
+import type { Files, SourceFile } from '../language.js';
 import type { Evaluator } from './evaluator.js';
-import { instanceOf, type Named } from './values.js';
+import { type Fan, joinSmall } from './fans.js';
+import { cached } from './lists.js';
+import { formOf, type Group, groupsDeclaring, methodsOf } from './requirements.js';
+import { type Instance, instanceOf, type Named } from './values.js';
 
-/** The key of the files with an interface that declares a method of this name. */
-export function requirementKey(language: Pick<Language, 'name'>, method: string): string {
-  return `${language.name} requires ${method}`;
-}
+/** Among up to so many methods, it is quicker to ask a type for each than to list its own. */
+const FEW_METHODS = 32;
 
-/** With those of the interfaces that it embeds. */
-function methodsOf(required: Named, evaluator: Evaluator): Map<string, Named> {
-  const methods = new Map<string, Named>();
-  for (const ancestor of evaluator.members.lineageOf(instanceOf(required))) {
-    if (ancestor.is !== 'instance') continue;
-    for (const [name, method] of ancestor.type.definition.shape?.members ?? [])
-      for (const named of method?.[0] === 'definition'
-        ? evaluator.named(ancestor.type.context, method[1])
-        : [])
-        methods.set(name, named);
-  }
-  return methods;
-}
-
-/** Whether it returns anything, and how many parameters it has. Their types are not compared. */
-function formOf({ definition: { value } }: Named): string {
-  return value?.[0] === 'function' ? `${value[2] === null} ${value.length}` : '';
-}
-
-/** Which of a file's types and methods implement which interfaces, where the language does not have it written down. */
-export function* implicitImplementations(
+/** Finds which of a file's types and methods implement which interfaces, where the language does not have it written down. */
+export function* linkImplicit(
   file: SourceFile,
   evaluator: Evaluator,
   files: Files,
-): Generator<{ source: number; target: Named }> {
+  link: (source: number, targets: Fan) => void,
+): Steps {
   const context = evaluator.contextOf(file);
-  const { definitions, extensions } = file.outline;
-  const declared = definitions.flatMap(({ kind }, index) =>
-    kind === 'struct' || kind === 'type' ? [{ type: ['definition', index] as Expr, members: undefined }] : [],
-  );
-  for (const { type: typeName, members } of [...declared, ...extensions]) {
-    const type = evaluator
-      .begin()
-      .evaluate(typeName, context)
-      .find((value) => value.is === 'definition');
+  const groups = new Map<string, Map<string, Group[]>>();
+  const declaring = (method: string): Map<string, Group[]> =>
+    cached(groups, method, () => groupsDeclaring(file.language, method, evaluator, files));
+
+  for (const [index, { kind }] of file.outline.definitions.entries()) {
+    const [type] = kind === 'struct' || kind === 'type' ? evaluator.named(context, index) : [];
     if (!type) continue;
-    const has = ([name, wanted]: [string, Named]): boolean =>
-      evaluator.members
-        .of(instanceOf(type), name)
-        ?.some((own) => own.is === 'definition' && formOf(own) === formOf(wanted)) ?? false;
-    const names = members ? [...members.keys()] : evaluator.members.namesOf(instanceOf(type));
-    for (const holder of new Set(
-      names.flatMap((name) => files.providing(requirementKey(file.language, name))),
-    )) {
-      for (const [index, { kind, shape }] of holder.outline.definitions.entries()) {
-        if (kind !== 'interface' || !names.some((name) => shape?.members.has(name))) continue;
-        for (const required of evaluator.begin().named(evaluator.contextOf(holder), index)) {
-          const methods = [...methodsOf(required, evaluator)];
-          if (!methods.every(has)) continue;
-          if (!members) yield { source: type.index, target: required };
-          for (const [name, target] of methods) {
-            const own: Expr = members?.get(name) ?? null;
-            if (own?.[0] === 'definition') yield { source: own[1], target };
-          }
-        }
+    yield;
+    const methodSet = new MethodSet(instanceOf(type), evaluator);
+    const fans: Fan[] = [];
+    for (const name of methodSet.names()) {
+      const satisfied = yield* methodSet.satisfied(declaring(name));
+      // An interface is found by each of its methods, and counts at the first.
+      for (const group of satisfied) if (group.names[0] === name) fans.push(group.interfaces);
+    }
+    for (const fan of joinSmall(fans, files)) link(index, fan);
+  }
+
+  for (const extension of file.outline.extensions) {
+    yield;
+    const types = evaluator.begin().evaluate(extension.type, context);
+    const type = types.find((value) => value.is === 'definition');
+    if (!type) continue;
+    const methodSet = new MethodSet(instanceOf(type), evaluator);
+    for (const [name, method] of extension.members) {
+      if (method?.[0] !== 'definition') continue;
+      const satisfied = yield* methodSet.satisfied(declaring(name));
+      const fans = satisfied.map(({ declarations }) => declarations);
+      for (const fan of joinSmall(fans, files)) link(method[1], fan);
+    }
+  }
+}
+
+/** The methods of one type, with those that it inherits. */
+class MethodSet {
+  private listed?: Set<string>;
+  private readonly forms = new Map<string, string[]>();
+  private readonly verdicts = new Map<string, boolean>();
+
+  constructor(
+    private readonly type: Instance,
+    private readonly evaluator: Evaluator,
+  ) {}
+
+  /** With its fields. */
+  names(): Set<string> {
+    const { inheritance } = this.evaluator.begin().members;
+    this.listed ??= new Set(
+      inheritance.withAncestors(this.type).flatMap((each) => inheritance.namesOf(each)),
+    );
+    return this.listed;
+  }
+
+  *satisfied(byMethod: Map<string, Group[]>): Steps<Group[]> {
+    yield;
+    const satisfied: Group[] = [];
+    for (const name of byMethod.size <= FEW_METHODS ? byMethod.keys() : this.names()) {
+      const groups = byMethod.get(name);
+      if (!groups || this.formsOf(name).length === 0) continue;
+      for (const group of groups) {
+        yield;
+        if (cached(this.verdicts, group.signature, () => this.satisfies(group))) satisfied.push(group);
       }
     }
+    return satisfied;
+  }
+
+  private satisfies({ type, methods }: Group): boolean {
+    if (!this.hasAll(methods)) return false;
+    if (!type.definition.shape?.bases.length) return true;
+    const embedded = this.evaluator.begin().members.inheritance.withAncestors(instanceOf(type));
+    return embedded.every((other) => this.hasAll(methodsOf(other.type, this.evaluator)));
+  }
+
+  private hasAll(methods: Map<string, Named>): boolean {
+    for (const [name, wanted] of methods) if (!this.formsOf(name).includes(formOf(wanted))) return false;
+    return true;
+  }
+
+  private formsOf(name: string): string[] {
+    return cached(this.forms, name, () => {
+      const members = this.evaluator.begin().members.of(this.type, name) ?? [];
+      return members.filter((member) => member.is === 'definition').map(formOf);
+    });
   }
 }

@@ -1,10 +1,13 @@
+import type { Steps } from '#platform/pacing';
 import type { Expr } from '../expr.js';
 import { FILE, lastName, type Relation, type Use } from '../facts.js';
-import type { Files, SourceFile } from '../language.js';
+import type { Files, Module, SourceFile } from '../language.js';
 import { Evaluator } from './evaluator.js';
-import { implicitImplementations } from './implicit.js';
-import { extensionKey } from './members.js';
-import { type Context, type Instance, instanceOf, type Named, type Value } from './values.js';
+import { extensionKey } from './extensions.js';
+import { type Fan, SMALLEST_FAN } from './fans.js';
+import { linkImplicit } from './implicit.js';
+import { cached } from './lists.js';
+import { type Context, type Instance, type Named, type Value } from './values.js';
 
 export const CONFIDENCE = {
   /** By the language's rules for scopes and imports alone. */
@@ -27,12 +30,21 @@ export interface Link {
   line: number;
 }
 
+/** Stands for a link to each of its targets. */
+export interface FanLink extends Omit<Link, 'path' | 'target'> {
+  targets: Fan;
+}
+
 export type Unresolved = Pick<Use, 'source' | 'name' | 'line'>;
 
 export interface FileLinks {
   links: Link[];
+  fans: FanLink[];
   unresolved: Unresolved[];
 }
+
+export type { Fan };
+export { append, cached } from './lists.js';
 
 /** All that `Files.providing` can find a file by. */
 export function keysOf({ path, language, outline }: SourceFile): string[] {
@@ -41,17 +53,22 @@ export function keysOf({ path, language, outline }: SourceFile): string[] {
 }
 
 /** Resolves one file's uses. The result depends on nothing but the file and what `files` answers. */
-export function linkFile(file: SourceFile, uses: Use[], files: Files): FileLinks {
+export function* linkFile(file: SourceFile, uses: Use[], files: Files): Steps<FileLinks> {
   const linker = new FileLinker(file, files);
-  for (const use of uses) linker.resolve(use);
-  linker.linkOverrides();
-  if (file.language.structural) linker.linkImplicit();
-  return { links: [...linker.links.values()], unresolved: linker.unresolved };
+  for (const use of uses) {
+    yield;
+    linker.resolve(use);
+  }
+  yield* linker.linkOverrides();
+  if (file.language.structural) yield* linker.linkImplicit();
+  return { links: [...linker.links.values()], fans: linker.fans, unresolved: linker.unresolved };
 }
 
 class FileLinker {
   readonly links = new Map<string, Link>();
+  readonly fans: FanLink[] = [];
   readonly unresolved: Unresolved[] = [];
+  private readonly fansBySource = new Map<number, Set<Fan>>();
   private readonly evaluator: Evaluator;
   private readonly context: Context;
 
@@ -65,11 +82,11 @@ class FileLinker {
 
   resolve({ source, relation, target, name, line }: Use): void {
     const values = this.evaluator.begin().evaluate(target, this.context);
-    if (values.length === 0 && relation !== 'references' && !this.isField(target))
-      this.unresolved.push({ source, name, line });
-    if (relation === 'imports') {
-      for (const { path } of values.flatMap((value) => (value.is === 'module' ? value.module.files : [])))
-        this.add({ source, relation, path, target: FILE, confidence: CONFIDENCE.named, line });
+    const isUnknown = values.length === 0 && relation !== 'references' && !this.isField(target);
+    if (isUnknown || this.evaluator.wasCutShort) this.unresolved.push({ source, name, line });
+    for (const value of relation === 'imports' ? values : []) {
+      if (value.is === 'module')
+        this.addFan({ source, relation, confidence: CONFIDENCE.named, line, targets: filesOf(value.module) });
     }
     const found = targetsAmong(values, relation);
     if (found.length === 0) return;
@@ -89,47 +106,50 @@ class FileLinker {
   }
 
   /** Links each method to those that it overrides or implements. */
-  linkOverrides(): void {
-    const { definitions } = this.file.outline;
-    const owners = definitions.flatMap((definition, index) =>
-      definition.shape?.bases.length
-        ? [{ shape: definition.shape, type: ['definition', index] as Expr }]
-        : [],
-    );
-    for (const { shape, type } of owners) {
-      for (const named of targetsAmong(this.evaluator.begin().evaluate(type, this.context), 'extends')) {
-        const bases = this.evaluator.members
-          .basesOf(instanceOf(named))
-          .filter((base) => base.is === 'instance');
-        const constructor = this.file.language.constructorName?.(lastName(named.definition.name));
-        for (const [name, method] of shape.members) {
-          if (method?.[0] === 'definition' && name !== constructor) this.linkOverride(method[1], name, bases);
+  *linkOverrides(): Steps {
+    for (const [index, { name: typeName, shape }] of this.file.outline.definitions.entries()) {
+      if (!shape?.bases.length) continue;
+      const constructor = this.file.language.constructorName?.(lastName(typeName));
+      const bases: Instance[] = [];
+      for (const expr of shape.bases) {
+        yield;
+        for (const base of this.evaluator.begin().valuesOf(expr, this.context)) {
+          if (base.is === 'instance' && !this.isOwn(base.type, index)) bases.push(base);
+        }
+      }
+      for (const [name, method] of shape.members) {
+        if (method?.[0] !== 'definition' || name === constructor) continue;
+        for (const base of bases) {
+          yield;
+          this.linkOverride(method[1], name, base);
         }
       }
     }
   }
 
-  linkImplicit(): void {
-    for (const { source, target } of implicitImplementations(this.file, this.evaluator, this.files)) {
+  linkImplicit(): Steps {
+    return linkImplicit(this.file, this.evaluator, this.files, (source, targets) => {
       const line = this.firstLineOf(source);
-      this.addTo(target, { source, relation: 'implements', confidence: CONFIDENCE.inferred, line });
+      this.addFan({ source, relation: 'implements', confidence: CONFIDENCE.inferred, line, targets });
+    });
+  }
+
+  private linkOverride(source: number, name: string, base: Instance): void {
+    const line = this.firstLineOf(source);
+    for (const overridden of targetsAmong(this.evaluator.begin().members.of(base, name) ?? [], 'extends')) {
+      if (
+        overridden.definition.kind !== 'fn' ||
+        lastName(overridden.definition.name) !== name.replace(/\(\d+\)$/, '')
+      )
+        continue;
+      const owner = overridden.context.file.outline.definitions[overridden.definition.parent];
+      const relation = owner?.kind === 'interface' || owner?.kind === 'trait' ? 'implements' : 'extends';
+      this.addTo(overridden, { source, relation, confidence: CONFIDENCE.named, line });
     }
   }
 
-  private linkOverride(source: number, name: string, bases: Instance[]): void {
-    const line = this.firstLineOf(source);
-    for (const base of bases) {
-      for (const overridden of targetsAmong(this.evaluator.begin().members.of(base, name) ?? [], 'extends')) {
-        if (
-          overridden.definition.kind !== 'fn' ||
-          lastName(overridden.definition.name) !== name.replace(/\(\d+\)$/, '')
-        )
-          continue;
-        const owner = overridden.context.file.outline.definitions[overridden.definition.parent];
-        const relation = owner?.kind === 'interface' || owner?.kind === 'trait' ? 'implements' : 'extends';
-        this.addTo(overridden, { source, relation, confidence: CONFIDENCE.named, line });
-      }
-    }
+  private isOwn({ context, index }: Named, ownIndex: number): boolean {
+    return index === ownIndex && context.file.path === this.file.path;
   }
 
   private firstLineOf(index: number): number {
@@ -157,11 +177,31 @@ class FileLinker {
     this.add({ source, relation, confidence, line, path: context.file.path, target: index });
   }
 
+  private addFan(link: FanLink): void {
+    const { source, relation, confidence, line, targets } = link;
+    if (targets.length < SMALLEST_FAN) {
+      for (const { path, index } of targets)
+        this.add({ source, relation, confidence, line, path, target: index });
+      return;
+    }
+    const linked = cached(this.fansBySource, source, () => new Set<Fan>());
+    if (!linked.has(targets)) this.fans.push(link);
+    linked.add(targets);
+  }
+
   private add(link: Link): void {
     if (link.path === this.file.path && link.target === link.source) return;
     const key = `${link.source} ${link.relation} ${link.target} ${link.path}`;
     if (link.confidence > (this.links.get(key)?.confidence ?? 0)) this.links.set(key, link);
   }
+}
+
+const fansOfModules = new WeakMap<Module, Fan>();
+
+function filesOf(module: Module): Fan {
+  const fan = fansOfModules.get(module) ?? module.files.map(({ path }) => ({ path, index: FILE }));
+  if (fan.length >= SMALLEST_FAN) fansOfModules.set(module, fan);
+  return fan;
 }
 
 function isInferred(expr: Expr, depth = 3): boolean {

@@ -1,47 +1,41 @@
-import { isType, lastName, type Shape } from '../facts.js';
-import type { Files, Language, Module } from '../language.js';
+import { isType, lastName } from '../facts.js';
+import type { Files, Module, SourceFile } from '../language.js';
 import { collectionMember } from './collections.js';
 import type { Evaluator } from './evaluator.js';
-import {
-  type Context,
-  FROM_LIBRARY,
-  type Instance,
-  instanceOf,
-  isOurs,
-  type Named,
-  same,
-  sameDefinition,
-  type Value,
-  withGenerics,
-} from './values.js';
+import { Inheritance } from './inheritance.js';
+import { append } from './lists.js';
+import { type Namespace, namespaceOf } from './namespaces.js';
+import { Reexports } from './reexports.js';
+import { FROM_LIBRARY, type Instance, instanceOf, isOurs, type Named, type Value } from './values.js';
 
-/** The key of the files that add members to a type of this name. */
-export function extensionKey(language: Language, typeName: string): string {
-  return `${language.name} extends ${typeName}`;
-}
+/** A package of more files gets an index of its names. */
+const FEW_FILES = 16;
+const exportIndexes = new WeakMap<Module, Map<string, SourceFile[]>>();
 
-interface Part {
-  shape: Shape;
-  context: Context;
-}
+type ModuleValue = Extract<Value, { is: 'module' }>;
 
 /** Finds members of modules, objects and instances. Undefined means that there is none of that name. */
 export class Members {
-  /** Look-ups in modules that are under way, so that modules which re-export each other end. */
+  readonly inheritance: Inheritance;
+  private readonly reexports: Reexports;
+  /** Searches of re-exports that are under way. A module may import by name what it is itself searched for. */
   private readonly seeking = new Set<string>();
-  private readonly lineages = new Map<string | Instance, Value[]>();
 
   constructor(
     private readonly evaluator: Evaluator,
     private readonly files: Files,
-  ) {}
+  ) {
+    this.inheritance = new Inheritance(evaluator, files);
+    this.reexports = new Reexports(evaluator, files);
+  }
 
   of(owner: Value, name: string): Value[] | undefined {
     switch (owner.is) {
       case 'module':
         if (owner.wildcard && owner.language.inWildcard?.(name, owner.module) === false) return undefined;
-        return this.ofModule(owner.module, owner.language, name);
+        return this.ofNamespace(owner, name);
       case 'definition':
+        if (owner.definition.kind === 'mod') return this.ofNamespace(owner, name);
         return this.ofInstance(instanceOf(owner), name);
       case 'instance':
         return this.ofInstance(owner, name);
@@ -63,109 +57,86 @@ export class Members {
     return (name && isType(type.definition) && this.of(type, name)) || [];
   }
 
-  private ofModule(module: Module, language: Language, name: string): Value[] | undefined {
-    const key = `${module.name}\n${name}`;
-    const submodule = (): Value[] | undefined => {
-      const found = language.submodule?.(module, name, this.files);
-      return found && [{ is: 'module', module: found, language }];
-    };
-    if (this.seeking.has(key)) return submodule();
-    this.seeking.add(key);
-    const own = this.exported(module, name);
-    const values = own?.length ? own : (submodule() ?? this.reexported(module, name) ?? own);
-    this.seeking.delete(key);
-    return values;
+  private ofNamespace(owner: ModuleValue | Named, name: string): Value[] | undefined {
+    const own = this.declaredIn(owner, name);
+    if (own?.length) return own;
+    const namespace = namespaceOf(owner);
+    return (namespace && this.reexported(namespace, name)) ?? own;
   }
 
-  private exported({ files }: Module, name: string): Value[] | undefined {
-    const holders = files.filter(({ outline }) => outline.exports.has(name));
+  /** Without what it re-exports whole. */
+  private declaredIn(owner: Value, name: string): Value[] | undefined {
+    if (owner.is === 'definition' && owner.definition.kind === 'mod')
+      return this.declaredBy(instanceOf(owner), name);
+    if (owner.is !== 'module') return this.of(owner, name);
+    const { module, language } = owner;
+    const exported = this.exported(module, name);
+    if (exported?.length) return exported;
+    const submodule = language.submodule?.(module, name, this.files);
+    return submodule ? [{ is: 'module', module: submodule, language }] : exported;
+  }
+
+  private exported(module: Module, name: string): Value[] | undefined {
+    const holders = exportersOf(module, name);
     if (holders.length === 0) return undefined;
     return holders.flatMap((file) =>
       this.evaluator.evaluate(file.outline.exports.get(name) ?? null, this.evaluator.contextOf(file)),
     );
   }
 
-  private reexported({ files }: Module, name: string): Value[] | undefined {
+  private reexported(namespace: Namespace, name: string): Value[] | undefined {
+    if (namespace.reexports.length === 0) return undefined;
+    const key = `${namespace.id}\n${name}`;
+    if (this.seeking.has(key)) return undefined;
+    this.seeking.add(key);
+    const values = this.firstOfOurs(this.reexports.candidates(namespace, name), name);
+    this.seeking.delete(key);
+    return values;
+  }
+
+  private firstOfOurs(owners: Value[], name: string): Value[] | undefined {
     let fromLibrary: Value[] | undefined;
-    for (const file of files) {
-      for (const expr of file.outline.reexports) {
-        for (const source of this.evaluator.valuesOf(expr, this.evaluator.contextOf(file))) {
-          const owner: Value = source.is === 'module' ? { ...source, wildcard: true } : source;
-          const values = this.evaluator.step(() => this.of(owner, name) ?? []);
-          if (values.some(isOurs)) return values;
-          if (values.length > 0) fromLibrary = values;
-        }
-      }
+    for (const owner of owners) {
+      const values = this.evaluator.step(() => this.declaredIn(owner, name) ?? []);
+      if (values.some(isOurs)) return values;
+      if (values.length > 0) fromLibrary = values;
     }
     return fromLibrary;
   }
 
   private ofInstance(instance: Instance, name: string): Value[] | undefined {
+    const own = instance.inheritedOnly ? undefined : this.declaredBy(instance, name);
+    if (own) return own;
     let hasLibraryBase = false;
-    for (const ancestor of this.lineageOf(instance).slice(instance.inheritedOnly ? 1 : 0)) {
-      if (ancestor.is !== 'instance') {
-        const values = this.evaluator.step(() => this.of(ancestor, name) ?? []);
-        if (values.some(isOurs)) return values;
-        hasLibraryBase ||= values.length > 0;
+    for (const ancestor of this.inheritance.candidates(instance, name)) {
+      if (ancestor.is === 'instance') {
+        const declared = this.declaredBy(ancestor, name);
+        if (declared) return declared;
         continue;
       }
-      const holders = this.partsOf(ancestor).filter(({ shape }) => shape.members.has(name));
-      if (holders.length === 0) continue;
-      return holders.flatMap(({ shape, context }) =>
-        this.evaluator.evaluate(shape.members.get(name) ?? null, context),
-      );
+      const values = this.evaluator.step(() => this.of(ancestor, name) ?? []);
+      if (values.some(isOurs)) return values;
+      hasLibraryBase ||= values.length > 0;
     }
     return hasLibraryBase ? FROM_LIBRARY : undefined;
   }
 
-  /** The instance and all that it inherits from, nearest first. A shared base comes after all its heirs. */
-  lineageOf(instance: Instance): Value[] {
-    const { context, index } = instance.type;
-    const key = instance.typeArguments.length > 0 ? instance : `${index} ${context.file.path}`;
-    const known = this.lineages.get(key);
-    if (known) return known;
-    // Classes that inherit from each other end here.
-    this.lineages.set(key, [instance]);
-    const inherited = this.evaluator.step(() =>
-      this.basesOf(instance).flatMap((base) => (base.is === 'instance' ? this.lineageOf(base) : base)),
-    );
-    const isLast = (value: Value, i: number): boolean =>
-      inherited.findLastIndex((other) => same(value, other)) === i;
-    const line = [instance, ...inherited.filter(isLast)];
-    this.lineages.set(key, line);
-    return line;
+  private declaredBy(instance: Instance, name: string): Value[] | undefined {
+    const declarations = this.inheritance.declarationsOf(instance, name);
+    if (declarations.length === 0) return undefined;
+    return declarations.flatMap(({ expr, context }) => this.evaluator.evaluate(expr, context));
   }
+}
 
-  namesOf(instance: Instance): string[] {
-    const parts = this.lineageOf(instance).flatMap((ancestor) =>
-      ancestor.is === 'instance' ? this.partsOf(ancestor) : [],
-    );
-    return parts.flatMap(({ shape }) => [...shape.members.keys()]);
+function exportersOf(module: Module, name: string): SourceFile[] {
+  if (module.files.length <= FEW_FILES)
+    return module.files.filter(({ outline }) => outline.exports.has(name));
+  let index = exportIndexes.get(module);
+  if (!index) {
+    index = new Map();
+    for (const file of module.files)
+      for (const exported of file.outline.exports.keys()) append(index, exported, file);
+    exportIndexes.set(module, index);
   }
-
-  basesOf(instance: Instance): Value[] {
-    return this.partsOf(instance)
-      .flatMap(({ shape, context }) => shape.bases.flatMap((base) => this.evaluator.valuesOf(base, context)))
-      .filter((base) => base.is !== 'instance' || !sameDefinition(base.type, instance.type));
-  }
-
-  /** A type's own declaration, and what other files add to it. */
-  private partsOf({ type, typeArguments }: Instance): Part[] {
-    const { file } = type.context;
-    const part = (shape: Shape, holder = file): Part => ({
-      shape,
-      context: withGenerics(holder, shape.generics, typeArguments) ?? this.evaluator.contextOf(holder),
-    });
-    const parts = type.definition.shape ? [part(type.definition.shape)] : [];
-    if (!file.language.extensible) return parts;
-    const name = lastName(type.definition.name);
-    for (const holder of this.files.providing(extensionKey(file.language, name))) {
-      for (const added of holder.outline.extensions.filter((extension) => extension.name === name)) {
-        const types = this.evaluator.evaluate(added.type, this.evaluator.contextOf(holder));
-        if (types.some((other) => other.is === 'definition' && sameDefinition(other, type)))
-          parts.push(part(added, holder));
-      }
-    }
-    return parts;
-  }
+  return index.get(name) ?? [];
 }

@@ -56,7 +56,12 @@ export function isOurs(value: Value): boolean {
   return value.is !== 'library';
 }
 
-export function sameDefinition(a: Named, b: Named): boolean {
+/** Unique in a view. */
+export function idOf({ index, context }: Named): string {
+  return `${index} ${context.file.path}`;
+}
+
+function sameDefinition(a: Named, b: Named): boolean {
   return a.index === b.index && a.context.file.path === b.context.file.path;
 }
 

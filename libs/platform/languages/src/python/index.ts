@@ -3,7 +3,7 @@ import type { Language } from '../language.js';
 import { ASSIGNMENT_RULES } from './assignments.js';
 import { DEFINITION_RULES, docstringOf } from './definitions.js';
 import { EXPRESSION_RULES } from './expressions.js';
-import { IMPORT_RULES, inWildcard, keys, locate, submodule } from './modules.js';
+import { IMPORT_RULES, inWildcard, keys, locate, packagesWith, submodule } from './modules.js';
 
 export const python: Language = {
   name: 'python',
@@ -22,6 +22,7 @@ export const python: Language = {
   keys,
   locate,
   submodule,
+  packagesWith,
   inWildcard,
   constructorName: () => '__init__',
   callName: '__call__',

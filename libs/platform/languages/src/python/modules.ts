@@ -54,15 +54,23 @@ function moduleAt(path: string, files: Files): Module | undefined {
   return files.providing(folderKey(path)).length > 0 ? { name: path, files: [] } : undefined;
 }
 
+/** The folder that holds the module or the package which a file makes. */
+function folderAround(path: string): string {
+  return folderOf(makesPackage(path) ? folderOf(path) : path);
+}
+
+function makesPackage(path: string): boolean {
+  return fileNameOf(path).startsWith('__init__.');
+}
+
 /** The folders from which `import top` could be served, likeliest first. The real search path is not in the code. */
 function rootsFor(top: string, from: SourceFile, files: Files): string[] {
   const isPackage = (folder: string): boolean => files.at(joined(folder, '__init__.py')) !== undefined;
   const found = files.providing(nameKey(top)).flatMap(({ path }) => {
-    const makesPackage = fileNameOf(path).startsWith('__init__.');
-    const root = folderOf(makesPackage ? folderOf(path) : path);
+    const root = folderAround(path);
     if (root !== '' && isPackage(root)) return [];
     // From elsewhere, a lone script or a sample that happens to bear a library's name is not what is meant.
-    const isImportable = fileNameOf(root) === 'src' || (makesPackage && !isSample(`${root}/`));
+    const isImportable = fileNameOf(root) === 'src' || (makesPackage(path) && !isSample(`${root}/`));
     return isWithin(from.path, root) || isImportable ? [root] : [];
   });
   const nearness = (root: string): number => (isWithin(from.path, root) ? root.length : -root.length);
@@ -89,6 +97,10 @@ export function locate(specifier: string, from: SourceFile, files: Files): Modul
 
 export function submodule(parent: Module, name: string, files: Files): Module | undefined {
   return moduleAt(joined(parent.name, name), files);
+}
+
+export function packagesWith(name: string, files: Files): string[] {
+  return files.providing(nameKey(name)).map(({ path }) => folderAround(path));
 }
 
 export function inWildcard(name: string, from: Module): boolean {

@@ -1,0 +1,77 @@
+import { type Extension, lastName, type Shape } from '../facts.js';
+import type { Files, Language, SourceFile } from '../language.js';
+import type { Evaluator } from './evaluator.js';
+import { append, cached } from './lists.js';
+import { idOf, type Named } from './values.js';
+
+/** The key of the files that add members to a type of this name. */
+export function extensionKey(language: Language, typeName: string): string {
+  return `${language.name} extends ${typeName}`;
+}
+
+/** A type's declaration, or something that is added to it. */
+export interface Part {
+  shape: Shape;
+  file: SourceFile;
+}
+
+/** All that is added to one type. */
+export interface Additions {
+  byMember: Map<string, Part[]>;
+  withBases: Part[];
+}
+
+const NOTHING: Additions = { byMember: new Map(), withBases: [] };
+
+/** Finds what Go's methods and Rust's `impl` blocks add to a type, in any file. */
+export class Extensions {
+  private readonly byKey = new Map<string, Map<string, Additions>>();
+
+  constructor(
+    private readonly evaluator: Evaluator,
+    private readonly files: Files,
+  ) {}
+
+  of(type: Named): Additions {
+    const { language } = type.context.file;
+    if (!language.extensible || !this.evaluator.mayUse('extensions')) return NOTHING;
+    const name = lastName(type.definition.name);
+    const key = extensionKey(language, name);
+    const byType = cached(this.byKey, key, () =>
+      this.files.remember(`\n${key}`, () => this.gather(key, name)),
+    );
+    return byType.get(idOf(type)) ?? NOTHING;
+  }
+
+  /** For all types of one name, by their ids. */
+  private gather(key: string, name: string): Map<string, Additions> {
+    const byType = new Map<string, Additions>();
+    for (const file of this.files.providing(key)) {
+      const resolved = this.files.remember(`\n${key} in ${file.path}`, () => this.resolve(file, name));
+      for (const { typeId, shape } of resolved) {
+        const additions = cached(byType, typeId, (): Additions => ({ byMember: new Map(), withBases: [] }));
+        const part = { shape, file };
+        for (const member of shape.members.keys()) append(additions.byMember, member, part);
+        if (shape.bases.length > 0) additions.withBases.push(part);
+      }
+    }
+    return byType;
+  }
+
+  private resolve(file: SourceFile, name: string): { typeId: string; shape: Shape }[] {
+    const byName = this.files.remember(`\nextensions in ${file.path}`, () => extensionsByName(file));
+    const evaluator = this.evaluator.forIndexOf('extensions');
+    return (byName.get(name) ?? []).flatMap((shape) =>
+      evaluator
+        .begin()
+        .evaluate(shape.type, evaluator.contextOf(file))
+        .flatMap((type) => (type.is === 'definition' ? { typeId: idOf(type), shape } : [])),
+    );
+  }
+}
+
+function extensionsByName({ outline }: SourceFile): Map<string, Extension[]> {
+  const byName = new Map<string, Extension[]>();
+  for (const extension of outline.extensions) append(byName, extension.name, extension);
+  return byName;
+}

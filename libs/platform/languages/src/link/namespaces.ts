@@ -1,0 +1,34 @@
+import type { Expr } from '../expr.js';
+import type { Language, SourceFile } from '../language.js';
+import { idOf, type Value } from './values.js';
+
+/** What `export *` and its like take names from: a module, a module within a file, or an enum. */
+export interface Namespace {
+  id: string;
+  file: SourceFile;
+  names: ReadonlyMap<string, Expr>;
+  reexports: readonly Expr[];
+}
+
+/** Something that is re-exported whole. A library or an object has no namespace: it must be asked for each name. */
+export interface Source {
+  value: Value;
+  namespace?: Namespace;
+}
+
+export function moduleId({ family, name }: Language, moduleName: string): string {
+  return `${family ?? name} ${moduleName}`;
+}
+
+/** Only languages whose modules are single files have re-exports. */
+export function namespaceOf(value: Value): Namespace | undefined {
+  if (value.is === 'module') {
+    const [file] = value.module.files;
+    const id = moduleId(value.language, value.module.name);
+    return file && { id, file, names: file.outline.exports, reexports: file.outline.reexports };
+  }
+  if (value.is !== 'definition') return undefined;
+  const { kind, shape } = value.definition;
+  if (!shape || (kind !== 'mod' && kind !== 'enum')) return undefined;
+  return { id: idOf(value), file: value.context.file, names: shape.members, reexports: shape.bases };
+}
