@@ -1,2 +1,3 @@
 export * from './callers.js';
 export * from './limits.js';
+export * from './stalls/shapes.js';

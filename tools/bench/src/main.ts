@@ -15,6 +15,8 @@ import { benchRetrieval } from './retrieval.js';
 import { benchSearch } from './search.js';
 import { benchSoak } from './soak.js';
 import { benchStaleness } from './staleness.js';
+import { benchStalls } from './stalls/bench.js';
+import { HARD_SHAPES } from './stalls/shapes.js';
 import { benchThreads } from './threads.js';
 import { benchWrites } from './writes.js';
 
@@ -134,6 +136,17 @@ program
   .command('limits')
   .description('How soon each limit, exceeded, is refused, under a small heap.')
   .action(() => benchLimits().then(benchCrowds));
+
+const shapeNames = HARD_SHAPES.map(({ name }) => name);
+program
+  .command('stalls')
+  .description(
+    'The longest stall of an event loop under hard inputs, at a usual size and at ten times it. Linux only.',
+  )
+  .addOption(new Option('--topology <name>').choices(['solo', 'cluster']).default('solo'))
+  .addOption(new Option('--shape <name...>').choices(shapeNames).default(shapeNames, 'all'))
+  .option('--times <factor...>', 'the usual size', ['1', '10'])
+  .action(benchStalls);
 
 program
   .command('soak')

@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import {
+  expectDependencies,
+  expectDependents,
+  explore,
+  files,
+  ingest,
+  lines,
+  type Shape,
+  times,
+} from './shape.js';
+
+/** Code that is plain, and very much of it in one place. */
+export const SIZE_SHAPES: Shape[] = [
+  {
+    name: 'long-file',
+    unit: 'functions in one file',
+    usualSize: 1_400,
+    async run(ask, size) {
+      const version = (sum: number): string =>
+        lines(size, (i) => `export function step${i}(x) { return step${(i + 1) % size}(x) + ${sum}; }`);
+      await ingest(ask, { 'steps.ts': version(1) });
+      await expectDependents(ask, 'step0', 1);
+      await explore(ask, 'steps.ts', 'step');
+      const { lock_id, nodes_locked, edges_locked } = await ask('lock_create', { root_nodes: ['steps.ts'] });
+      assert.deepEqual([nodes_locked, edges_locked], [size + 1, 2 * size]);
+      await ingest(ask, { 'steps.ts': version(2) });
+      assert.notEqual((await ask('lock_diff', { lock_id })).changed_nodes.length, 0);
+      await ask('drift', {});
+    },
+  },
+  {
+    name: 'dense-file',
+    unit: 'functions in one file, all called by one',
+    usualSize: 3_500,
+    async run(ask, size) {
+      await ingest(ask, {
+        'dense.py': `${lines(size, (i) => `def f${i}():f0()`)}def main():\n${lines(size, (i) => ` f${i}()`)}`,
+      });
+      await expectDependencies(ask, 'main', size);
+      await expectDependents(ask, 'f0', size);
+      await explore(ask, 'dense.py', 'f0 main');
+    },
+  },
+  {
+    name: 'many-files',
+    unit: 'files with a method of one name, which calls one function',
+    usualSize: 2_000,
+    async run(ask, size) {
+      const job = (i: number): string =>
+        `import { log } from '../log';\nexport class Job${i} { run() { log(); } }`;
+      await ingest(ask, {
+        'log.ts': 'export function log() {}',
+        ...files(size, (i) => [`job${i}/index.ts`, job(i)]),
+      });
+      await expectDependents(ask, 'log', size);
+      await explore(ask, 'log', 'run() calls log in index.ts:2');
+      await assert.rejects(ask('impact', { node_id: 'run' }), new RegExp(`any of ${size} nodes`));
+      await ask('brief', { task: 'run log', paths: times(Math.min(size, 50), (i) => `job${i}`) });
+      await ask('trail_save', { label: 'Jobs', visited_nodes: times(Math.min(size, 500), (i) => `Job${i}`) });
+      await ingest(ask, { 'log.ts': 'export function log(level) {}' });
+      await expectDependents(ask, 'log', size);
+    },
+  },
+  {
+    name: 'call-chain',
+    unit: 'calls in one expression',
+    usualSize: 100,
+    async run(ask, size) {
+      const builder = `class Builder {\n${lines(size, (i) => `m${i}(): Builder { return this; }`)}}`;
+      await ingest(ask, {
+        'chain.ts': `${builder}\nfunction main(start: Builder) { start${lines(size, (i) => `.m${i}()`)} }`,
+      });
+      // Past some depth a call is listed as unresolved. None may vanish.
+      for (const last of [0, size >> 1, size - 1]) {
+        const { total, unresolved_total } = await ask('impact', { node_id: `m${last}`, depth: 1 });
+        assert.equal(total + unresolved_total, 1);
+      }
+    },
+  },
+];
