@@ -130,6 +130,33 @@ export function threads(shared) {
       expect([(await b('inbox')).unread, (await a('members', { thread: id })).members]).toEqual([0, ['a']]);
     });
 
+    it('keeps an agent that was removed out of a thread with a glob, until it is added again', async () => {
+      const place = { subject: 'auth', path: 'src/**', project: 'api' };
+      const thread = (await a('thread_start', place)).thread.id;
+      const here = { thread, path: 'src', project: 'api' };
+      const c = speaker(admin, 'c');
+      await b('join', here);
+      expect((await c('thread_start', place)).thread).toMatchObject({ id: thread, members: ['a', 'b', 'c'] });
+      await a('remove_member', { thread, member: 'b' });
+      await c('leave', { thread });
+      for (const isRebuilt of [false, true]) {
+        if (isRebuilt) await admin.call('threads_reindex');
+        const refusals = await Promise.all([
+          b.refusal('join', here),
+          b.refusal('thread_start', place),
+          c.refusal('thread_start', { ...place, members: ['b'] }),
+        ]);
+        expect(refusals.map(({ message }) => message)).toEqual(
+          Array(3).fill('b was removed from that thread.'),
+        );
+        expect((await b('thread_list', { path: 'src', project: 'api' })).threads).toEqual([]);
+      }
+      expect((await c('join', here)).changed).toBe(true);
+      await a('add_member', { thread, member: 'b' });
+      await b('leave', { thread });
+      expect((await b('join', here)).changed).toBe(true);
+    });
+
     it('makes nothing twice, starts fresh, and takes no post once archived', async () => {
       const started = await Promise.all(
         [a, b].map((who) => who('thread_start', { subject: 'same', members: ['a', 'b'] })),
