@@ -48,6 +48,14 @@ describe('a thread', () => {
     });
   });
 
+  it('is not joined that way by an agent that is removed during its call', () => {
+    const place = { path: 'src/**', project: 'api' };
+    const open = start([], place).events;
+    const history = [...open, ...change(open, ada, 'remove_member', { member: 'bob' }).events];
+    const found = { id: 't', members: ['ada', 'bob'], removed: [] };
+    expect(start(history, { ...place, id: 'u', creator: 'bob', members: ['bob'], found }).events).toEqual([]);
+  });
+
   it("is its creator's to run, and its members' once the creator has left", () => {
     expect(change(started, bob, 'add_member', { member: 'cy' }).refused).toBe('forbidden');
     expect(

@@ -13,11 +13,16 @@ function isActive({ isRevoked, expires_at }: Key, now: string): boolean {
   return !isRevoked && (expires_at === null || expires_at > now);
 }
 
-/** A key for any agent says nothing of who holds it. Unless it is for one agent, it goes by its own name too. */
-function isMadeFor(agent: string, { name, agents }: Key): boolean {
-  const isForOne = agents.length === 1 && !agents.some(isGlob);
-  const named = agents.filter((glob) => glob !== '*');
-  return covers(named, agent) || (!isForOne && name === agent);
+/** The agents that a key names. Unless it is for just one, it goes by its own name too. */
+function namesIn({ name, agents }: Key): string[] {
+  const names = agents.filter((agent) => !isGlob(agent));
+  const isForOne = agents.length === 1 && names.length === 1;
+  return isForOne ? names : [...names, name];
+}
+
+/** A key for any agent says nothing of who holds it. */
+function patternsIn({ agents }: Key): string[] {
+  return agents.filter((agent) => isGlob(agent) && agent !== '*');
 }
 
 /** Either side may hold globs. */
@@ -28,16 +33,19 @@ function overlap(some: string[], others: string[]): boolean {
 /** One workspace's keys, and which agents can get at a project with them. */
 export class KeyHolders {
   private readonly keys = new Map<string, Key>();
+  private readonly byName = new Map<string, Key[]>();
+  private readonly withPatterns: Key[] = [];
+  /** The keys that were made for an agent. */
   private readonly ownKeys = new LRUCache<string, Key[]>({
     max: 10_000,
-    memoMethod: (agent) => [...this.keys.values()].filter((key) => isMadeFor(agent, key)),
+    memoMethod: (agent) => [
+      ...(this.byName.get(agent) ?? []),
+      ...this.withPatterns.filter((key) => covers(patternsIn(key), agent)),
+    ],
   });
 
   evolve(event: DomainEvent): this {
-    if (event.type === 'key.created') {
-      this.keys.set(event.data.key_id, { ...event.data, isRevoked: false });
-      this.ownKeys.clear();
-    }
+    if (event.type === 'key.created') this.add({ ...event.data, isRevoked: false });
     const revoked = event.type === 'key.revoked' ? this.keys.get(event.data.key_id) : undefined;
     if (revoked) revoked.isRevoked = true;
     return this;
@@ -61,5 +69,16 @@ export class KeyHolders {
       if (key && hasOwnKeys && hasRole(key.role, 'admin')) return false;
       return overlap(use.projects, projects);
     });
+  }
+
+  private add(key: Key): void {
+    this.keys.set(key.key_id, key);
+    for (const name of namesIn(key)) {
+      const keys = this.byName.get(name) ?? [];
+      keys.push(key);
+      this.byName.set(name, keys);
+    }
+    if (patternsIn(key).length > 0) this.withPatterns.push(key);
+    this.ownKeys.clear();
   }
 }

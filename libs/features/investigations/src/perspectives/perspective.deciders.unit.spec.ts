@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { given, range } from '#tools/testing';
+import { erasePerspectives } from './erasure.deciders.js';
 import { closePerspective, movePerspective, startPerspective } from './perspective.deciders.js';
 
 const WALK = {
@@ -37,4 +38,14 @@ describe('a perspective', () => {
     const full = { type: 'perspectives.listed', data: { open: range(100).map(String) } };
     expect(given(startPerspective, full).when(WALK).refused).toBe('too_large');
   });
+});
+
+it('an erasure and a branch that race leave no copy of the query', () => {
+  const branch = (history) =>
+    given(startPerspective, ...history).when({ ...WALK, id: 'b', branched_from: 'p' });
+  const by = { agent: 'root', agents: ['*'], projects: ['*'] };
+  const erase = (history) =>
+    given(erasePerspectives, ...history).when({ by, id: 'p', owner: 'ada', ids: ['p'], knownUpTo: 0 });
+  expect(branch([...started(), ...erase(started()).events]).refused).toBe('not_found');
+  expect(erase([...started(), ...branch(started()).events]).refused).toBe('conflict');
 });
