@@ -47,6 +47,10 @@ export class MindClient {
     return this.options.url.replace(/\/+$/, '');
   }
 
+  get project(): string | undefined {
+    return this.options.project;
+  }
+
   call<Name extends OperationName>(name: Name, args: InputOf<Name>): Promise<OutputOf<Name>> {
     return this.callUnchecked(name, args) as Promise<OutputOf<Name>>;
   }
@@ -82,12 +86,16 @@ export class MindClient {
     }
   }
 
-  /** Takes a backup's bytes, in parts of up to 8 MiB, into a workspace that has no content yet. */
-  async restore(parts: AsyncIterable<Uint8Array>): Promise<Restored> {
+  /** Takes a backup's bytes, in parts of up to 8 MiB, into a workspace that has no content yet. Its keys come back only with `keys`. */
+  async restore(parts: AsyncIterable<Uint8Array>, { keys = false } = {}): Promise<Restored> {
     const route = `restores/${crypto.randomUUID()}`;
     let count = 0;
     for await (const part of parts) await this.request('PUT', `${route}/${count++}`, part);
-    return this.request('POST', `${route}?parts=${count}`, '{}') as Promise<Restored>;
+    return this.request(
+      'POST',
+      `${route}?parts=${count}${keys ? '&keys=true' : ''}`,
+      '{}',
+    ) as Promise<Restored>;
   }
 
   /** A client with other defaults. */

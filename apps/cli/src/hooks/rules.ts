@@ -10,7 +10,8 @@ const FILES_BEFORE_NUDGE = { first: 3, later: 15 };
 const CLAIMS_SHOWN = 5;
 const NOTES_HELD = 6;
 
-const TO_MEND = 'Read each with mem_read, then update or ack it through mem_do.';
+const TO_MEND =
+  'Read each with mem_read, then update or ack it through mem_do, giving its version and code as expected_version and expected_code.';
 
 /** What a hook has to say, and what its session is to remember of that. */
 export interface Outcome {

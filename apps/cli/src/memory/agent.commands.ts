@@ -29,14 +29,14 @@ function tabled(heading: string[], rows: string[][]): string[] {
 export function addAgentCommands(program: Command): void {
   const session = program
     .command('session')
-    .description("While an agent's session is open, what it records is private.");
+    .description("Until an agent's session is ended, the entries that it records are private.");
   calls(session.command('start'), memSessionStart, {
     show: ({ session_id, namespace, created }) =>
-      `${created ? 'Started' : 'Already open:'} ${session_id}. Writes go to ${namespace}`,
+      `${created ? 'Started' : 'Already open:'} ${session_id}. New entries go to ${namespace}`,
   });
   calls(session.command('end'), memSessionEnd, {
-    show: ({ session_id, agent_id, ended }) =>
-      `${ended ? 'Ended' : 'Already over:'} ${session_id} of ${agent_id}`,
+    show: ({ session_id, agent_id, ended, notice }) =>
+      `${ended ? 'Ended' : 'Already over:'} ${session_id} of ${agent_id}${notice ? `\n${notice}` : ''}`,
   });
   calls(session.command('list'), memSessionList, {
     show(page) {
@@ -72,6 +72,7 @@ export function addAgentCommands(program: Command): void {
     .argument('<command...>', 'put -- before it')
     .option('--agent, --agent-id <name>')
     .option('--title <text>')
+    .option('--project <name>', 'for a key that reaches several projects, but not all')
     .action(wrap);
 
   const agent = program
@@ -109,10 +110,10 @@ export function addAgentCommands(program: Command): void {
 
 async function wrap(
   [file = '', ...args]: string[],
-  { agentId, title }: { agentId?: string; title?: string },
+  { agentId, title, project }: { agentId?: string; title?: string; project?: string },
 ): Promise<void> {
   const client = connect(agentId);
-  const { agent_id, created } = await client.call('mem_session_start', { title });
+  const { agent_id, created } = await client.call('mem_session_start', { title, project });
   const child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, MIND_AGENT: agent_id } });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   const status = await new Promise<number>((resolve) => {

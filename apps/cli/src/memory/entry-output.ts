@@ -17,6 +17,11 @@ export function refLine({ ref, state, moved_to }: RefReport): string {
   return `${ref} (${state}${moved_to ? `, now at ${moved_to}` : ''})`;
 }
 
+/** The flags that make an ack or a retirement apply only to what was shown. */
+export function asSeenLine({ id, version, code }: { id: string; version: number; code: string }): string {
+  return `if it is still right: mind ack ${id} --expected-version ${version} --expected-code ${code}`;
+}
+
 export function linkLine({ relation, id, title }: EntryLink): string {
   return `${relation.replace('_', ' ')}: ${id}  ${title}`;
 }
@@ -70,6 +75,7 @@ export function showEntry(entry: OutputOf<'mem_read'>, { project, root, similar 
     ...field('owner', entry.owner !== entry.project && entry.owner),
     ...field('verified', entry.verified_how),
     ...entry.refs.map((ref) => [`ref: ${refLine(ref)}`, ...onDisk(ref)].join('  ')),
+    ...(entry.stale && entry.version === entry.latest_version ? [asSeenLine(entry)] : []),
     ...field(
       'librarian',
       entry.verdict && `${entry.verdict.verdict.replace('_', ' ')}, says ${entry.verdict.model}`,

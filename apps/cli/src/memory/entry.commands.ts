@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { OutputOf } from '#client';
 import {
+  erase,
   memAck,
   memAdd,
-  memErase,
   memRead,
   memRelated,
   memRemove,
@@ -66,7 +66,7 @@ export function addEntryCommands(program: Command): void {
     ...positional('id', 'version'),
     show: showRevised,
   });
-  remembers(withId('erase'), memErase, {
+  remembers(withId('erase'), erase, {
     ...positional('id'),
     show: ({ erased }) => `Erased ${erased.join(', ')}`,
   });

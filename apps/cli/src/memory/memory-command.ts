@@ -1,5 +1,13 @@
 import type { Command } from 'commander';
-import { agents, messageOf, type Operation, type OperationName, type OperationNamed } from '#contracts';
+import {
+  agents,
+  memImport,
+  messageOf,
+  type Operation,
+  type OperationName,
+  type OperationNamed,
+} from '#contracts';
+import type { MindClient } from '#client';
 import { askAbout, needsSync, placeOf, treeHere, withPath } from '../asking.js';
 import { connect } from '../connection.js';
 import { type Behaviour, calls } from '../operation-command.js';
@@ -26,12 +34,15 @@ export async function askingHere({
 
   const { project } = tree;
   const client = plain.with({ project, signature: `${project}-agent` });
-  const ask: Ask = async (operation, args) =>
-    operation === agents
-      ? client.callUnchecked(operation.name, { ...args, ...withPath(tree, args) })
-      : sync && (await needsSync(tree, operation, args))
-        ? askAbout(tree, client, (inView) => inView.callUnchecked(operation.name, args), showProgress)
-        : client.with(await placeOf(tree, operation)).callUnchecked(operation.name, args);
+  const ask: Ask = async (operation, args) => {
+    if (operation === agents)
+      return client.callUnchecked(operation.name, { ...args, ...withPath(tree, args) });
+    // An imported file belongs to the project where it lies, wherever the command is run.
+    const send = (from: MindClient): Promise<unknown> =>
+      from.with(operation === memImport ? { project: undefined } : {}).callUnchecked(operation.name, args);
+    if (sync && (await needsSync(tree, operation, args))) return askAbout(tree, client, send, showProgress);
+    return send(client.with(await placeOf(tree, operation)));
+  };
   return { ask, project, root: tree.checkout.root };
 }
 

@@ -17,7 +17,7 @@ import {
 import { positional } from '../operation-command.js';
 import { counted } from '../terminal/counted.js';
 import { listing, table } from '../terminal/output.js';
-import { headline, linkLine, refLine } from './entry-output.js';
+import { asSeenLine, headline, linkLine, refLine } from './entry-output.js';
 import { remembers } from './memory-command.js';
 
 function tally(counts: Record<string, number>): string {
@@ -81,6 +81,7 @@ export function addReportCommands(program: Command): void {
             headline(entry),
             ...entry.refs.map(refLine),
             ...(entry.verdict ? [`librarian: ${entry.verdict.replace('_', ' ')}`] : []),
+            asSeenLine(entry),
           ].join('\n  '),
         ),
         page,

@@ -19,7 +19,9 @@ export function entries(shared) {
       });
       const { id } = added;
       const content = GOTCHA.replace('hang', 'stall');
-      expect(await admin.call('mem_update', { id, content, expected_version: 1, agent_id: 'bob' })).toEqual({
+      expect(
+        await admin.call('mem_update', { id, content, expected_version: 1, agent_id: 'bob' }),
+      ).toMatchObject({
         id,
         version: 2,
       });

@@ -151,7 +151,7 @@ export function lifeCycle(shared) {
       await push(admin, { 'src/retry.ts': RETRY.replace('100', '250') });
       const content = entry('fix', 'Base', 'It is 250.', { refs: ['api:src/retry.ts'] });
       await admin.call('mem_update', { id, content, project: 'web', agent_id: 'web-agent' });
-      expect(await admin.call('mem_revert', { id, project: 'api' })).toEqual({ id, version: 3 });
+      expect(await admin.call('mem_revert', { id, project: 'api' })).toMatchObject({ id, version: 3 });
       expect(await read(id)).toMatchObject({
         project: 'api',
         stale: true,

@@ -2,9 +2,16 @@ import { beforeEach, describe, expect, it } from 'vitest';
 import { plainFolder } from '#tools/testing';
 import { newWorkspace, openFeed } from '../harness.js';
 import { bridgeClient, mcpClient } from '../mcp-clients.js';
+import { asSeen } from './as-seen.suite.js';
+import { boundary } from './boundary.suite.js';
+import { memoryErasure } from './erasure.suite.js';
 import { entry, push, RETRY } from './samples.js';
+import { expiry } from './sessions.suite.js';
 
-export function privacy(shared) {
+export function privacy(shared, topology) {
+  boundary(shared);
+  memoryErasure(shared);
+  asSeen(shared);
   describe('sessions and private entries', () => {
     let admin;
     beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
@@ -52,6 +59,8 @@ export function privacy(shared) {
         'session.ended',
       ]);
     });
+
+    expiry(topology);
 
     it('lets another agent reach a private entry by no route, and its copy by all', async () => {
       await push(admin, { 'retry.ts': RETRY });

@@ -4,6 +4,7 @@ import type { InputOf, MindClient, OutputOf } from '../client.js';
 import { entryFor, INDEXED, isItemTag, itemIn, itemTag, prefixTag, type StoredItem } from './item-entry.js';
 
 type Listed = OutputOf<'mem_list'>['entries'][number];
+type Placed = Pick<Listed, 'namespace' | 'project' | 'tags'>;
 
 /** A store's items, one entry each. An agent's private item hides a shared one of the same name from it. */
 export class Items {
@@ -77,21 +78,42 @@ export class Items {
   }
 
   private async entryOf(namespace: string[], key: string): Promise<Listed | undefined> {
-    const asked = { tags: [itemTag(namespace, key)], content: true, limit: 2 };
-    const { entries } = await this.client.call('mem_list', asked);
-    return entries.find((entry) => entry.namespace !== 'shared') ?? entries[0];
+    const asked = { tags: [itemTag(namespace, key)], content: true, limit: LIMITS.pageSize };
+    const entries: Listed[] = [];
+    for await (const entry of this.listed(asked)) if (this.isInStore(entry)) entries.push(entry);
+    return entries.sort(
+      (a, b) => this.rankOf(b) - this.rankOf(a) || b.updated_at.localeCompare(a.updated_at),
+    )[0];
   }
 
-  private async hiding(prefix: string[]): Promise<(entry: Pick<Listed, 'namespace' | 'tags'>) => boolean> {
+  /** A store of one project does not hold the items of another. */
+  private isInStore({ project }: Placed): boolean {
+    return project === null || project === (this.client.project ?? project);
+  }
+
+  /** Of two items with one name, the one of higher rank hides the other. */
+  private rankOf({ namespace, project }: Placed): number {
+    return 2 * Number(namespace !== 'shared') + Number(project === this.client.project);
+  }
+
+  private async hiding(prefix: string[]): Promise<(entry: Placed) => boolean> {
     const tags = [prefixTag(prefix)];
-    const { by_namespace } = await this.client.call('mem_stats', { tags });
+    const { project } = this.client;
+    const { entries, by_namespace, by_project } = await this.client.call('mem_stats', { tags });
     const namespace = Object.keys(by_namespace).find((name) => name !== 'shared');
-    const own = new Set<string | undefined>();
-    if (namespace && by_namespace.shared) {
-      for await (const entry of this.listed({ tags, namespace, limit: LIMITS.pageSize }))
-        own.add(entry.tags.find(isItemTag));
+    const hiders: InputOf<'mem_list'>[] = [
+      ...(namespace && by_namespace.shared ? [{ namespace }] : []),
+      ...(project !== undefined && by_project[project] !== entries ? [{ project }] : []),
+    ];
+    const ranks = new Map<string | undefined, number>();
+    for (const filter of hiders) {
+      for await (const entry of this.listed({ ...filter, tags, limit: LIMITS.pageSize })) {
+        const tag = entry.tags.find(isItemTag);
+        if (this.isInStore(entry)) ranks.set(tag, Math.max(ranks.get(tag) ?? 0, this.rankOf(entry)));
+      }
     }
-    return (entry) => entry.namespace === 'shared' && own.has(entry.tags.find(isItemTag));
+    return (entry) =>
+      !this.isInStore(entry) || this.rankOf(entry) < (ranks.get(entry.tags.find(isItemTag)) ?? 0);
   }
 
   private async *listed(asked: InputOf<'mem_list'>): AsyncGenerator<Listed> {

@@ -86,7 +86,7 @@ export class FleetmindStore extends BaseStore {
     if (!('value' in operation)) return (await items.get(namespace, key)) ?? null;
     if (operation.value === null) return items.delete(namespace, key);
     validateNamespace(namespace, { allowReservedRoot: true });
-    // Named, so that a session which has expired on the server does not publish what follows.
+    // Named, so that a session which another program has ended does not publish what follows.
     return items.put(operation, session?.namespace);
   }
 

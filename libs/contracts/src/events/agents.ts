@@ -29,4 +29,11 @@ export const AGENT_EVENTS = [
     }),
     restates: true,
   },
+  {
+    type: 'agent.erased',
+    topic: 'agents',
+    data: z.object({ agent: z.string() }),
+    text: z.null(),
+    restates: true,
+  },
 ] as const satisfies readonly EventDefinition[];

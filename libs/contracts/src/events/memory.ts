@@ -104,6 +104,7 @@ export const MEMORY_EVENTS = [
   { type: 'proposal.opened', ...proposal },
   { type: 'proposal.accepted', ...proposal },
   { type: 'proposal.rejected', ...proposal },
+  { type: 'proposal.erased', ...proposal, text: z.null() },
   { type: 'memory.reindexed', topic: 'memory', data: z.object({}), text: z.null(), restates: true },
 ] as const satisfies readonly EventDefinition[];
 

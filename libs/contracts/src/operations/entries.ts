@@ -21,6 +21,9 @@ export type Kind = (typeof KINDS)[number];
 export const ENTRY_STATES = ['active', 'retired', 'superseded', 'removed', 'erased'] as const;
 export type EntryState = (typeof ENTRY_STATES)[number];
 
+export const PROPOSAL_STATES = ['open', 'accepted', 'rejected', 'erased'] as const;
+export type ProposalState = (typeof PROPOSAL_STATES)[number];
+
 const REF_STATES = ['fresh', 'changed', 'moved', 'missing', 'unchecked'] as const;
 
 export const ENTRY_PAGE = 20;
@@ -47,6 +50,21 @@ export const againstView = { branch: branchSchema.optional() };
 export const ifUnchanged = {
   expected_version: z.int().min(1).optional().describe('Refuse if the entry has moved on from this version.'),
 };
+
+/** For a change that rests on the caller's having compared the entry with its code. */
+export const ifAsSeen = {
+  ...ifUnchanged,
+  expected_code: z
+    .string()
+    .trim()
+    .min(1)
+    .max(64)
+    .optional()
+    .describe('Refuse if its code has moved on from this code, as mem_read or mem_stale gave it.'),
+  ...againstView,
+};
+
+export const seenCode = z.string().describe('Stands for the code of its refs now. Pass it as expected_code.');
 
 const tags = z.array(labelSchema).max(LIMITS.tags);
 
@@ -113,12 +131,27 @@ export const entryLink = z.object({
 });
 export type EntryLink = z.infer<typeof entryLink>;
 
-export const revised = z.object({
+/** Where a write went. A repeated call tells how the entry stands now. */
+export const receipt = z.object({
+  namespace: z.string(),
+  project: z.string().nullable().describe('Null for the whole workspace.'),
+  state: z.enum(ENTRY_STATES),
+  proposal_state: z.enum(PROPOSAL_STATES).optional(),
+  notice: z.string().optional(),
+});
+export type Receipt = z.infer<typeof receipt>;
+
+const revision = z.object({
   id: z.string(),
   version: z.int(),
-  proposal_id: z.string().optional().describe('For a reviewed runbook, which has not changed yet.'),
+  proposal_id: z.string().optional().describe('For a reviewed runbook, which changes once it is accepted.'),
 });
-export type Revised = z.infer<typeof revised>;
+export type Revised = z.infer<typeof revision>;
+
+export const revised = z.object({ ...revision.shape, ...receipt.shape });
+
+/** For a write that is never a proposal. */
+export const directReceipt = receipt.omit({ proposal_state: true });
 
 /** The code that a ref stood for at a moment when its entry was right. */
 export const anchorSchema = z.object({

@@ -2,28 +2,37 @@ import { z } from 'zod';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
 import {
-  againstView,
+  directReceipt,
   ENTRY_PAGE,
-  ENTRY_STATES,
   entryId,
+  ifAsSeen,
   ifUnchanged,
   memoryTraits as memory,
+  PROPOSAL_STATES,
   reasonSchema,
+  receipt,
   refReport,
   revised,
+  seenCode,
 } from './entries.js';
 
 const changes = { ...memory, role: 'agent', effect: 'changes' } as const;
-const withdrawn = z.object({ id: z.string(), state: z.enum(ENTRY_STATES) });
+const withdrawn = z.object({ id: z.string(), ...directReceipt.shape });
 
 export const memAck = defineOperation({
   ...changes,
   name: 'mem_ack',
   description:
-    'Say that a stale entry is still right for the code as it stands in a view. Other views are not affected.',
+    'Say that a stale entry is still right for the code as it stands in a view. Other views are not affected. Pass the version and the code that you saw. A reviewed runbook needs a reviewer.',
   listedFrom: 'standard',
-  input: { id: entryId, ...ifUnchanged, ...againstView },
-  output: z.object({ id: z.string(), version: z.int(), refs: z.array(refReport) }),
+  input: { id: entryId, ...ifAsSeen },
+  output: z.object({
+    id: z.string(),
+    version: z.int(),
+    refs: z.array(refReport),
+    code: seenCode.optional(),
+    ...directReceipt.shape,
+  }),
 });
 
 export const memRetire = defineOperation({
@@ -31,7 +40,12 @@ export const memRetire = defineOperation({
   name: 'mem_retire',
   description: 'Hide an entry that is no longer true. It can still be read, and found with all.',
   listedFrom: 'standard',
-  input: { id: entryId, why: reasonSchema, by: entryId.optional().describe('The entry that replaces it.') },
+  input: {
+    id: entryId,
+    why: reasonSchema,
+    by: entryId.optional().describe('The entry that replaces it.'),
+    ...ifAsSeen,
+  },
   output: withdrawn,
 });
 
@@ -43,6 +57,7 @@ export const memRemove = defineOperation({
     id: entryId,
     reason: reasonSchema,
     yes: z.boolean().optional().describe('Even if it is a runbook, or other entries link to it.'),
+    ...ifUnchanged,
   },
   output: withdrawn,
 });
@@ -99,9 +114,6 @@ export const memHistory = defineOperation({
   output: z.object({ history: z.array(entryChange), ...pageResult }),
 });
 
-export const PROPOSAL_STATES = ['open', 'accepted', 'rejected'] as const;
-export type ProposalState = (typeof PROPOSAL_STATES)[number];
-
 const proposals = { category: 'proposals', service: 'memory' } as const;
 const proposal = z.object({
   proposal_id: z.string(),
@@ -115,7 +127,7 @@ const proposal = z.object({
   decided_by: z.string().nullable(),
 });
 const decision = { proposal_id: entryId, reason: reasonSchema.optional() };
-const decided = z.object({ proposal_id: z.string(), id: z.string(), version: z.int() });
+const decided = z.object({ proposal_id: z.string(), id: z.string(), version: z.int(), ...receipt.shape });
 
 export const proposalList = defineOperation({
   ...proposals,

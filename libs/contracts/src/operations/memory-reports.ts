@@ -14,6 +14,7 @@ import {
   memoryTraits,
   momentSchema,
   refReport,
+  seenCode,
   titled,
 } from './entries.js';
 import { VERDICTS } from './librarian.js';
@@ -25,12 +26,17 @@ export const memStale = defineOperation({
   ...report,
   name: 'mem_stale',
   description:
-    "List a project's entries whose code has changed. Check each, then call mem_update or mem_ack.",
+    "List a project's entries whose code has changed. Check each, then call mem_update or mem_ack with its version and code as expected_version and expected_code.",
   listedFrom: 'standard',
   input: { all: z.boolean().optional().describe('Of every project.'), ...page },
   output: z.object({
     entries: z.array(
-      z.object({ ...entrySummary.shape, refs: z.array(refReport), verdict: z.enum(VERDICTS).optional() }),
+      z.object({
+        ...entrySummary.shape,
+        refs: z.array(refReport),
+        code: seenCode,
+        verdict: z.enum(VERDICTS).optional(),
+      }),
     ),
     total: z.int(),
     ...pageResult,
@@ -79,7 +85,15 @@ export const memCheck = defineOperation({
   input: page,
   output: z.object({
     checked: z.int(),
-    entries: z.array(z.object({ ...titled.shape, problems: z.array(z.string()), refs: z.array(refReport) })),
+    entries: z.array(
+      z.object({
+        ...titled.shape,
+        version: z.int(),
+        problems: z.array(z.string()),
+        refs: z.array(refReport),
+        code: seenCode,
+      }),
+    ),
     total: z.int().describe('Entries with something to put right.'),
     ...pageResult,
   }),

@@ -6,18 +6,20 @@ import { pageArguments, pageResult } from '../paging.js';
 import { embeddingsStatus, serviceStatus } from './health.js';
 import {
   againstView,
+  directReceipt,
   ENTRY_PAGE,
   entryArguments,
   entryFilters,
   entryId,
   entryLink,
   entrySummary,
-  ifUnchanged,
+  ifAsSeen,
   memoryTraits as memory,
   momentSchema,
   namespaceSchema,
   refReport,
   revised,
+  seenCode,
   titled,
 } from './entries.js';
 import { VERDICTS } from './librarian.js';
@@ -40,10 +42,9 @@ export const memAdd = defineOperation({
   input: { ...newEntry, ...againstView },
   output: z.object({
     id: z.string(),
-    namespace: z.string(),
     version: z.int(),
     created: z.boolean().describe('False when this very note existed already.'),
-    notice: z.string().optional(),
+    ...directReceipt.shape,
   }),
 });
 
@@ -66,6 +67,11 @@ export const memBatchAdd = defineOperation({
   output: z.object({
     ids: z.array(z.string()).describe('In the order given.'),
     created: z.int().describe('How many of them are new.'),
+    namespace: z.string().optional().describe('Unless they are in several.'),
+    places: z
+      .array(z.object({ ...directReceipt.omit({ notice: true }).shape, count: z.int() }))
+      .describe('Where they are.'),
+    notice: z.string().optional(),
   }),
 });
 
@@ -139,6 +145,7 @@ export const memRead = defineOperation({
     shared_by: z.string().optional().describe("For a copy of an agent's private entry."),
     reason: z.string().optional().describe('Why it was retired or removed.'),
     refs: z.array(refReport),
+    code: seenCode,
     links: z.array(entryLink),
     verdict: z
       .object({
@@ -174,7 +181,7 @@ export const memUpdate = defineOperation({
   role: 'agent',
   effect: 'changes',
   listedFrom: 'standard',
-  input: { id: entryId, ...entryArguments, ...ifUnchanged, ...againstView },
+  input: { id: entryId, ...entryArguments, ...ifAsSeen },
   output: revised,
 });
 

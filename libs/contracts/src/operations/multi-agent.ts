@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
-import { againstView, ENTRY_PAGE, entryId, momentSchema, namespaceSchema } from './entries.js';
+import { againstView, ENTRY_PAGE, entryId, momentSchema, namespaceSchema, receipt } from './entries.js';
 import { SEARCH_PAGE, searchResult } from './memory.js';
 
 const multiAgent = { category: 'multi_agent', service: 'memory' } as const;
@@ -116,10 +116,10 @@ export const memAgentShare = defineOperation({
   output: z.object({
     id: z.string().describe("The copy's."),
     source_id: z.string(),
-    namespace: z.string(),
     version: z.int(),
     created: z.boolean(),
     proposal_id: z.string().optional().describe('When the copy is a reviewed runbook.'),
+    ...receipt.shape,
   }),
 });
 

@@ -7,6 +7,7 @@ import {
   againstView,
   anchorSchema,
   ENTRY_PAGE,
+  ENTRY_STATES,
   entryArguments,
   entryId,
   entrySource,
@@ -53,7 +54,9 @@ export const entryRecord = z.object({
 export type EntryRecord = z.infer<typeof entryRecord>;
 
 export const importedEntry = z.strictObject({
-  key: sourceKey.describe('Names it within its source, so that a second import finds it again.'),
+  key: sourceKey.describe(
+    'Names it within its namespace and project, so that a second import finds it again.',
+  ),
   ...entryArguments,
   project: nameSchema.optional(),
   source: entrySource.optional(),
@@ -72,6 +75,8 @@ export const importOutcome = z.object({
   outcome: z.enum(['created', 'updated', 'unchanged', 'proposed', 'skipped', 'refused']),
   id: z.string().optional(),
   namespace: z.string().optional(),
+  project: z.string().nullable().optional(),
+  state: z.enum(ENTRY_STATES).optional().describe('Of the entry now, if it exists.'),
   notes: z.array(z.string()).describe('Why it was skipped or refused, or what to check.'),
 });
 export type ImportOutcome = z.infer<typeof importOutcome>;
@@ -90,7 +95,7 @@ export const memImport = defineOperation({
     dry_run: z.boolean().optional().describe('Say what would happen, and store nothing.'),
     ...againstView,
   },
-  output: z.object({ results: z.array(importOutcome) }),
+  output: z.object({ results: z.array(importOutcome), notice: z.string().optional() }),
 });
 
 export const memExport = defineOperation({

@@ -1,16 +1,19 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '#platform/agents';
 import { CitationsModule } from '#platform/citations';
+import { ErasureModule } from '#platform/erasure';
 import { LogWatcher } from '#platform/event-log';
 import { JobsModule } from '#platform/jobs';
 import { SemanticIndex, SemanticIndexes, VectorsModule } from '#platform/vectors';
 import { isReadable } from './entries/entry.js';
 import { EraseHandler } from './entries/erase.handler.js';
 import { LifeCycleHandlers } from './entries/life-cycle.handlers.js';
+import { NewEntries } from './entries/new-entries.js';
 import { Versions } from './entries/versions.js';
 import { WriteHandlers } from './entries/write.handlers.js';
 import { ProposalHandlers } from './proposals/proposal.handlers.js';
 import { Readings } from './reading.js';
+import { Receipts } from './receipts.js';
 import { CloseHandler } from './findings/close.handler.js';
 import { ContradictionHandlers } from './findings/contradiction.handlers.js';
 import { Findings } from './findings/findings.js';
@@ -35,6 +38,7 @@ import { ShareHandler } from './sessions/share.handler.js';
 import { StaleIndexes } from './staleness/stale-index.js';
 import { StaleHandlers } from './staleness/stale.handlers.js';
 import { EntryTable } from './table/entry-table.js';
+import { ImportIds } from './transfer/import-ids.js';
 import { TransferHandlers } from './transfer/transfer.handlers.js';
 import { UpkeepHandlers } from './upkeep.handlers.js';
 import { Writes } from './writes.js';
@@ -58,7 +62,7 @@ function openSemanticIndex(
 }
 
 @Module({
-  imports: [AgentsModule, CitationsModule, JobsModule, VectorsModule],
+  imports: [AgentsModule, CitationsModule, ErasureModule, JobsModule, VectorsModule],
   providers: [
     {
       provide: SemanticIndex,
@@ -66,10 +70,13 @@ function openSemanticIndex(
       inject: [SemanticIndexes, EntryTable, LogWatcher],
     },
     EntryTable,
+    ImportIds,
     KeywordIndexes,
     Neighbours,
+    NewEntries,
     Pasts,
     Readings,
+    Receipts,
     SessionExpiry,
     Sessions,
     StaleIndexes,

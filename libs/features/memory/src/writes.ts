@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, MindError, SHARED } from '#contracts';
-import { type Committed, type Decider, EventLog } from '#platform/event-log';
+import { type Committed, type Decider, EventLog, LogReader } from '#platform/event-log';
 import { nameOf, type Writer } from './entries/memory-state.js';
+import { Overtaken } from './entries/record.deciders.js';
 import { type Bound, Sessions } from './sessions/sessions.js';
 
 export interface Writing<Made extends Call = Call> {
@@ -15,27 +16,47 @@ export interface Prepared<Command> {
   namespaces: string[];
 }
 
+export interface Written<Result> extends Committed<Result> {
+  call: Bound<Call>;
+}
+
 /** The way from a call that changes entries to the log. */
 @Injectable()
 export class Writes {
   constructor(
     private readonly sessions: Sessions,
     private readonly log: EventLog,
+    private readonly reader: LogReader,
   ) {}
 
+  /** `prepare` runs again, at a later head, if the decider finds that too much was written meanwhile. */
   async run<Made extends Call, State, Command, Result extends object>(
     made: Made,
     decider: Decider<State, Command, Result>,
     prepare: (writing: Writing<Made>) => Promise<Prepared<NoInfer<Command>>>,
-  ): Promise<Committed<Result>> {
-    const call = await this.sessions.bind(made);
-    const by = { ...call.caller, home: (call.args as { project?: string }).project ?? call.homeProject };
-    const prepared = await prepare({ call, by }).catch((error: unknown) => {
-      if (error instanceof MindError) return error;
-      throw error;
-    });
-    if (prepared instanceof MindError) return this.log.refuse(call, prepared);
-    const agent = nameOf(by, prepared.namespaces.find((namespace) => namespace !== SHARED) ?? SHARED);
-    return this.log.execute({ ...call, caller: { ...call.caller, agent } }, decider, prepared.command);
+  ): Promise<Written<Result>> {
+    let call: Bound<Made> = made;
+    let prepared: Prepared<Command>;
+    try {
+      call = await this.sessions.bind(made);
+      const home = (call.args as { project?: string }).project ?? call.homeProject;
+      prepared = await prepare({ call, by: { ...call.caller, home } });
+    } catch (error) {
+      if (!(error instanceof MindError)) throw error;
+      return { ...(await this.log.refuse<Result>(call, error)), call };
+    }
+
+    const agent = nameOf(
+      call.caller,
+      prepared.namespaces.find((namespace) => namespace !== SHARED) ?? SHARED,
+    );
+    const origin = { ...call, caller: { ...call.caller, agent } };
+    try {
+      return { ...(await this.log.execute(origin, decider, prepared.command)), call };
+    } catch (error) {
+      if (!(error instanceof Overtaken)) throw error;
+      const head = (await this.reader.head(made.caller.workspace)) ?? made.head;
+      return this.run({ ...made, head }, decider, prepare);
+    }
   }
 }

@@ -47,7 +47,7 @@ export class Activity implements OnModuleInit {
     const { workspace, agent } = caller;
     const key = `${workspace}\n${agent}`;
     if (this.noted.has(key)) return;
-    await this.database.query(
+    await this.database.writeIfPossible(
       `WITH expired AS (
          DELETE FROM activity WHERE ctid IN (
            SELECT ctid FROM activity WHERE workspace = $1 AND agent <> $2 AND last_seen < now() - interval '${KEPT}'

@@ -1,16 +1,32 @@
 import type { ReactNode } from 'react';
-import type { EntrySummary } from '#contracts';
+import type { OutputOf } from '#client';
 import { useCall } from '../../api/queries.js';
 import { useSession } from '../../api/session.js';
 import { useUrl } from '../../shell/url.js';
 import { Action } from '../../ui/action.js';
 
-export function Acknowledge({ entry: { id, title, version } }: { entry: EntrySummary }): ReactNode {
+interface Props {
+  /** As the page shows it. */
+  entry: OutputOf<'mem_read'>;
+}
+
+/** While runbooks are reviewed, only those who decide proposals may acknowledge or retire one. */
+function useNeedsReviewer({ kind, namespace }: Props['entry']): boolean {
+  const { may } = useSession();
+  const isSharedRunbook = kind === 'runbook' && namespace === 'shared';
+  const { data: settings } = useCall('workspace_settings', {}, { enabled: isSharedRunbook });
+  return isSharedRunbook && settings?.review_runbooks !== false && !may('proposal_accept');
+}
+
+export function Acknowledge({ entry }: Props): ReactNode {
+  const { id, title, version, code } = entry;
   const { branch } = useUrl().scope;
+  const needsReviewer = useNeedsReviewer(entry);
+  if (needsReviewer) return null;
   return (
     <Action
       operation="mem_ack"
-      args={() => ({ id, branch, expected_version: version })}
+      args={() => ({ id, branch, expected_version: version, expected_code: code })}
       label="Acknowledge"
       look="primary"
       question="Is this entry still right?"
@@ -21,16 +37,15 @@ export function Acknowledge({ entry: { id, title, version } }: { entry: EntrySum
   );
 }
 
-export function Retire({ entry: { id, title, kind, namespace } }: { entry: EntrySummary }): ReactNode {
-  const { may } = useSession();
-  const isSharedRunbook = kind === 'runbook' && namespace === 'shared';
-  const { data: settings } = useCall('workspace_settings', {}, { enabled: isSharedRunbook });
-  // While runbooks are reviewed, only those who decide proposals may retire one.
-  if (isSharedRunbook && settings?.review_runbooks !== false && !may('proposal_accept')) return null;
+export function Retire({ entry }: Props): ReactNode {
+  const { id, title, version, code } = entry;
+  const { branch } = useUrl().scope;
+  const needsReviewer = useNeedsReviewer(entry);
+  if (needsReviewer) return null;
   return (
     <Action
       operation="mem_retire"
-      args={(why = '') => ({ id, why })}
+      args={(why = '') => ({ id, why, branch, expected_version: version, expected_code: code })}
       label="Retire"
       look="danger"
       question="Retire this entry?"

@@ -14,6 +14,14 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
   'entry.removed': ['removed', 'entry'],
   'entry.restored': ['restored', 'entry'],
   'entry.erased': ['erased an entry', 'nothing'],
+  'memory.erased': ['erased text', 'nothing'],
+  'threads.erased': ['erased a message or a thread', 'nothing'],
+  'reasoning.erased': ['erased some reasoning', 'nothing'],
+  'locks.erased': ['erased a lock’s text', 'nothing'],
+  'trails.erased': ['erased a trail', 'nothing'],
+  'learning.erased': ['erased a query', 'nothing'],
+  'proposal.erased': ['erased a proposal', 'nothing'],
+  'agent.erased': ['erased an agent’s card', 'nothing'],
   'proposal.opened': ['proposed a change to', 'proposal'],
   'proposal.accepted': ['accepted a change to', 'proposal'],
   'proposal.rejected': ['rejected a change to', 'proposal'],
@@ -48,7 +56,7 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
 };
 
 /** Bookkeeping that comes with another event, or that tells a person nothing. */
-const UNTOLD = /^(edge|lease|notices?|messages|pair|perspectives?)\.|^agent\.primed$/;
+const UNTOLD = /^(edge|lease|notices?|messages|pair|perspectives?)\.|^agent\.primed$|^lock\.unnamed$/;
 
 export interface Happening {
   /** The newest of a run. */

@@ -65,7 +65,8 @@ export function ContradictionsPage(): ReactNode {
 }
 
 function Side({ id }: { id: string }): ReactNode {
-  const read = useCall('mem_read', { id, whole: true });
+  const { branch } = useUrl().scope;
+  const read = useCall('mem_read', { id, branch, whole: true });
   return (
     <div className="body">
       <Loaded query={read}>

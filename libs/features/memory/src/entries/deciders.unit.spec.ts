@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { entry, kinded, record, recorded, revise } from './entries.fixture.js';
+import { given } from '#tools/testing';
+import { ada, entry, kinded, record, recorded, revise } from './entries.fixture.js';
+import { Overtaken, recordEntries } from './record.deciders.js';
 
 const DECISION = '---\nkind: decision\n---\n## Decision\nUse NATS.\n## Why\nSpeed.';
 const TIMEOUTS =
@@ -37,10 +39,11 @@ describe('recording', () => {
   it.each([
     ['when asked to', { content: 'x' }, { evenIfRepeated: true }],
     ['in another namespace', { content: 'x' }, { namespace: 'agent-runtime:ada' }],
-    ['in another project', { content: 'x' }, { project: 'api' }],
+    ['in no project', { content: 'x' }, { project: null }],
     ['under another title', { content: 'x', title: 'Other' }, {}],
   ])('records the same content again %s', (_, input, more) => {
-    expect(record(recorded('a', { content: 'x' }), entry('b', input, more)).result).toMatchObject([
+    const command = { by: { ...ada, projects: ['*'] }, entries: [entry('b', input, more)] };
+    expect(given(recordEntries, ...recorded('a', { content: 'x' })).when(command).result).toMatchObject([
       { id: 'b', created: true },
     ]);
   });
@@ -58,6 +61,10 @@ describe('recording', () => {
       record([], entry('a', { content: 'x' }), entry('b', { content: 'y' }, { project: 'web' })).refused,
     ).toBe('forbidden');
   });
+
+  it('asks a key for some projects which, instead of writing for the whole workspace', () => {
+    expect(record([], entry('a', { content: 'x' }, { project: null })).refused).toBe('invalid');
+  });
 });
 
 describe('a near-duplicate', () => {
@@ -65,15 +72,21 @@ describe('a near-duplicate', () => {
   const reworded = (kind = 'fix', header = '') =>
     entry('b', kinded(kind, TIMEOUTS.replace('Slow', 'Sluggish'), header));
 
-  it('is refused with the original, from the log or from the same batch', () => {
+  it('is refused with the original, and with its place in a batch', () => {
     expect(record(original(), reworded('fix', 'refs: api:a.ts#f'))).toMatchObject({
       refused: 'duplicate',
       details: { id: 'a' },
     });
-    expect(record([], entry('a', kinded('fix', TIMEOUTS)), reworded()).details).toMatchObject({
+    expect(record(original(), entry('c', kinded('fix', 'Other')), reworded()).details).toMatchObject({
       id: 'a',
       index: 1,
     });
+  });
+
+  it('is not looked for under the lock among more text than one entry may hold', () => {
+    const long = (id) => recorded(id, kinded('fix', `${id} `.repeat(30_000)));
+    expect(record(long('c'), reworded()).result).toMatchObject([{ created: true }]);
+    expect(() => record([...long('c'), ...long('d')], reworded())).toThrow(Overtaken);
   });
 
   it.each([

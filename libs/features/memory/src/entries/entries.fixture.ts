@@ -24,7 +24,7 @@ export function entry(id, input, more = {}) {
     text: composeText(draft),
     evenIfRepeated: false,
     namespace: 'shared',
-    project: null,
+    project: 'api',
     ...more,
   };
 }

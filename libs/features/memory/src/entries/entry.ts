@@ -68,8 +68,13 @@ export function entryOf({ type, data, text, project, agent, at }: PastEvent & En
     : undefined;
 }
 
+/** Hashing a large batch is slow, so it is done before the log is locked. */
+const digests = new WeakMap<EntryText, Placement & { digest: string }>();
+
 /** It covers the namespace and the project, so a repeat can only ever point to what the writer may see. */
 export function digestOf({ namespace, project, text }: Placement & { text: EntryText }): string {
+  const known = digests.get(text);
+  if (known?.namespace === namespace && known.project === project) return known.digest;
   const { content, title, tags, refs } = text;
   const identity = [
     namespace,
@@ -79,7 +84,9 @@ export function digestOf({ namespace, project, text }: Placement & { text: Entry
     tags.toSorted(),
     refs.toSorted(),
   ];
-  return createHash('sha256').update(JSON.stringify(identity)).digest('base64url');
+  const digest = createHash('sha256').update(JSON.stringify(identity)).digest('base64url');
+  digests.set(text, { namespace, project, digest });
+  return digest;
 }
 
 export function envelopeOf({

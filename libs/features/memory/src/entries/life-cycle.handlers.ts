@@ -8,15 +8,16 @@ import {
   MindError,
   refusal,
   type ResultOf,
-  type Revised,
 } from '#contracts';
 import { Handles } from '#platform/bus';
 import { newId } from '#platform/event-log';
 import { noSuchEntry } from '../namespaces.js';
 import { citationsIn, Readings } from '../reading.js';
+import { Receipts } from '../receipts.js';
 import { Writes } from '../writes.js';
 import { entryOf, READABLE } from './entry.js';
 import { acknowledgeEntry, revertEntry } from './revise.deciders.js';
+import { codeOf, refuseOtherCode } from './seen-code.js';
 import { Versions } from './versions.js';
 import { removeEntry, retireEntry } from './withdraw.deciders.js';
 
@@ -28,14 +29,16 @@ export class LifeCycleHandlers {
     private readonly writes: Writes,
     private readonly readings: Readings,
     private readonly versions: Versions,
+    private readonly receipts: Receipts,
   ) {}
 
   @Handles(memAck)
   async acknowledge(made: Call<typeof memAck>): Promise<ResultOf<typeof memAck>> {
-    const { id, expected_version: expectedVersion } = made.args;
-    const { result, head } = await this.writes.run(made, acknowledgeEntry, async ({ call, by }) => {
+    const { id, expected_version: expectedVersion, expected_code } = made.args;
+    const written = await this.writes.run(made, acknowledgeEntry, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
       const row = await reading.entry(id);
+      await refuseOtherCode(reading, row, expected_code);
       const { anchors, problems } = await reading.code.anchor(citationsIn(row), row.refs);
       if (problems.length > 0)
         throw refusal(
@@ -46,41 +49,54 @@ export class LifeCycleHandlers {
       await reading.code.keep(anchors);
       return { command: { by, id, anchors, expectedVersion }, namespaces: [row.namespace] };
     });
-    const after = await this.readings.open({ ...made, head });
-    return { ...result, refs: await after.code.report(citationsIn(await after.entry(id))) };
+    const answer = { ...written.result, ...(await this.receipts.of(written, written.result)) };
+    const after = await this.readings.asItsCaller({ ...written.call, head: written.head });
+    const [row] = await after.entries.briefly([id]);
+    if (!row) return { ...answer, refs: [] };
+    return { ...answer, refs: await after.code.report(citationsIn(row)), code: await codeOf(after, row) };
   }
 
   @Handles(memRetire)
   async retire(made: Call<typeof memRetire>): Promise<ResultOf<typeof memRetire>> {
-    const { id, why: reason, by: successor } = made.args;
-    const { result } = await this.writes.run(made, retireEntry, async ({ call, by }) => {
-      const { namespace } = await (await this.readings.asItsCaller(call)).entry(id);
-      return { command: { by, id, reason, successor }, namespaces: [namespace] };
+    const { id, why: reason, by: successor, expected_version: expectedVersion, expected_code } = made.args;
+    const written = await this.writes.run(made, retireEntry, async ({ call, by }) => {
+      const reading = await this.readings.asItsCaller(call);
+      const row = await reading.entry(id);
+      await refuseOtherCode(reading, row, expected_code);
+      return { command: { by, id, reason, successor, expectedVersion }, namespaces: [row.namespace] };
     });
-    return result;
+    return { id, ...(await this.receipts.of(written, written.result)) };
   }
 
   @Handles(memRemove)
   async remove(made: Call<typeof memRemove>): Promise<ResultOf<typeof memRemove>> {
-    const { id, reason, yes: isConfirmed = false } = made.args;
-    const { result } = await this.writes.run(made, removeEntry, async ({ call, by }) => {
+    const { id, reason, yes: isConfirmed = false, expected_version: expectedVersion } = made.args;
+    const written = await this.writes.run(made, removeEntry, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
       const { namespace, details } = await reading.entry(id);
       const linkedFrom = (await reading.entries.where({ all: true }).linkingTo(id, LINKS_NAMED)).map(
         (row) => row.id,
       );
       return {
-        command: { by, id, reason, linkedFrom, isConfirmed, superseded: details.supersedes ?? [] },
+        command: {
+          by,
+          id,
+          reason,
+          linkedFrom,
+          isConfirmed,
+          expectedVersion,
+          superseded: details.supersedes ?? [],
+        },
         namespaces: [namespace],
       };
     });
-    return result;
+    return { id, ...(await this.receipts.of(written, written.result)) };
   }
 
   @Handles(memRevert)
-  async revert(made: Call<typeof memRevert>): Promise<Revised> {
+  async revert(made: Call<typeof memRevert>): Promise<ResultOf<typeof memRevert>> {
     const { id, version: asked, expected_version } = made.args;
-    const { result } = await this.writes.run(made, revertEntry, async ({ call, by }) => {
+    const written = await this.writes.run(made, revertEntry, async ({ call, by }) => {
       const row = await (await this.readings.asItsCaller(call)).entry(id, [...READABLE, 'removed']);
       const version = asked ?? row.version - Number(row.state === 'active');
       if (version === 0)
@@ -97,6 +113,6 @@ export class LifeCycleHandlers {
         namespaces: [row.namespace],
       };
     });
-    return result;
+    return { ...written.result, ...(await this.receipts.of(written, written.result)) };
   }
 }

@@ -4,7 +4,8 @@ import { decideProposal } from '../proposals/proposal.deciders.js';
 import { ada, bob, entry, kinded, record, recorded, REVIEWING, revise } from './entries.fixture.js';
 import { entryOf } from './entry.js';
 import { acknowledgeEntry, revertEntry } from './revise.deciders.js';
-import { eraseEntry, removeEntry, retireEntry } from './withdraw.deciders.js';
+import { eraseEntry } from './erase.deciders.js';
+import { removeEntry, retireEntry } from './withdraw.deciders.js';
 
 const rex = { ...ada, agent: 'rex', role: 'reviewer' };
 const note = recorded('a', { content: 'x', refs: ['api:a.ts'] });
@@ -94,6 +95,24 @@ describe('a reviewed runbook', () => {
     ];
     expect(refusals.map(({ refused }) => refused)).toEqual(['forbidden', 'forbidden', 'forbidden']);
     expect(types(withdraw(retireEntry, runbook, { by: rex }))).toEqual(['entry.retired']);
+  });
+
+  it('has changed code accepted by a reviewer alone, by ack, update or revert', () => {
+    const at = (hash) => [{ ref: 'api:a.ts', path: 'a.ts', hash, view: 'main' }];
+    const input = kinded('runbook', 'blue', 'refs: api:a.ts');
+    const [event] = recorded('a', input);
+    const history = [REVIEWING, { ...event, text: { ...event.text, anchors: at('old') } }];
+    const ack = (by, anchors, past = history) =>
+      given(acknowledgeEntry, ...past).when({ by, id: 'a', anchors });
+    const revertTo = (anchors) => {
+      const to = { ...entryOf(event), version: 0, text: { ...event.text, anchors } };
+      return given(revertEntry, ...history).when({ by: bob, id: 'a', proposalId: 'p', to });
+    };
+    const tries = [ack(bob, at('new')), revise(history, input, { anchors: at('new') }), revertTo(at('new'))];
+    expect(tries.map(({ refused }) => refused)).toEqual(['forbidden', 'forbidden', 'forbidden']);
+    expect([types(ack(bob, at('old'))), types(revertTo(undefined))]).toEqual([[], []]);
+    expect(types(ack(rex, at('new')))).toEqual(['entry.acknowledged']);
+    expect(types(ack(bob, at('first'), [REVIEWING, event]))).toEqual(['entry.acknowledged']);
   });
 
   it('takes an accepted proposal as written by its author, once', () => {

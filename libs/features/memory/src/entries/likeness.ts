@@ -42,10 +42,32 @@ export function sharedWords(a: Prose, b: Prose): number {
   );
 }
 
-function citeOtherCode({ refs: ours }: EntryText, { refs: theirs }: EntryText): boolean {
-  const overlap = (a: string, b: string): boolean =>
-    a === b || a.startsWith(`${b}#`) || b.startsWith(`${a}#`);
-  return ours.length > 0 && theirs.length > 0 && !ours.some((a) => theirs.some((b) => overlap(a, b)));
+/** How many of a text's words another can lack, and still be the same by `sharedWords`. */
+export function wordsToSpare(text: Prose): number {
+  const { all, body } = wordsOf(text);
+  const needed = SAME_WORDS * (body.size >= TELLING_BODY ? body.size : all.size);
+  return all.size - Math.floor(needed);
+}
+
+const citings = new WeakMap<EntryText, Set<string>>();
+
+/** Each ref, and the file of each ref to a symbol. */
+function citedBy(text: EntryText): Set<string> {
+  const withFile = (ref: string): string[] => [
+    ref,
+    ...[...ref.matchAll(/#/g)].map(({ index }) => ref.slice(0, index)),
+  ];
+  const cited = citings.get(text) ?? new Set(text.refs.flatMap(withFile));
+  citings.set(text, cited);
+  return cited;
+}
+
+function citeOtherCode(a: EntryText, b: EntryText): boolean {
+  const covers = (one: EntryText, other: EntryText): boolean => {
+    const cited = citedBy(other);
+    return one.refs.some((ref) => cited.has(ref));
+  };
+  return a.refs.length > 0 && b.refs.length > 0 && !covers(a, b) && !covers(b, a);
 }
 
 /** Whether a new entry says again what an active one says. Notes never do: two that differ in one number both count. */

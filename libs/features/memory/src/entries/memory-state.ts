@@ -3,15 +3,24 @@ import {
   DEFAULT_SETTINGS,
   type DomainEvent,
   hasRole,
+  mayWriteIn,
   MindError,
+  notForThisKey,
   type PastEvent,
-  reachesProject,
+  type ProposalState,
   SHARED,
 } from '#contracts';
 import { canSee, noSuchEntry } from '../namespaces.js';
 import { type Entry, entryOf, isEntryEvent, type Marks, ownerOf } from './entry.js';
 
 export type ProposalEvent = Extract<DomainEvent, { type: `proposal.${string}` }>;
+
+export const PROPOSAL_STATE_AFTER: Record<ProposalEvent['type'], ProposalState> = {
+  'proposal.opened': 'open',
+  'proposal.accepted': 'accepted',
+  'proposal.rejected': 'rejected',
+  'proposal.erased': 'erased',
+};
 
 export interface Writer extends Pick<Caller, 'agent' | 'agents' | 'projects' | 'role' | 'signature'> {
   /** The project that it works in. */
@@ -28,9 +37,25 @@ export function marksOf({ home }: Writer, entry: Entry): Marks {
   return home !== undefined && owner !== null && home !== owner ? { from_project: home } : {};
 }
 
+/** Why a writer may not put an entry in a project, or in none. */
 export function outOfReach(by: Writer, project: string | null): MindError | undefined {
-  if (reachesProject(by, project)) return undefined;
+  if (mayWriteIn(by, project)) return undefined;
+  if (project === null) return mustNameProject(by);
   return new MindError('forbidden', `This key does not reach the project ${project}.`);
+}
+
+/** Why a writer may not change an entry that it can see. */
+export function notChangeable(
+  by: Writer,
+  { id, project }: Pick<Entry, 'id' | 'project'>,
+): MindError | undefined {
+  return mayWriteIn(by, project) ? undefined : notForThisKey(by, `The entry ${id}`);
+}
+
+function mustNameProject({ projects }: Writer): MindError {
+  return new MindError('invalid', 'Name a project: this key cannot write an entry for the whole workspace.', {
+    hint: `Give project. This key reaches: ${projects.join(', ') || 'no project'}.`,
+  });
 }
 
 export function isProposalEvent<Event extends DomainEvent>(event: Event): event is Event & ProposalEvent {
@@ -67,6 +92,8 @@ export class MemoryState {
   changeable(by: Writer, id: string, expectedVersion?: number): Entry | MindError {
     const entry = this.seenBy(by, id);
     if (!entry || entry.state === 'removed') return noSuchEntry();
+    const refusal = notChangeable(by, entry);
+    if (refusal) return refusal;
     if (entry.state === 'active') return movedOn(entry, expectedVersion) ?? entry;
     return new MindError('conflict', `The entry is ${entry.state}.`, {
       hint: 'Call mem_revert to bring it back, or mem_add to record a new one.',
@@ -77,12 +104,12 @@ export class MemoryState {
     return this.reviewsRunbooks && kind === 'runbook' && namespace === SHARED;
   }
 
-  /** Otherwise a runbook could be swapped for another, or a withdrawn one brought back, with no review. */
-  needsReviewer(by: Writer, entry: Entry): MindError | undefined {
+  /** Otherwise a runbook could be swapped for another, brought back or called right, with no review. */
+  needsReviewer(by: Writer, entry: Entry, action = 'withdraw or restore'): MindError | undefined {
     if (!this.isReviewed(entry) || hasRole(by.role, 'reviewer')) return undefined;
     return new MindError(
       'forbidden',
-      `Runbooks are reviewed here, so only a reviewer can withdraw or restore ${entry.id}.`,
+      `Runbooks are reviewed here, so only a reviewer can ${action} ${entry.id}.`,
       {
         hint: 'Propose a change with mem_update, or ask a reviewer.',
       },

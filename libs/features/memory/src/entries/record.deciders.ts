@@ -1,9 +1,14 @@
-import { type DomainEvent, MindError, SETTINGS_STREAM } from '#contracts';
+import { type DomainEvent, LIMITS, MindError, SETTINGS_STREAM } from '#contracts';
 import type { Decider, Decision, Reads } from '#platform/event-log';
+import { canSee } from '../namespaces.js';
 import { digestOf, entryEvent, entryStream } from './entry.js';
+import { LikenessIndex } from './likeness-index.js';
 import { type Candidate, duplicateOf, repeats } from './likeness.js';
 import { type MemoryState, nameOf, outOfReach, remembering, type Writer } from './memory-state.js';
 import { supersessions } from './supersession.js';
+
+/** Splitting text into words is slow, and a decider holds both the log's lock and the event loop. */
+const MOST_CHARACTERS_COMPARED = LIMITS.contentLength;
 
 export interface NewEntry extends Candidate {
   evenIfRepeated: boolean;
@@ -11,7 +16,10 @@ export interface NewEntry extends Candidate {
 
 export interface RecordEntries {
   by: Writer;
+  /** None of them is a near-duplicate of another. */
   entries: NewEntry[];
+  /** Of those entries, if it has been made already. */
+  likeness?: LikenessIndex<NewEntry>;
   /** No entry up to this position is a near-duplicate. Later ones are compared here, so that two cannot race. */
   checkedUpTo: number;
 }
@@ -23,9 +31,23 @@ export interface Recorded {
   created: boolean;
 }
 
+/** Too much has been recorded since `checkedUpTo` to compare under the log's lock. Compare it outside, and try again. */
+export class Overtaken extends Error {}
+
 /** The refusal of one entry of several. */
 export function atIndex(index: number, { code, message, hint, details }: MindError): MindError {
   return new MindError(code, `entries[${index}]: ${message}`, { hint, details: { ...details, index } });
+}
+
+function refusalOfOne({ entries }: RecordEntries, entry: NewEntry, refusal: MindError): MindError {
+  return entries.length > 1 ? atIndex(entries.indexOf(entry), refusal) : refusal;
+}
+
+/** The refusal, if one of the new entries repeats an entry that was recorded while they were being checked. */
+export function repeatOf(command: RecordEntries, rival: Candidate): MindError | undefined {
+  const { by, entries, likeness = new LikenessIndex(entries) } = command;
+  const repeat = likeness.near(rival).find((fresh) => !fresh.evenIfRepeated && repeats(by, fresh, rival));
+  return repeat && refusalOfOne(command, repeat, duplicateOf(rival));
 }
 
 export function readsOfRecording({ entries, checkedUpTo }: RecordEntries): Reads {
@@ -36,42 +58,52 @@ export function readsOfRecording({ entries, checkedUpTo }: RecordEntries): Reads
       ...[...entries.map(({ id }) => id), ...superseded].map(entryStream),
       ...(superseded.length > 0 ? [SETTINGS_STREAM] : []),
     ],
-    digests: unique.map(digestOf),
+    digests: unique.filter(({ kind }) => kind === 'note').map(digestOf),
     begun: unique.some(({ kind }) => kind !== 'note')
       ? { after: checkedUpTo, type: 'entry.recorded' }
       : undefined,
   };
 }
 
-export function recording(memory: MemoryState, { by, entries }: RecordEntries): Decision<Recorded[]> {
-  const known: (Candidate & { version: number })[] = [...memory.entries.values()].filter(
-    ({ state }) => state === 'active',
+/** The entries that were recorded since `checkedUpTo`, and that a new one could repeat. */
+function rivalsOf(memory: MemoryState, { by, entries }: RecordEntries): Candidate[] {
+  const kinds = new Set(entries.filter(({ evenIfRepeated }) => !evenIfRepeated).map(({ kind }) => kind));
+  const superseded = new Set(entries.flatMap(({ text }) => text.supersedes ?? []));
+  return [...memory.entries.values()]
+    .filter(({ state, kind }) => state === 'active' && kind !== 'note' && kinds.has(kind))
+    .filter((entry) => !superseded.has(entry.id) && canSee(by, entry));
+}
+
+export function recording(memory: MemoryState, command: RecordEntries): Decision<Recorded[]> {
+  const { by, entries } = command;
+  const rivals = rivalsOf(memory, command);
+  if (rivals.reduce((sum, { text }) => sum + text.content.length, 0) > MOST_CHARACTERS_COMPARED)
+    throw new Overtaken();
+  for (const rival of rivals) {
+    const refusal = repeatOf(command, rival);
+    if (refusal) return refusal;
+  }
+
+  const active = [...memory.entries.values()].filter(({ state }) => state === 'active');
+  const byDigest = new Map<string | undefined, { id: string; version: number }>(
+    active.toReversed().map((entry) => [entry.text.digest, entry]),
   );
-  const byDigest = new Map(known.toReversed().map((entry) => [entry.text.digest, entry]));
   const events: DomainEvent[] = [];
   const result: Recorded[] = [];
-  for (const [index, fresh] of entries.entries()) {
-    const refuse = (refusal: MindError): MindError =>
-      entries.length > 1 ? atIndex(index, refusal) : refusal;
+  for (const fresh of entries) {
     const { id, namespace, kind, evenIfRepeated } = fresh;
-    const digest = digestOf(fresh);
     const refusal = outOfReach(by, fresh.project);
-    if (refusal) return refuse(refusal);
+    if (refusal) return refusalOfOne(command, fresh, refusal);
 
-    const original = evenIfRepeated
-      ? undefined
-      : kind === 'note'
-        ? byDigest.get(digest)
-        : known.find((old) => repeats(by, fresh, old));
-    if (original && kind !== 'note') return refuse(duplicateOf(original));
+    const digest = digestOf(fresh);
+    const original = kind === 'note' && !evenIfRepeated ? byDigest.get(digest) : undefined;
     result.push({ id: original?.id ?? id, namespace, version: original?.version ?? 1, created: !original });
     if (original) continue;
 
     const entry = { ...fresh, version: 1, author: nameOf(by, namespace) };
     const effects = supersessions(memory, by, entry);
-    if (effects instanceof MindError) return refuse(effects);
+    if (effects instanceof MindError) return refusalOfOne(command, fresh, effects);
     events.push(entryEvent('entry.recorded', entry), ...effects);
-    known.push(entry);
     if (!byDigest.has(digest)) byDigest.set(digest, entry);
   }
   return { events, result };

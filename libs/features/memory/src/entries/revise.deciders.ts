@@ -1,6 +1,6 @@
 import { stringify } from 'safe-stable-stringify';
 import { type Anchor, type EntryText, type Kind, MindError, type Revised, SETTINGS_STREAM } from '#contracts';
-import { accepting, outdating } from '#platform/citations';
+import { accepting, holdsIn, outdating } from '#platform/citations';
 import type { Decider, Decision } from '#platform/event-log';
 import { noSuchEntry } from '../namespaces.js';
 import type { Draft } from './draft.js';
@@ -18,6 +18,7 @@ import {
   type MemoryState,
   movedOn,
   nameOf,
+  notChangeable,
   outOfReach,
   remembering,
   type Writer,
@@ -77,8 +78,38 @@ export function nextVersion(
   };
 }
 
-function acknowledging(by: Writer, current: Entry, anchors: Anchor[] | undefined): Decision<Revised> {
-  const isNews = stringify(anchors) !== stringify(current.text.anchors);
+function isAmong(accepted: Anchor[], anchor: Anchor): boolean {
+  return accepted.some(
+    (other) =>
+      other.ref === anchor.ref &&
+      other.path === anchor.path &&
+      (other.print ?? other.hash) === (anchor.print ?? anchor.hash) &&
+      holdsIn(anchor.view, other) === holdsIn(anchor.view, anchor),
+  );
+}
+
+/** Without a reviewer, only a ref that has never had a fingerprint gets one. Undefined if more was asked for. */
+function withoutReview(
+  { refs, anchors: accepted = [] }: EntryText,
+  asked: Anchor[] = [],
+): Anchor[] | undefined {
+  const anchored = new Set(accepted.map(({ ref }) => ref));
+  if (asked.some((anchor) => anchored.has(anchor.ref) && !isAmong(accepted, anchor))) return undefined;
+  const firsts = asked.filter(({ ref }) => !anchored.has(ref));
+  return accepting(refs, accepted, firsts) ?? [];
+}
+
+/** Every change to an entry's accepted code alone passes here, so that none gets round a review. */
+function acknowledging(
+  memory: MemoryState,
+  by: Writer,
+  current: Entry,
+  asked: Anchor[] = [],
+): Decision<Revised> {
+  const refusal = memory.needsReviewer(by, current, 'accept changed code for');
+  const anchors = refusal ? withoutReview(current.text, asked) : asked;
+  if (refusal && !anchors) return refusal;
+  const isNews = stringify(anchors) !== stringify(current.text.anchors ?? []);
   const entry = { ...current, text: { ...current.text, anchors } };
   return {
     events: isNews ? [entryEvent('entry.acknowledged', entry, marksOf(by, current))] : [],
@@ -97,7 +128,7 @@ export function revision(
   const { id, version } = current;
   const { kind, project, text } = change;
   if (project === current.project && isSameText(text, current.text))
-    return acknowledging(by, current, text.anchors);
+    return acknowledging(memory, by, current, text.anchors);
   const marks = { ...marksOf(by, current), reverted_to };
   if (!memory.isReviewed(current)) return nextVersion(memory, by, current, change, marks);
 
@@ -167,11 +198,11 @@ export const acknowledgeEntry: Decider<
   Revised
 > = {
   ...remembering,
-  reads: ({ id }) => ({ streams: [entryStream(id)] }),
+  reads: ({ id }) => ({ streams: [entryStream(id), SETTINGS_STREAM] }),
   decide(memory, { by, id, anchors, expectedVersion }) {
     const current = memory.changeable(by, id, expectedVersion);
     if (current instanceof MindError) return current;
-    return acknowledging(by, current, accepting(current.text.refs, current.text.anchors, anchors));
+    return acknowledging(memory, by, current, accepting(current.text.refs, current.text.anchors, anchors));
   },
 };
 
@@ -190,7 +221,9 @@ export const revertEntry: Decider<MemoryState, RevertEntry, Revised> = {
     if (!current) return noSuchEntry();
     const isGone = current.state !== 'active';
     const refusal =
-      movedOn(current, command.expectedVersion) ?? (isGone ? memory.needsReviewer(by, current) : undefined);
+      notChangeable(by, current) ??
+      movedOn(current, command.expectedVersion) ??
+      (isGone ? memory.needsReviewer(by, current) : undefined);
     if (refusal) return refusal;
 
     // The old text was right for the code of its time, and is not taken to be right for any accepted since.

@@ -1,7 +1,7 @@
 import { type DomainEvent, MindError } from '#contracts';
 import { entryEvent } from './entry.js';
 import type { Candidate } from './likeness.js';
-import { marksOf, type MemoryState, type Writer } from './memory-state.js';
+import { marksOf, type MemoryState, notChangeable, type Writer } from './memory-state.js';
 
 /** What follows for other entries when one starts, or stops, saying that it supersedes them. */
 export function supersessions(
@@ -15,7 +15,7 @@ export function supersessions(
     const isAdded = !before.includes(other.id) && other.state === 'active' && other.namespace === namespace;
     const isDropped = !now.includes(other.id) && other.state === 'superseded' && other.text.successor === id;
     if (other.id === id || !(isAdded || isDropped)) continue;
-    const refusal = memory.needsReviewer(by, other);
+    const refusal = notChangeable(by, other) ?? memory.needsReviewer(by, other);
     if (refusal) return refusal;
     const text = { ...other.text, successor: id };
     events.push(

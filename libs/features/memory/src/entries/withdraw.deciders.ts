@@ -1,16 +1,22 @@
-import { type DomainEvent, type EntryState, MindError, SETTINGS_STREAM, SHARED } from '#contracts';
+import { type EntryState, MindError, SETTINGS_STREAM, SHARED } from '#contracts';
 import type { Decider } from '#platform/event-log';
-import { asOwnerOf, noSuchEntry } from '../namespaces.js';
-import { entryEvent, entryStream, envelopeOf, isReadable } from './entry.js';
-import { marksOf, type MemoryState, remembering, type Writer } from './memory-state.js';
+import { noSuchEntry } from '../namespaces.js';
+import { type Entry, entryEvent, entryStream, isReadable } from './entry.js';
+import {
+  marksOf,
+  type MemoryState,
+  movedOn,
+  notChangeable,
+  remembering,
+  type Writer,
+} from './memory-state.js';
 import { supersessions } from './supersession.js';
-
-const ERASURES = 'erasures';
 
 interface Withdrawing {
   by: Writer;
   id: string;
   reason: string;
+  expectedVersion?: number;
 }
 
 interface Withdrawn {
@@ -18,16 +24,23 @@ interface Withdrawn {
   state: EntryState;
 }
 
+function withdrawable(memory: MemoryState, { by, id, expectedVersion }: Withdrawing): Entry | MindError {
+  const entry = memory.seenBy(by, id);
+  if (!entry || !isReadable(entry.state)) return noSuchEntry();
+  return (
+    notChangeable(by, entry) ?? memory.needsReviewer(by, entry) ?? movedOn(entry, expectedVersion) ?? entry
+  );
+}
+
 export const retireEntry: Decider<MemoryState, Withdrawing & { successor?: string }, Withdrawn> = {
   ...remembering,
   reads: ({ id, successor }) => ({
     streams: [entryStream(id), entryStream(successor ?? id), SETTINGS_STREAM],
   }),
-  decide(memory, { by, id, reason, successor }) {
-    const entry = memory.seenBy(by, id);
-    if (!entry || !isReadable(entry.state)) return noSuchEntry();
-    const refusal = memory.needsReviewer(by, entry);
-    if (refusal) return refusal;
+  decide(memory, command) {
+    const { by, id, reason, successor } = command;
+    const entry = withdrawable(memory, command);
+    if (entry instanceof MindError) return entry;
     const next = memory.seenBy(by, successor ?? '');
     const canReplace =
       next?.state === 'active' && next.id !== id && [SHARED, entry.namespace].includes(next.namespace);
@@ -58,11 +71,10 @@ export interface RemoveEntry extends Withdrawing {
 export const removeEntry: Decider<MemoryState, RemoveEntry, Withdrawn> = {
   ...remembering,
   reads: ({ id, superseded }) => ({ streams: [...[id, ...superseded].map(entryStream), SETTINGS_STREAM] }),
-  decide(memory, { by, id, reason, linkedFrom, isConfirmed }) {
-    const entry = memory.seenBy(by, id);
-    if (!entry || !isReadable(entry.state)) return noSuchEntry();
-    const refusal = memory.needsReviewer(by, entry);
-    if (refusal) return refusal;
+  decide(memory, command) {
+    const { by, id, reason, linkedFrom, isConfirmed } = command;
+    const entry = withdrawable(memory, command);
+    if (entry instanceof MindError) return entry;
     const cautions = [
       ...(entry.kind === 'runbook' ? ['It is a runbook.'] : []),
       ...(linkedFrom.length > 0 ? [`Other entries link to it: ${linkedFrom.join(', ')}.`] : []),
@@ -86,52 +98,6 @@ export const removeEntry: Decider<MemoryState, RemoveEntry, Withdrawn> = {
         ...effects,
       ],
       result: { id, state: 'removed' },
-    };
-  },
-};
-
-export interface EraseEntry {
-  by: Writer;
-  id: string;
-  /** As they were a moment ago. */
-  copies: string[];
-  reason?: string;
-}
-
-export const eraseEntry: Decider<MemoryState, EraseEntry, { erased: string[] }> = {
-  ...remembering,
-  reads: ({ id, copies }) => ({ streams: [...[id, ...copies].map(entryStream), ERASURES] }),
-  decide(memory, { by, id, copies, reason = null }) {
-    const entry = memory.seenBy(asOwnerOf(by, memory.entries.get(id)?.namespace ?? SHARED), id);
-    if (!entry) return noSuchEntry();
-    if (entry.text.copies?.some((copy) => !copies.includes(copy)))
-      return new MindError('conflict', 'The entry was shared just now. Nothing was erased.', {
-        hint: 'Call again.',
-      });
-
-    const doomed = [
-      entry,
-      ...copies
-        .flatMap((copy) => memory.entries.get(copy) ?? [])
-        .filter(({ text }) => text.shared_from === id),
-    ];
-    const ids = doomed.map((each) => each.id);
-    const events = doomed.map(({ id, version, namespace, kind, author, project }): DomainEvent => ({
-      type: 'entry.erased',
-      ...envelopeOf({ id, namespace, project }),
-      data: { id, version, namespace, kind, author },
-      text: null,
-    }));
-    const audit = {
-      stream: ERASURES,
-      audience: 'admins',
-      project: entry.project,
-      subjects: [],
-    } satisfies Partial<DomainEvent>;
-    return {
-      events: [...events, { type: 'memory.erased', ...audit, data: { ids }, text: { reason } }],
-      erases: ids,
-      result: { erased: ids },
     };
   },
 };

@@ -1,60 +1,36 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import {
-  type ArgsOf,
-  type Call,
-  memAdd,
-  memBatchAdd,
-  memUpdate,
-  MindError,
-  type ResultOf,
-  type Revised,
-} from '#contracts';
+import { type Call, memAdd, memBatchAdd, memUpdate, type ResultOf } from '#contracts';
 import { Handles } from '#platform/bus';
 import { newId } from '#platform/event-log';
-import { accepting } from '#platform/citations';
-import { permittedNamespace } from '../namespaces.js';
-import { type Reading, Readings } from '../reading.js';
-import { Neighbours } from '../search/neighbours.js';
-import { usualNamespaceOf } from '../sessions/sessions.js';
+import { Readings } from '../reading.js';
+import { joined, outOfSight, Receipts, sessionNotice, type Whereabouts } from '../receipts.js';
 import { candidateOf } from '../table/entries.projection.js';
-import { type Prepared, Writes, type Writing } from '../writes.js';
+import { type Prepared, Writes, type Written } from '../writes.js';
 import { draftOf, invalidEntry } from './draft.js';
 import { composeText } from './entry.js';
-import { outOfReach } from './memory-state.js';
-import { atIndex, type NewEntry, type RecordEntries, recordEntries } from './record.deciders.js';
+import { notChangeable, outOfReach } from './memory-state.js';
+import { NewEntries } from './new-entries.js';
+import { type Recorded, type RecordEntries, recordEntries } from './record.deciders.js';
 import { reviseEntry } from './revise.deciders.js';
-import { needsVetting, vet } from './vetting.js';
+import { refuseOtherCode } from './seen-code.js';
+import { vet } from './vetting.js';
 
-type Input = Omit<ArgsOf<typeof memAdd>, 'branch'>;
+const GONE_NAMED = 10;
 
-/** Its problems are those that its text shows. */
-function newEntry({ call, by }: Writing, input: Input): NewEntry & { problems: string[] } {
-  const draft = draftOf(input);
-  const project = draft.project ?? input.project ?? by.home ?? null;
-  const refusal = outOfReach(by, project);
-  if (refusal) throw refusal;
-  const clash =
-    input.project && input.project !== project
-      ? [`the frontmatter names the project ${project}, but the call names ${input.project}`]
-      : [];
-  return {
-    id: newId('ent'),
-    namespace: permittedNamespace(by, input.namespace || usualNamespaceOf(call)),
-    project,
-    kind: draft.kind,
-    text: composeText(draft),
-    evenIfRepeated: input.new ?? false,
-    problems: [...draft.problems, ...clash],
-  };
+type Places = ResultOf<typeof memBatchAdd>['places'];
+
+function prepared(command: RecordEntries): Prepared<RecordEntries> {
+  return { command, namespaces: command.entries.map(({ namespace }) => namespace) };
 }
 
-async function vetted(reading: Reading, entry: NewEntry, problems: string[]): Promise<NewEntry> {
-  const { code, call } = reading;
-  const project = entry.project ?? (entry.kind === 'note' ? null : code.catalogue.onlyProjectOf(call.caller));
-  const found = await vet(reading, { ...entry, project });
-  if (problems.length + found.problems.length > 0) throw invalidEntry([...problems, ...found.problems]);
-  return { ...entry, project, text: { ...entry.text, anchors: accepting(entry.text.refs, found.anchors) } };
+function placesOf(entries: Whereabouts[]): Places {
+  const places = new Map<string, Places[number]>();
+  for (const { namespace, project, state } of entries) {
+    const key = JSON.stringify([namespace, project, state]);
+    const count = (places.get(key)?.count ?? 0) + 1;
+    places.set(key, { namespace, project, state, count });
+  }
+  return [...places.values()];
 }
 
 @Injectable()
@@ -62,19 +38,28 @@ export class WriteHandlers {
   constructor(
     private readonly writes: Writes,
     private readonly readings: Readings,
-    private readonly neighbours: Neighbours,
+    private readonly newEntries: NewEntries,
+    private readonly receipts: Receipts,
   ) {}
 
   @Handles(memAdd)
   async add(call: Call<typeof memAdd>): Promise<ResultOf<typeof memAdd>> {
-    let notice: string | undefined;
-    const { result } = await this.writes.run(call, recordEntries, async (writing) => {
-      const { outage, ...prepared } = await this.prepare(writing, [call.args], false);
-      notice = outage && `It was compared with other entries by its words only: ${outage}.`;
-      return prepared;
+    let checked: (RecordEntries & { outage?: string }) | undefined;
+    const written = await this.writes.run(call, recordEntries, async (writing) => {
+      checked = await this.newEntries.checkOne(writing, call.args);
+      return prepared(checked);
     });
-    if (!result[0]) throw new Error('one entry was given, but none was recorded');
-    return { ...result[0], notice };
+    const [recorded] = written.result;
+    if (!recorded) throw new Error('one entry was given, but none was recorded');
+    const entry = checked?.entries.find(({ id }) => id === recorded.id);
+    // The entry is older than this sending, and may have changed.
+    if (!entry) return { ...recorded, ...(await this.receipts.of(written, recorded)) };
+
+    const notice = joined(
+      sessionNotice(written.call, [entry.namespace]),
+      checked?.outage && `It was compared with other entries by its words only: ${checked.outage}.`,
+    );
+    return { ...recorded, project: entry.project, state: 'active', notice };
   }
 
   @Handles(memBatchAdd)
@@ -83,19 +68,38 @@ export class WriteHandlers {
       ...input,
       namespace: input.namespace || call.args.namespace,
     }));
-    const { result } = await this.writes.run(call, recordEntries, (writing) =>
-      this.prepare(writing, inputs, true),
-    );
-    return { ids: result.map(({ id }) => id), created: result.filter(({ created }) => created).length };
+    let checked: RecordEntries | undefined;
+    const written = await this.writes.run(call, recordEntries, async (writing) => {
+      checked ??= await this.newEntries.checkBatch(writing, inputs);
+      checked = await this.newEntries.catchUp(call.caller.workspace, checked);
+      return prepared(checked);
+    });
+
+    const ids = written.result.map(({ id }) => id);
+    const entries = await this.whereaboutsOf(written, checked);
+    const namespaces = [...new Set(entries.map(({ namespace }) => namespace))];
+    const gone = ids.filter((_, i) => entries[i]?.state !== 'active');
+    return {
+      ids,
+      created: written.result.filter(({ created }) => created).length,
+      namespace: namespaces.length === 1 ? namespaces[0] : undefined,
+      places: placesOf(entries),
+      notice: joined(
+        gone.length > 0 &&
+          `Since this call was carried out, ${gone.length} of its entries ceased to be active, such as ${gone.slice(0, GONE_NAMED).join(', ')}.`,
+        sessionNotice(written.call, namespaces),
+      ),
+    };
   }
 
   @Handles(memUpdate)
-  async update(made: Call<typeof memUpdate>): Promise<Revised> {
-    const { id, project, expected_version: expectedVersion } = made.args;
-    const { result } = await this.writes.run(made, reviseEntry, async ({ call, by }) => {
+  async update(made: Call<typeof memUpdate>): Promise<ResultOf<typeof memUpdate>> {
+    const { id, project, expected_version: expectedVersion, expected_code } = made.args;
+    const written = await this.writes.run(made, reviseEntry, async ({ call, by }) => {
       const draft = draftOf(call.args);
       const reading = await this.readings.asItsCaller(call);
-      const earlier = candidateOf(await reading.entry(id));
+      const row = await reading.entry(id);
+      const earlier = candidateOf(row);
       const fallback = project ?? (draft.kind === 'note' ? undefined : by.home);
       const text = composeText(draft, earlier.text.given);
       const entry = {
@@ -104,8 +108,9 @@ export class WriteHandlers {
         project: draft.project ?? earlier.project ?? fallback ?? null,
         text,
       };
-      const refusal = outOfReach(by, entry.project);
+      const refusal = notChangeable(by, earlier) ?? outOfReach(by, entry.project);
       if (refusal) throw refusal;
+      await refuseOtherCode(reading, row, expected_code);
       const { anchors, problems } = await vet(reading, entry, earlier);
       if (draft.problems.length + problems.length > 0) throw invalidEntry([...draft.problems, ...problems]);
 
@@ -123,34 +128,23 @@ export class WriteHandlers {
       };
       return { command, namespaces: [earlier.namespace] };
     });
-    return result;
+    return { ...written.result, ...(await this.receipts.of(written, written.result)) };
   }
 
-  /** A batch is compared with other entries by words alone: embedding it would take longer than a call may. */
-  private async prepare(
-    writing: Writing,
-    inputs: Input[],
-    isBatch: boolean,
-  ): Promise<Prepared<RecordEntries> & { outage?: string }> {
-    const entries: NewEntry[] = [];
-    let reading: Reading | undefined;
-    let outage: string | undefined;
-    for (const [index, input] of inputs.entries()) {
-      try {
-        const { problems, ...drafted } = newEntry(writing, input);
-        if (needsVetting(drafted) || problems.length > 0) {
-          reading ??= await this.readings.asItsCaller(writing.call);
-          const entry = await vetted(reading, drafted, problems);
-          outage = await this.neighbours.refuseRepeat(reading, entry, !isBatch);
-          entries.push(entry);
-        } else entries.push(drafted);
-      } catch (error) {
-        throw isBatch && error instanceof MindError ? atIndex(index, error) : error;
-      }
-      if (isBatch) await nextTurn();
-    }
-    await reading?.code.keep(entries.flatMap(({ text }) => text.anchors ?? []));
-    const command = { by: writing.by, entries, checkedUpTo: writing.call.head.position };
-    return { command, namespaces: entries.map(({ namespace }) => namespace), outage };
+  /** In the order of the batch. Only the entries that are older than this sending are looked up. */
+  private async whereaboutsOf(written: Written<Recorded[]>, checked?: RecordEntries): Promise<Whereabouts[]> {
+    const fresh = new Map<string, Whereabouts>();
+    for (const { id, namespace, project } of checked?.entries ?? [])
+      fresh.set(id, { namespace, project, state: 'active', version: 1 });
+    const ids = written.result.map(({ id }) => id);
+    const older = await this.receipts.whereabouts(
+      written,
+      ids.filter((id) => !fresh.has(id)),
+    );
+    return ids.map((id) => {
+      const found = fresh.get(id) ?? older.get(id);
+      if (!found) throw outOfSight(id);
+      return found;
+    });
   }
 }

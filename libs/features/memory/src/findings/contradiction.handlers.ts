@@ -8,15 +8,15 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { EventLog } from '#platform/event-log';
 import { Readings } from '../reading.js';
+import { Writes } from '../writes.js';
 import { dismissContradiction } from './dismiss.deciders.js';
 import { Findings } from './findings.js';
 
 @Injectable()
 export class ContradictionHandlers {
   constructor(
-    private readonly log: EventLog,
+    private readonly writes: Writes,
     private readonly readings: Readings,
     private readonly findings: Findings,
   ) {}
@@ -36,10 +36,13 @@ export class ContradictionHandlers {
   }
 
   @Handles(contradictionDismiss)
-  async dismiss(call: Call<typeof contradictionDismiss>): Promise<ResultOf<typeof contradictionDismiss>> {
-    const { id, other_id, reason = '' } = call.args;
-    const reading = await this.readings.open(call);
-    const entries = await Promise.all([reading.entry(id), reading.entry(other_id)]);
-    return (await this.log.execute(call, dismissContradiction, { entries, reason })).result;
+  async dismiss(made: Call<typeof contradictionDismiss>): Promise<ResultOf<typeof contradictionDismiss>> {
+    const { id, other_id, reason = '' } = made.args;
+    const { result } = await this.writes.run(made, dismissContradiction, async ({ call, by }) => {
+      const reading = await this.readings.asItsCaller(call);
+      const entries = await Promise.all([reading.entry(id), reading.entry(other_id)]);
+      return { command: { by, entries, reason }, namespaces: entries.map(({ namespace }) => namespace) };
+    });
+    return result;
   }
 }

@@ -1,8 +1,9 @@
-import { type DomainEvent, MindError, pairStream } from '#contracts';
+import { type Caller, type DomainEvent, mayWriteIn, MindError, notForThisKey, pairStream } from '#contracts';
 import type { Decider } from '#platform/event-log';
 
 export interface Dismiss {
-  entries: { id: string; version: number }[];
+  by: Pick<Caller, 'projects'>;
+  entries: { id: string; version: number; project: string | null }[];
   reason: string;
 }
 
@@ -10,7 +11,7 @@ export const dismissContradiction: Decider<DomainEvent | undefined, Dismiss, { d
   initial: () => undefined,
   evolve: (_, event) => event,
   reads: ({ entries }) => ({ streams: [pairStream(entries.map(({ id }) => id))] }),
-  decide(last, { entries, reason }) {
+  decide(last, { by, entries, reason }) {
     const isFlagged = last?.type === 'contradiction.found' || last?.type === 'contradiction.dismissed';
     if (
       !isFlagged ||
@@ -21,6 +22,8 @@ export const dismissContradiction: Decider<DomainEvent | undefined, Dismiss, { d
       return new MindError('not_found', 'These two entries are not flagged as a contradiction.', {
         hint: 'Call contradiction_list.',
       });
+    if (!entries.some(({ project }) => mayWriteIn(by, project)))
+      return notForThisKey(by, 'This contradiction');
     if (last.type === 'contradiction.dismissed') return { events: [], result: { dismissed: false } };
     const { stream, audience, project, subjects, data } = last;
     return {

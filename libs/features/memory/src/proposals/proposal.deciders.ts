@@ -1,6 +1,6 @@
 import { type DomainEvent, MindError } from '#contracts';
 import type { Decider } from '#platform/event-log';
-import { type MemoryState, nameOf, remembering } from '../entries/memory-state.js';
+import { type MemoryState, nameOf, notChangeable, remembering } from '../entries/memory-state.js';
 import { continuing, nextVersion, type Revising, streamsOfRevising } from '../entries/revise.deciders.js';
 
 export interface DecideProposal extends Revising {
@@ -25,6 +25,8 @@ export const decideProposal: Decider<
   decide(memory, { by, id, proposalId, verdict, reason, now }) {
     const [proposal, entry] = [memory.proposals.get(proposalId), memory.seenBy(by, id)];
     if (!proposal?.text || !entry) return noSuchProposal();
+    const refusal = notChangeable(by, entry);
+    if (refusal) return refusal;
     const { stream, audience, project, subjects, data, text } = proposal;
     if (proposal.type !== 'proposal.opened')
       return new MindError(

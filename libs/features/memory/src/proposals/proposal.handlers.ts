@@ -20,6 +20,7 @@ import { isProposalEvent, type ProposalEvent } from '../entries/memory-state.js'
 import { proposalStream } from '../entries/revise.deciders.js';
 import { Versions } from '../entries/versions.js';
 import { type Reading, Readings } from '../reading.js';
+import { Receipts } from '../receipts.js';
 import type { ProposalOfEntry } from '../table/entry-view.js';
 import { Writes } from '../writes.js';
 import { type DecideProposal, decideProposal, noSuchProposal } from './proposal.deciders.js';
@@ -54,6 +55,7 @@ export class ProposalHandlers {
     private readonly readings: Readings,
     private readonly versions: Versions,
     private readonly log: LogReader,
+    private readonly receipts: Receipts,
   ) {}
 
   @Handles(proposalList)
@@ -102,7 +104,7 @@ export class ProposalHandlers {
     verdict: DecideProposal['verdict'],
   ): Promise<Decided> {
     const { proposal_id: proposalId, reason } = made.args;
-    const { result } = await this.writes.run(made, decideProposal, async ({ call, by }) => {
+    const written = await this.writes.run(made, decideProposal, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
       const { row, text } = await this.find(reading, proposalId);
       const { id, details } = await reading.entry(row.entry_id);
@@ -112,7 +114,9 @@ export class ProposalHandlers {
         namespaces: [SHARED],
       };
     });
-    return result;
+    // A rejection leaves the entry as it is, so only an acceptance claims anything of it.
+    const { notice, ...receipt } = await this.receipts.of(written, written.result);
+    return { ...written.result, ...receipt, notice: verdict === 'accepted' ? notice : undefined };
   }
 
   private async find(

@@ -22,6 +22,7 @@ import { Handles } from '#platform/bus';
 import { isStale } from '#platform/citations';
 import { ownerOf, READABLE } from '../entries/entry.js';
 import { KIND_RULES, templateOf } from '../entries/kinds.js';
+import { codeOf } from '../entries/seen-code.js';
 import { Versions } from '../entries/versions.js';
 import { Findings } from '../findings/findings.js';
 import { citationsIn, Readings } from '../reading.js';
@@ -70,6 +71,7 @@ export class ReadHandlers {
     const refs = whole ? allRefs : withinBytes(allRefs, REF_BYTES + (diff ? DIFF_BYTES.usual : 0));
     const links = whole ? allLinks : fitting(allLinks, LINK_BYTES);
     const omitted = allRefs.length + allLinks.length - refs.length - links.length;
+    const code = await codeOf(reading, row);
     const [facts] = await reading.summarise([row], () => ({
       latest_version: latest.version,
       updated_by: row.updated_by,
@@ -81,6 +83,7 @@ export class ReadHandlers {
       shared_by: details.shared_from && row.author,
       reason: details.reason,
       refs,
+      code,
       links,
       ...found,
       ...(omitted > 0 && { notice: `${omitted} refs and links are left out. whole gives them all.` }),

@@ -43,7 +43,6 @@ export class DiscoveryHandlers {
     const { related_at } = await this.settings.at(call.caller.workspace, call.head);
     const { near, outage } = await this.neighbours.of(reading, candidateOf(row), {
       labels: [],
-      byMeaning: true,
       most: MOST_RELATED,
     });
     const rows = near

@@ -1,8 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { WorkspaceSettings } from '#platform/event-log';
+import { forEachPaced, mapPaced } from '#platform/pacing';
 import { Bm25Index } from '#platform/text-search';
 import { SemanticIndex } from '#platform/vectors';
-import { type Candidate, duplicateOf, repeats, sharedWords, wordsOf } from '../entries/likeness.js';
+import {
+  type Candidate,
+  duplicateOf,
+  repeats,
+  sharedWords,
+  wordsOf,
+  wordsToSpare,
+} from '../entries/likeness.js';
 import type { NewEntry } from '../entries/record.deciders.js';
 import { canSee } from '../namespaces.js';
 import type { Reading } from '../reading.js';
@@ -26,7 +34,6 @@ export interface Neighbour {
 interface Scope {
   /** Labels that they must have. */
   labels: string[];
-  byMeaning: boolean;
   /** From each half. */
   most: number;
 }
@@ -44,7 +51,7 @@ export class Neighbours {
   async of(
     { call, entries }: Reading,
     { id, text }: Candidate,
-    { labels, byMeaning, most }: Scope,
+    { labels, most }: Scope,
   ): Promise<{ near: Neighbour[]; outage?: string }> {
     const { workspace } = call.caller;
     const index = await this.keywordIndexes.at(workspace, call.head);
@@ -57,7 +64,7 @@ export class Neighbours {
     );
     const filter = [parts.map(({ label }) => label), ...labels.map((label) => [label])];
     const answer =
-      byMeaning && parts.length > 0
+      parts.length > 0
         ? await this.semanticIndex.alike(
             workspace,
             passagesOf(text).slice(0, SECTIONS_COMPARED),
@@ -75,13 +82,17 @@ export class Neighbours {
       .where({})
       .byIds([...new Set([...[...meanings.keys()].slice(0, most), ...byWords.slice(0, most)])]);
     return {
-      near: rows.map((row) => ({ row, words: sharedWords(text, row), meaning: meanings.get(row.id) })),
+      near: await mapPaced(rows, (row) => ({
+        row,
+        words: sharedWords(text, row),
+        meaning: meanings.get(row.id),
+      })),
       outage: 'unavailable' in answer ? answer.unavailable : undefined,
     };
   }
 
   /** Throws if an entry repeats one that exists. Returns why meaning could not be compared, if it could not. */
-  async refuseRepeat(reading: Reading, fresh: NewEntry, byMeaning = true): Promise<string | undefined> {
+  async refuseRepeat(reading: Reading, fresh: NewEntry): Promise<string | undefined> {
     const { kind, project, evenIfRepeated } = fresh;
     if (kind === 'note' || evenIfRepeated) return undefined;
     const { caller, head } = reading.call;
@@ -92,12 +103,40 @@ export class Neighbours {
         .oldest(0, REPEATS_CONSIDERED);
       return { near: rows.map((row) => ({ row, words: 0 })) };
     };
-    const scope = { labels: [`kind:${kind}`], byMeaning, most: REPEATS_CONSIDERED };
+    const scope = { labels: [`kind:${kind}`], most: REPEATS_CONSIDERED };
     const { near, outage } = await (kind === 'overview' ? overviews() : this.of(reading, fresh, scope));
-    const original = near
-      .sort((a, b) => b.words - a.words)
-      .find(({ row, meaning = -1 }) => repeats(caller, fresh, candidateOf(row), meaning >= duplicate_at));
-    if (original) throw duplicateOf(candidateOf(original.row));
+    await forEachPaced(
+      near.sort((a, b) => b.words - a.words),
+      ({ row, meaning = -1 }) => {
+        const old = candidateOf(row);
+        if (repeats(caller, fresh, old, meaning >= duplicate_at)) throw duplicateOf(old);
+      },
+    );
     return outage;
+  }
+
+  /** The same by words alone, for each entry of a batch. `compared` keeps the entries that have been read for it. */
+  async refuseRepeatInWords(
+    reading: Reading,
+    fresh: NewEntry,
+    compared: Map<string, Candidate>,
+  ): Promise<void> {
+    if (fresh.kind === 'overview') await this.refuseRepeat(reading, fresh);
+    if (fresh.kind === 'overview' || fresh.kind === 'note' || fresh.evenIfRepeated) return;
+    const { caller, head } = reading.call;
+    const { parts } = await this.keywordIndexes.at(caller.workspace, head);
+    const ids = [...parts.values()]
+      .filter((part) => part.isActive && canSee(caller, part))
+      .flatMap(({ index }) => index.holdingMost(wordsOf(fresh.text).all, wordsToSpare(fresh.text)))
+      .filter(({ doc }) => doc.labels.includes(`kind:${fresh.kind}`))
+      .sort((a, b) => b.held - a.held || a.doc.size - b.doc.size)
+      .slice(0, REPEATS_CONSIDERED)
+      .map(({ doc }) => doc.id);
+    for (const row of await reading.entries.byIds(ids.filter((id) => !compared.has(id))))
+      compared.set(row.id, candidateOf(row));
+    await forEachPaced(ids, (id) => {
+      const old = compared.get(id);
+      if (old && repeats(caller, fresh, old)) throw duplicateOf(old);
+    });
   }
 }

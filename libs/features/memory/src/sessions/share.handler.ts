@@ -8,6 +8,7 @@ import { draftOf } from '../entries/draft.js';
 import { composeText, linksOf } from '../entries/entry.js';
 import { permittedNamespace } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
+import { Receipts } from '../receipts.js';
 import { Neighbours } from '../search/neighbours.js';
 import { candidateOf } from '../table/entries.projection.js';
 import { Writes } from '../writes.js';
@@ -27,12 +28,13 @@ export class ShareHandler {
     private readonly writes: Writes,
     private readonly readings: Readings,
     private readonly neighbours: Neighbours,
+    private readonly receipts: Receipts,
   ) {}
 
   @Handles(memAgentShare)
   async share(made: Call<typeof memAgentShare>): Promise<ResultOf<typeof memAgentShare>> {
     const { chunk_id: id, target, new: evenIfRepeated = false } = made.args;
-    const { result } = await this.writes.run(made, shareEntry, async ({ call, by }) => {
+    const written = await this.writes.run(made, shareEntry, async ({ call, by }) => {
       if (permittedNamespace(call.caller, target) !== SHARED)
         throw new MindError('invalid', 'target must be shared.');
       const reading = await this.readings.asItsCaller(call);
@@ -64,7 +66,12 @@ export class ShareHandler {
       };
       return { command, namespaces: [row.namespace] };
     });
-    if (!('blocked' in result)) return { ...result, source_id: id, namespace: SHARED };
+    const { result } = written;
+    if (!('blocked' in result)) {
+      // Publishing is what was asked for, so the session needs no mention.
+      const outsideSession = { ...written, call: { ...written.call, session: undefined } };
+      return { ...result, source_id: id, ...(await this.receipts.of(outsideSession, result)) };
+    }
     throw new MindError(
       'secret',
       `The entry seems to hold ${result.blocked}, so it was not shared. The attempt is on record.`,

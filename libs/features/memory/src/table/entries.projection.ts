@@ -3,7 +3,7 @@ import type { Sql } from '#platform/database';
 import type { Projection, Shelf } from '#platform/event-log';
 import { type EntryEvent, isEntryEvent, linksOf, STATE_AFTER } from '../entries/entry.js';
 import type { Candidate } from '../entries/likeness.js';
-import { isProposalEvent, type ProposalEvent } from '../entries/memory-state.js';
+import { isProposalEvent, PROPOSAL_STATE_AFTER, type ProposalEvent } from '../entries/memory-state.js';
 import { labelsOf } from './labels.js';
 
 export interface EntryRow extends Pick<EntryText, 'title' | 'content' | 'body_start' | 'tags' | 'refs'> {
@@ -99,7 +99,7 @@ export function candidateOf({
 }
 
 function proposalRowOf({ type, data, position, agent, at }: RecordedEvent & ProposalEvent): ProposalRow {
-  const state = type === 'proposal.opened' ? 'open' : type === 'proposal.accepted' ? 'accepted' : 'rejected';
+  const state = PROPOSAL_STATE_AFTER[type];
   return { ...data, position, state, proposed_at: new Date(at), decided_by: state === 'open' ? null : agent };
 }
 

@@ -140,7 +140,8 @@ export class EntryView {
       `SELECT proposal.*, title, version, entry_state FROM memory_proposals AS proposal, LATERAL (
          SELECT title, version, state AS entry_state FROM memory_entries WHERE ${VISIBLE} AND id = proposal.entry_id
        ) AS entry
-       WHERE ${LIVE} AND ($7::text IS NULL OR id = $7) AND (state = 'open' OR NOT $8) AND position < $9
+       WHERE ${LIVE} AND ($7::text IS NULL OR id = $7) AND state <> 'erased' AND (state = 'open' OR NOT $8)
+       AND position < $9
        ORDER BY position DESC LIMIT $10`,
       [
         ...this.scope,

@@ -1,5 +1,12 @@
 import { hash } from 'node:crypto';
-import { covers, type EntryRecord, type ImportedEntry, PRIVATE_PREFIX, refuseUnstorable } from '#contracts';
+import {
+  covers,
+  type EntryRecord,
+  type ImportedEntry,
+  PRIVATE_PREFIX,
+  reachesAllProjects,
+  refuseUnstorable,
+} from '#contracts';
 import { accepting } from '#platform/citations';
 import { derivedId } from '#platform/event-log';
 import { checksumOf, withFields } from '#platform/frontmatter';
@@ -8,18 +15,28 @@ import { type Draft, draftOf, invalidEntry } from '../entries/draft.js';
 import { composeText, linksOf } from '../entries/entry.js';
 import { nameOf, outOfReach, type Writer } from '../entries/memory-state.js';
 import { asOwnerOf, permittedNamespace } from '../namespaces.js';
+import type { ImportId, SourceName, WantedId } from './import-ids.js';
 import type { Arrival } from './import.deciders.js';
 
 export interface Destination {
   /** As the call names it. */
   named?: string;
-  /** Where the caller's other writes go. */
-  usual: string;
+  /** Where the caller's other writes go. It throws if that is not clear. */
+  usual: () => string;
+  /** As the call's argument names it. */
+  project?: string;
 }
 
-/** The same at every import, which is how a later one finds the entry, and how entries link before they exist. */
-function idFor(namespace: string, key: string): string {
-  return derivedId('ent', namespace, key);
+/** One entry of an import that has been read, before the ids are known. */
+export interface Parsed {
+  /** The file's own, and those of the files that it names. */
+  wanted: WantedId[];
+  arrive(idOf: (name: SourceName) => ImportId): Arrival;
+}
+
+/** The same for the same text, so that a repeated import does not propose it again. */
+function proposalIdOf({ id, text }: Arrival['entry']): string {
+  return derivedId('prop', id, checksumOf(text.content, text.given));
 }
 
 function sound(draft: Draft): Draft {
@@ -37,70 +54,74 @@ function withHeaderAsText({ content, bodyStart, stated, given, derivedTitle }: D
   });
 }
 
-function fromSource(
-  by: Writer,
-  item: ImportedEntry,
-  { named, usual }: Destination,
-): Omit<Arrival, 'proposalId'> {
-  const namespace = permittedNamespace(by, named || (item.personal ? PRIVATE_PREFIX + by.agent : usual));
-  const keys = new Map(Object.entries(item.links ?? {}));
-  const relinked = (links?: string[]): string[] | undefined =>
-    links?.map((link) => (keys.has(link) ? idFor(namespace, keys.get(link) ?? '') : link));
+function fromSource(by: Writer, item: ImportedEntry, { named, usual }: Destination): Parsed {
+  const namespace = permittedNamespace(by, named || (item.personal ? PRIVATE_PREFIX + by.agent : usual()));
   const typed = draftOf(item);
   const isForeign = typed.kind === 'note' && typed.bodyStart > 0 && typed.problems.length > 0;
-  const { content, facts, given } = sound(isForeign ? withHeaderAsText(typed) : typed);
-  const links = { related: relinked(facts.related), supersedes: relinked(facts.supersedes) };
-  const draft = draftOf({
-    ...given,
-    content: linksOf(facts).some((link) => keys.has(link)) ? withFields(content, links) : content,
-  });
+  const stated = sound(isForeign ? withHeaderAsText(typed) : typed);
+  const { content, facts, given } = stated;
+  const project = stated.project ?? item.project ?? by.home ?? null;
+  const refusal = outOfReach(by, project);
+  if (refusal) throw refusal;
 
-  const retired = item.retired && {
-    ...item.retired,
-    by: item.retired.by && idFor(namespace, item.retired.by),
+  // Without a scope, keys for different projects would arrive at the same ids.
+  const scope = item.project ?? by.home ?? (reachesAllProjects(by) ? null : project);
+  const keys = new Map(Object.entries(item.links ?? {}));
+  const linkedKeys = linksOf(facts).flatMap((link) => keys.get(link) ?? []);
+  const allKeys = [item.key, ...linkedKeys, ...(item.retired?.by ? [item.retired.by] : [])];
+  const arrive: Parsed['arrive'] = (find) => {
+    const idOf = (key: string): string => find({ namespace, scope, key }).id;
+    const relinked = (links?: string[]): string[] | undefined =>
+      links?.map((link) => (keys.has(link) ? idOf(keys.get(link) ?? '') : link));
+    const links = { related: relinked(facts.related), supersedes: relinked(facts.supersedes) };
+    const draft = linkedKeys.length > 0 ? draftOf({ ...given, content: withFields(content, links) }) : stated;
+    const retired = item.retired && { ...item.retired, by: item.retired.by && idOf(item.retired.by) };
+    const source = {
+      label: 'import',
+      path: item.key,
+      ...item.source,
+      hash: hash('sha256', JSON.stringify([content, draft.given, retired, item.project]), 'base64url'),
+    };
+    const { id, isUnclaimed } = find({ namespace, scope, key: item.key });
+    const text = { ...composeText(draft), source };
+    const entry = {
+      id,
+      version: 1,
+      namespace,
+      project,
+      kind: draft.kind,
+      author: nameOf(by, namespace),
+      text,
+    };
+    const caution = isForeign ? `its frontmatter was kept as text, since ${typed.problems[0]}` : undefined;
+    return { entry, retired, isUnclaimed, caution, proposalId: proposalIdOf(entry) };
   };
-  const source = {
-    label: 'import',
-    path: item.key,
-    ...item.source,
-    hash: hash('sha256', JSON.stringify([content, draft.given, retired, item.project]), 'base64url'),
-  };
-  const entry = {
-    id: idFor(namespace, item.key),
-    version: 1,
-    namespace,
-    project: draft.project ?? item.project ?? null,
-    kind: draft.kind,
-    author: nameOf(by, namespace),
-    text: { ...composeText(draft), source },
-  };
-  return {
-    entry,
-    retired,
-    caution: isForeign ? `its frontmatter was kept as text, since ${typed.problems[0]}` : undefined,
-  };
+  return { wanted: allKeys.map((key) => ({ namespace, scope, key, project })), arrive };
 }
 
 function fromExport(
   by: Writer,
-  { content }: ImportedEntry,
+  { content, project: projectOfFile }: ImportedEntry,
   record: EntryRecord,
-  { named }: Destination,
-): Omit<Arrival, 'proposalId'> {
+  destination: Destination,
+): Parsed {
   const { id, version, title, tags, refs, source, shared_from, copies, retired, created_at, checksum } =
     record;
-  const namespace = named
-    ? permittedNamespace(by, named)
+  const namespace = destination.named
+    ? permittedNamespace(by, destination.named)
     : permittedNamespace(asOwnerOf(by, record.namespace), record.namespace);
   // No key can put words in the mouth of an agent that it may not speak as.
   const credited = (agent: string): string => (covers(by.agents, agent) ? agent : nameOf(by, namespace));
   const draft = sound(draftOf({ content, title, tags, refs }));
+  const project = draft.project ?? record.project ?? null;
+  const refusal = project === null ? undefined : outOfReach(by, project);
+  if (refusal) throw refusal;
   const text = composeText(draft);
   const entry = {
     id,
     version,
     namespace,
-    project: draft.project ?? record.project ?? null,
+    project,
     kind: draft.kind,
     created_at,
     author: credited(record.author),
@@ -114,22 +135,14 @@ function fromExport(
       anchors: accepting(text.refs, record.anchors),
     },
   };
-  return { entry, retired };
+  // A header does not move an entry of the whole workspace, or no export could be restored from within a checkout.
+  const projectIfNew = reachesAllProjects(by) ? destination.project : (projectOfFile ?? by.home);
+  return { wanted: [], arrive: () => ({ entry, retired, projectIfNew, proposalId: proposalIdOf(entry) }) };
 }
 
 /** Throws what is wrong with one entry of an import. Its project, refs and links may come later, and are not checked. */
-export function arrivalOf(by: Writer, item: ImportedEntry, destination: Destination): Arrival {
+export function parse(by: Writer, item: ImportedEntry, destination: Destination): Parsed {
   refuseUnstorable(item);
   refuseSecrets(item);
-  const arrival = item.record
-    ? fromExport(by, item, item.record, destination)
-    : fromSource(by, item, destination);
-  const refusal = outOfReach(by, arrival.entry.project);
-  if (refusal) throw refusal;
-  // The same for the same text, so that a repeated import does not propose it again.
-  const { id, text } = arrival.entry;
-  return {
-    ...arrival,
-    proposalId: derivedId('prop', id, checksumOf(text.content, text.given)),
-  };
+  return item.record ? fromExport(by, item, item.record, destination) : fromSource(by, item, destination);
 }

@@ -3,7 +3,14 @@ import { accepting } from '#platform/citations';
 import type { Decider } from '#platform/event-log';
 import { checksumOf } from '#platform/frontmatter';
 import { digestOf, type Entry, entryEvent, isSameText } from '../entries/entry.js';
-import { marksOf, type MemoryState, remembering, type Writer } from '../entries/memory-state.js';
+import {
+  marksOf,
+  type MemoryState,
+  notChangeable,
+  outOfReach,
+  remembering,
+  type Writer,
+} from '../entries/memory-state.js';
 import { continuing, revision, streamsOfRevising } from '../entries/revise.deciders.js';
 import { supersessions } from '../entries/supersession.js';
 import { asOwnerOf } from '../namespaces.js';
@@ -12,6 +19,10 @@ export interface Arrival {
   entry: Omit<Entry, 'state'>;
   retired?: { why?: string; by?: string };
   proposalId: string;
+  /** For an exported entry of no project. */
+  projectIfNew?: string;
+  /** An earlier import left the entry in no project, and this one may move it into its own. */
+  isUnclaimed?: boolean;
   /** For the importer to read. It may quote the text, so it is not stored. */
   caution?: string;
 }
@@ -34,7 +45,15 @@ function retiring(
   return entryEvent(type, { ...entry, text: { ...entry.text, reason: why, successor } }, marksOf(by, entry));
 }
 
-function create(memory: MemoryState, by: Writer, { entry, retired }: Arrival): Taken {
+function asCreated({ entry, projectIfNew }: Arrival): Arrival['entry'] {
+  return { ...entry, project: entry.project ?? projectIfNew ?? null };
+}
+
+function create(memory: MemoryState, by: Writer, arrival: Arrival): Taken {
+  const { retired } = arrival;
+  const entry = asCreated(arrival);
+  const refusal = outOfReach(by, entry.project);
+  if (refusal) return { outcome: 'refused', note: refusal.message };
   const digest = digestOf(entry);
   const twin = [...memory.entries.values()].find(({ text }) => text.digest === digest);
   if (twin && entry.text.exported_as === undefined) return { outcome: 'unchanged', id: twin.id };
@@ -45,12 +64,15 @@ function create(memory: MemoryState, by: Writer, { entry, retired }: Arrival): T
 }
 
 /** Fingerprints the refs whose code was not there at an earlier import. */
-function catchUp(current: Entry, { entry }: Arrival): Taken {
+function catchUp(memory: MemoryState, by: Writer, current: Entry, { entry }: Arrival): Taken {
   const { refs, anchors = [] } = current.text;
   const firsts = (entry.text.anchors ?? []).filter(
     ({ ref }) => refs.includes(ref) && !anchors.some((anchor) => anchor.ref === ref),
   );
-  if (firsts.length === 0 || current.state !== 'active') return { outcome: 'unchanged' };
+  // An exported file brings its own fingerprints, which could make a reviewed runbook's missing code look fresh.
+  const isUnreviewed = entry.text.exported_as !== undefined && memory.needsReviewer(by, current);
+  if (firsts.length === 0 || current.state !== 'active' || notChangeable(by, current) || isUnreviewed)
+    return { outcome: 'unchanged' };
   const text = { ...current.text, anchors: accepting(refs, anchors, firsts) };
   return {
     outcome: 'updated',
@@ -72,7 +94,9 @@ function divergence({ text, version }: Entry, { entry }: Arrival): Taken | undef
 }
 
 function update(memory: MemoryState, by: Writer, current: Entry, arrival: Arrival): Taken {
-  const { entry, retired, proposalId } = arrival;
+  const { entry, retired, proposalId, isUnclaimed } = arrival;
+  if (isUnclaimed && current.project !== null && current.project !== entry.project)
+    return { outcome: 'refused', note: 'another project imported the same key just now: import it again' };
   const project = entry.project ?? current.project;
   const isSame =
     isSameText(entry.text, current.text) &&
@@ -81,23 +105,28 @@ function update(memory: MemoryState, by: Writer, current: Entry, arrival: Arriva
   // An entry that was edited here is left alone for as long as its file stays the same.
   const isSameFile =
     entry.text.exported_as === undefined && entry.text.source?.hash === current.text.source?.hash;
-  if (isSame || isSameFile) return catchUp(current, arrival);
+  const isClaimed = isUnclaimed && project !== current.project;
+  if ((isSame || isSameFile) && !isClaimed) return catchUp(memory, by, current, arrival);
   // Its successor may have come a moment earlier.
   if (current.state !== 'active' && !(current.state === 'superseded' && retired))
     return { outcome: 'skipped', note: `it is ${current.state} here` };
   if (memory.proposals.has(proposalId))
     return { outcome: 'skipped', note: `it was proposed as ${proposalId}` };
-  const refusal = retired && memory.needsReviewer(by, current);
+  const refusal =
+    (isClaimed ? undefined : notChangeable(by, current)) ?? (retired && memory.needsReviewer(by, current));
   const diverged = divergence(current, arrival);
   if (refusal || diverged) return diverged ?? { outcome: 'refused', note: refusal?.message };
 
-  const change = { kind: entry.kind, project, text: continuing(current, entry.text) };
+  const change = isSameFile
+    ? { kind: current.kind, project, text: current.text }
+    : { kind: entry.kind, project, text: continuing(current, entry.text) };
   const revised = revision(memory, { by, proposalId }, current, change);
   if (revised instanceof MindError) return { outcome: 'refused', note: revised.message };
   const { version, proposal_id } = revised.result;
   if (proposal_id)
     return { outcome: 'proposed', events: revised.events, note: `${proposal_id} awaits review` };
-  const withdrawal = retired ? [retiring(by, { ...current, ...change, version }, retired)] : [];
+  const withdrawal =
+    retired && !isSameFile ? [retiring(by, { ...current, ...change, version }, retired)] : [];
   return { outcome: 'updated', events: [...revised.events, ...withdrawal] };
 }
 
@@ -123,7 +152,7 @@ export const importEntries: Decider<
     streams: arrivals.flatMap(({ entry: { id, text }, proposalId }) =>
       streamsOfRevising({ id, proposalId, superseded: text.supersedes ?? [] }),
     ),
-    digests: arrivals.map(({ entry }) => digestOf(entry)),
+    digests: arrivals.map((arrival) => digestOf(asCreated(arrival))),
   }),
   decide(memory, { by, arrivals, isDryRun, now }) {
     const all: DomainEvent[] = [];
@@ -131,7 +160,9 @@ export const importEntries: Decider<
       const { outcome, events = [], id = arrival.entry.id, note } = take(memory, by, arrival);
       for (const event of events) memory.evolve({ ...event, agent: by.agent, at: now });
       all.push(...events);
-      return { outcome, id, namespace: arrival.entry.namespace, notes: note ? [note] : [] };
+      const { namespace, project } =
+        memory.seenBy(asOwnerOf(by, arrival.entry.namespace), id) ?? arrival.entry;
+      return { outcome, id, namespace, project, notes: note ? [note] : [] };
     });
     return { events: isDryRun ? [] : all, result };
   },

@@ -18,14 +18,16 @@ import {
 import { Handles } from '#platform/bus';
 import { accepting, citationsOf, projectOf } from '#platform/citations';
 import { checksumOf } from '#platform/frontmatter';
-import { mapPaced } from '#platform/pacing';
-import { isReadable } from '../entries/entry.js';
+import { forEachPaced, mapPaced, pace } from '#platform/pacing';
+import { digestOf, isReadable } from '../entries/entry.js';
 import { permittedNamespace } from '../namespaces.js';
 import { type Reading, Readings } from '../reading.js';
+import { Receipts, sessionNotice } from '../receipts.js';
 import { usualNamespaceOf } from '../sessions/sessions.js';
 import type { EntryRow } from '../table/entries.projection.js';
-import { Writes } from '../writes.js';
-import { arrivalOf } from './arrival.js';
+import { Writes, type Writing } from '../writes.js';
+import { parse } from './arrival.js';
+import { ImportIds } from './import-ids.js';
 import { type Arrival, importEntries } from './import.deciders.js';
 
 const MOST_NOTES = 5;
@@ -56,10 +58,15 @@ function recordOf(row: EntryRow, sources: Set<string>, reach: string[]): EntryRe
 /** Takes the code as it is now for right, unless the entry brings its own fingerprints. Returns what to check. */
 async function anchor({ code }: Reading, { entry: { text }, caution }: Arrival): Promise<string[]> {
   if (text.exported_as !== undefined) return [];
+  await pace();
   const { anchors, problems } = await code.anchor(citationsOf(text.refs));
   text.anchors = accepting(text.refs, anchors);
   const advice = problems.length > 0 ? ['import it again once that code is there'] : [];
   return [...(caution ? [caution] : []), ...problems.slice(0, MOST_NOTES), ...advice];
+}
+
+function isWritten({ outcome }: Pick<ImportOutcome, 'outcome'>): boolean {
+  return outcome === 'created' || outcome === 'updated';
 }
 
 @Injectable()
@@ -67,38 +74,59 @@ export class TransferHandlers {
   constructor(
     private readonly writes: Writes,
     private readonly readings: Readings,
+    private readonly ids: ImportIds,
+    private readonly receipts: Receipts,
   ) {}
 
   @Handles(memImport)
   async import(made: Call<typeof memImport>): Promise<ResultOf<typeof memImport>> {
-    const { entries, namespace: named, dry_run: isDryRun = false } = made.args;
+    const { entries, dry_run: isDryRun = false } = made.args;
     let read: (Arrival | MindError)[] = [];
-    const cautions = new Map<Arrival, string[]>();
-    const { result } = await this.writes.run(made, importEntries, async ({ call, by }) => {
-      if (named) permittedNamespace(by, named);
-      const reading = await this.readings.asItsCaller(call);
-      read = await mapPaced(entries, (item) =>
-        resultOrRefusal(() => arrivalOf(by, item, { named, usual: usualNamespaceOf(call) })),
-      );
+    const cautions = new Map<Arrival | undefined, string[]>();
+    const written = await this.writes.run(made, importEntries, async (writing) => {
+      const reading = await this.readings.asItsCaller(writing.call);
+      read = await this.read(writing, reading);
       const arrivals = read.filter((arrival): arrival is Arrival => !(arrival instanceof MindError));
       for (const arrival of arrivals) cautions.set(arrival, await anchor(reading, arrival));
+      // Hashed here, a slice at a time, so that the decider finds each digest ready.
+      await forEachPaced(arrivals, ({ entry }) => digestOf(entry));
       if (!isDryRun) await reading.code.keep(arrivals.flatMap(({ entry }) => entry.text.anchors ?? []));
       return {
-        command: { by, arrivals, isDryRun, now: new Date().toISOString() },
+        command: { by: writing.by, arrivals, isDryRun, now: new Date().toISOString() },
         namespaces: arrivals.map(({ entry }) => entry.namespace),
       };
     });
 
-    const outcomes = [...result];
-    const results = read.map((arrival, i): ImportOutcome => {
-      const key = entries[i]?.key ?? '';
+    const outcomes = [...written.result];
+    const ids = isDryRun ? [] : outcomes.flatMap(({ id }) => id ?? []);
+    const whereabouts = await this.receipts.whereabouts(written, ids);
+    const results = entries.map(({ key }, i): ImportOutcome => {
+      const arrival = read[i];
       if (arrival instanceof MindError) return { key, outcome: 'refused', notes: [arrival.message] };
       const outcome = outcomes.shift();
       if (!outcome) throw new Error('an entry of the import has no outcome');
-      const isWritten = outcome.outcome === 'created' || outcome.outcome === 'updated';
-      return { key, ...outcome, notes: [...outcome.notes, ...((isWritten && cautions.get(arrival)) || [])] };
+      const { project = outcome.project, state } = whereabouts.get(outcome.id ?? '') ?? {};
+      const notes = [...outcome.notes, ...((isWritten(outcome) && cautions.get(arrival)) || [])];
+      return { key, ...outcome, project, state, notes };
     });
-    return { results };
+    const namespaces = results.filter(isWritten).flatMap(({ namespace }) => namespace ?? []);
+    return { results, notice: sessionNotice(written.call, namespaces) };
+  }
+
+  /** Each entry stands alone, so what is wrong with one takes its place in the list. */
+  private async read(
+    { call, by }: Writing<Call<typeof memImport>>,
+    reading: Reading,
+  ): Promise<(Arrival | MindError)[]> {
+    const { entries, namespace: named, project } = call.args;
+    if (named) permittedNamespace(by, named);
+    const destination = { named, project, usual: () => usualNamespaceOf(call) };
+    const parsed = await mapPaced(entries, (item) => resultOrRefusal(() => parse(by, item, destination)));
+    const wanted = parsed.flatMap((each) => (each instanceof MindError ? [] : each.wanted));
+    const idOf = await this.ids.find(reading, wanted);
+    return mapPaced(parsed, (each) =>
+      each instanceof MindError ? each : resultOrRefusal(() => each.arrive(idOf)),
+    );
   }
 
   @Handles(memExport)
@@ -113,7 +141,7 @@ export class TransferHandlers {
       .briefly(rows.flatMap(({ details }) => details.shared_from ?? []));
     const seen = new Set(sources.map(({ id }) => id));
     const { items, ...page } = cutPage(
-      rows.map((row) =>
+      await mapPaced(rows, (row) =>
         isReadable(row.state)
           ? { title: row.title, content: row.content, record: recordOf(row, seen, call.caller.projects) }
           : row.id,
