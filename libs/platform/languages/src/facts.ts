@@ -1,7 +1,7 @@
 import type { Expr } from './expr.js';
 
 /** Raise it with any change to what is read from a file: stored parses of other versions are made again. */
-export const PARSER_VERSION = 1;
+export const PARSER_VERSION = 2;
 
 export const TYPE_KINDS = ['class', 'interface', 'struct', 'enum', 'trait'] as const;
 export type Kind = (typeof TYPE_KINDS)[number] | 'fn' | 'type' | 'mod' | 'var';
@@ -33,7 +33,7 @@ export interface Definition {
   signature: string;
   /** The start of its doc comment. */
   doc: string;
-  /** Of its tokens and their nesting, so that layout and comments do not count. */
+  /** Of its syntax tree, so that formatting and comments do not count. */
   fingerprint: string;
   /** What a function, a variable or an alias stands for. */
   value: Expr;
@@ -49,6 +49,9 @@ export interface Extension extends Shape {
   type: Expr;
 }
 
+/** Why a file may use things that the graph does not show. */
+export type Blindness = 'no_resolver' | 'syntax_error' | 'too_deep' | 'parse_failed';
+
 /** All that other files can see of a file. */
 export interface Outline {
   definitions: Definition[];
@@ -63,6 +66,7 @@ export interface Outline {
   fingerprint: string;
   /** Equal for two contents that other files cannot tell apart, so that editing a body relinks no other file. */
   interfaceHash: string;
+  blindness?: Blindness;
 }
 
 export interface Use {

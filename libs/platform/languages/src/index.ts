@@ -1,4 +1,5 @@
 export { extract } from './extract/extract.js';
+export { nameHash, timesMentioned } from './extract/mentions.js';
 export * from './facts.js';
 export type { Files, Language, SourceFile } from './language.js';
 export * from './languages.js';

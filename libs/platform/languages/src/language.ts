@@ -1,7 +1,7 @@
 import type { Reader } from './extract/reader.js';
 import type { Syntax } from './extract/syntax.js';
 import type { Expr } from './expr.js';
-import type { Outline } from './facts.js';
+import type { Blindness, Outline } from './facts.js';
 
 export interface SourceFile {
   readonly path: string;
@@ -43,6 +43,10 @@ export interface Language {
   grammar?: string;
   /** By type of node. A node without a rule has its children read. */
   rules?: Record<string, Rule>;
+  /** Prose or data: a name in it is no use of that name. */
+  callsNothing?: true;
+  /** Why its calls are not resolved, if it has no `locate`. By default, `no_resolver`. */
+  blindness?: Blindness;
   /** For a manifest: the outline's notes. */
   readNotes?(text: string): unknown;
   /** What the file can be found by, apart from its path. */

@@ -13,6 +13,18 @@ import { TYPESCRIPT_LANGUAGES } from './typescript/index.js';
 /** Any other file is a node with a fingerprint, and can be found by its words. */
 export const PLAIN_TEXT: Language = { name: 'text', files: /^/ };
 
+const PROSE = /\.(?:md|markdown|txt|text|rst|adoc|asciidoc|org|tex|rtf|pot?|log|patch|diff)$/;
+const DATA =
+  /\.(?:json[5cl]?|ndjson|csv|tsv|svg|map|snap|lock|sum|css|s[ac]ss|less|pem|\w*ignore)$|-lock\.yaml$/;
+const NOTES = /^(?:readme|licen[cs]e|copying|notice|authors|changelog|codeowners)$/;
+
+/** Read as `PLAIN_TEXT` is. Whatever is not known to be prose or data may be code. */
+const NOT_CODE: Language = {
+  name: 'prose',
+  files: new RegExp([PROSE, DATA, NOTES].map(({ source }) => source).join('|'), 'i'),
+  callsNothing: true,
+};
+
 const LANGUAGES: Language[] = [
   ...TYPESCRIPT_LANGUAGES,
   python,
@@ -25,10 +37,16 @@ const LANGUAGES: Language[] = [
   cpp,
   ruby,
   php,
+  NOT_CODE,
   PLAIN_TEXT,
 ];
 
 export function languageOf(path: string): Language {
   const name = fileNameOf(path);
   return LANGUAGES.find(({ files }) => files.test(name)) ?? PLAIN_TEXT;
+}
+
+/** Stands in for the language of a file that its parser gave up on. */
+export function unparsedAs({ grammar }: Language): Language {
+  return grammar ? { ...PLAIN_TEXT, blindness: 'parse_failed' } : NOT_CODE;
 }

@@ -14,7 +14,7 @@ export interface StoredShape {
 
 export interface StoredOutline extends Pick<
   Outline,
-  'notes' | 'doc' | 'lineCount' | 'fingerprint' | 'interfaceHash'
+  'notes' | 'doc' | 'lineCount' | 'fingerprint' | 'interfaceHash' | 'blindness'
 > {
   definitions: (Pick<Definition, 'kind' | 'name' | 'parent'> & { value: number; shape?: StoredShape })[];
   details: Pick<Definition, 'spans' | 'signature' | 'doc' | 'fingerprint' | 'test'>[];
@@ -29,7 +29,7 @@ export interface StoredBody {
   uses: [source: number, relation: number, target: number, name: string, line: number][];
 }
 
-const HEADER_BYTES = 8;
+const HEADER_BYTES = 12;
 
 function deflated(value: object): Buffer {
   return deflateRawSync(JSON.stringify(value), { level: 1 });
@@ -39,9 +39,14 @@ function inflated<Value>(bytes: Uint8Array): Value {
   return JSON.parse(inflateRawSync(bytes).toString()) as Value;
 }
 
-/** The lengths of the outline and of the body; those two; then the words. */
-export function encodeParse(outline: StoredOutline, body: StoredBody, words: Uint32Array): Uint8Array {
-  const parts = [deflated(outline), deflated(body)];
+/** The lengths of the outline, the body and the mentions; those three; then the words. */
+export function encodeParse(
+  outline: StoredOutline,
+  body: StoredBody,
+  words: Uint32Array,
+  mentions: Float64Array,
+): Uint8Array {
+  const parts = [deflated(outline), deflated(body), new Uint8Array(mentions.buffer)];
   const header = Buffer.alloc(HEADER_BYTES);
   parts.forEach(({ length }, i) => header.writeUInt32LE(length, 4 * i));
   return Buffer.concat([header, ...parts, new Uint8Array(words.buffer)]);
@@ -62,14 +67,18 @@ export class Parse {
   readonly outline: Outline;
   /** See `wordTable` in text-search. A part is a definition's index plus one, and 0 is the rest of the file. */
   readonly words: Uint32Array;
+  /** Of a file whose outline has a `blindness`: the names that it may use. See `timesMentioned`. */
+  readonly mentions: Float64Array;
   private readonly exprs: Expr[];
   /** Left packed: it is needed only while the file is linked. */
   private readonly body: Uint8Array;
 
   constructor(bytes: Buffer) {
     const bodyStart = HEADER_BYTES + bytes.readUInt32LE(0);
-    const wordsStart = bodyStart + bytes.readUInt32LE(4);
-    this.body = new Uint8Array(bytes.subarray(bodyStart, wordsStart));
+    const mentionsStart = bodyStart + bytes.readUInt32LE(4);
+    const wordsStart = mentionsStart + bytes.readUInt32LE(8);
+    this.body = new Uint8Array(bytes.subarray(bodyStart, mentionsStart));
+    this.mentions = new Float64Array(new Uint8Array(bytes.subarray(mentionsStart, wordsStart)).buffer);
     this.words = new Uint32Array(new Uint8Array(bytes.subarray(wordsStart)).buffer);
 
     const { rows, details, ...stored } = inflated<StoredOutline>(bytes.subarray(HEADER_BYTES, bodyStart));

@@ -1,27 +1,38 @@
 import { type TextPart, wordTable } from '#platform/text-search';
-import { lastName } from '../facts.js';
+import { type Blindness, lastName } from '../facts.js';
 import type { Language } from '../language.js';
 import { encodeParse } from '../stored.js';
-import { shortHash } from './fingerprints.js';
+import { Printer } from './fingerprints.js';
+import { formattingOf } from './formatting/index.js';
+import { mentionsIn } from './mentions.js';
 import { pack } from './pack.js';
 import { Reader } from './reader.js';
-import { Syntax, SyntaxParser } from './syntax.js';
+import { SyntaxParser, type SyntaxTree, unparsed } from './syntax.js';
 
 /** Of a file that is not code. Beyond it lie lock files, data and translations, whose words would only be noise. */
 const SEARCHED_TEXT = 64_000;
 
+function blindnessOf(language: Language, tree: SyntaxTree): Blindness | undefined {
+  if (language.callsNothing || language.readNotes) return undefined;
+  return language.locate ? tree.flaw : (language.blindness ?? 'no_resolver');
+}
+
 /** Reads one content into the bytes of a `Parse`. It depends on no path and on no other file. */
 export async function extract(language: Language, text: string): Promise<Uint8Array> {
   const { grammar, rules = {} } = language;
-  const root = grammar
-    ? (await SyntaxParser.for(grammar)).parse(text)
-    : new Syntax('file', null, 0, text.length, undefined, text);
+  const tree = grammar ? (await SyntaxParser.for(grammar)).parse(text) : unparsed(text);
   const reader = new Reader(text, rules);
-  reader.read(root);
+  reader.read(tree.root);
   if (language.readNotes) reader.notes = language.readNotes(text);
 
-  const { outline, body } = pack(reader, root);
-  if (!grammar) outline.fingerprint = shortHash(text);
+  const defining = new Set(reader.definitions.flatMap(({ nodes }) => nodes));
+  const { outline, body } = pack(reader, new Printer(tree, formattingOf(grammar), defining));
+  outline.blindness = blindnessOf(language, tree);
   const parts: TextPart[] = reader.definitions.map(({ name, ranges }) => ({ name: lastName(name), ranges }));
-  return encodeParse(outline, body, wordTable(grammar ? text : text.slice(0, SEARCHED_TEXT), parts));
+  return encodeParse(
+    outline,
+    body,
+    wordTable(grammar ? text : text.slice(0, SEARCHED_TEXT), parts),
+    outline.blindness ? mentionsIn(tree.code) : new Float64Array(),
+  );
 }

@@ -1,58 +1,158 @@
 import { hash } from 'node:crypto';
-import type { Syntax } from './syntax.js';
+import type { Syntax, SyntaxTree } from './syntax.js';
 
-/** Formatters add and drop these around what they hold, which the tree's shape shows anyway. */
-const WRAPPERS = new Set([
-  'parenthesized_expression',
-  'parenthesized_type',
-  'formal_parameters',
-  'required_parameter',
-  'empty_statement',
-]);
+/** Spells out one type of node in a way that is the same however a formatter has written it. */
+export type Spelling = (node: Syntax, printer: Printer) => void;
 
-const QUOTED = /^(?!concatenated).*(string|heredoc|char)/;
-const quotedTypes = new Map<string, boolean>();
-
-function isQuoted(type: string): boolean {
-  if (!quotedTypes.has(type)) quotedTypes.set(type, QUOTED.test(type));
-  return quotedTypes.get(type) === true;
+/** What the formatters of one language change, beyond white space. All that is not named here counts. */
+export interface Formatting {
+  /** By type of node. */
+  spellings: Record<string, Spelling>;
+  /** Punctuation that means nothing, unless a spelling keeps it. */
+  optionalMarks?: string;
+  /** Whether a comma after a node's last element means nothing. */
+  allowsTrailingComma(node: Syntax): boolean;
+  /** Comments that instruct the compiler. */
+  directives?: RegExp;
 }
+
+/** The nodes, of every grammar, in which white space counts. In broken code nobody can tell where it does not. */
+const VERBATIM = new Set(
+  `ERROR string string_literal raw_string_literal interpreted_string_literal encapsed_string bare_string
+   template_string template_literal_type interpolated_string_expression string_content user_defined_literal
+   char_literal character_literal regex delimited_symbol bare_symbol subshell shell_command_expression
+   heredoc heredoc_body nowdoc nowdoc_body text_interpolation format_specifier interpolation_format_clause`.split(
+    /\s+/,
+  ),
+);
+
+const SPACE = /[ \t\n\r\f\v]+|\\\n/g;
+const ONLY_MARKS = /^[,;()[\]{}.:"']*$/;
+const COMMA_AT_END = /^,(?=[)\]}]?;?$)/;
 
 export function shortHash(text: string): string {
   return hash('sha1', text, 'hex').slice(0, 16);
 }
 
-function isDocstring({ type, tokens }: Syntax): boolean {
-  return type === 'expression_statement' && tokens.length === 1 && tokens[0]?.type === 'string';
+/**
+ * Takes fingerprints, by spelling out a tree and hashing that: the type and the extent of every node, every token, and
+ * the text between tokens, which is punctuation or something that the grammar hides. Text is written with its length,
+ * so no two trees are spelled alike, unless a language's `Formatting` says that they are the same.
+ */
+export class Printer {
+  private spelled = '';
+  private readonly prints = new Map<Syntax, string>();
+  private readonly spellings: Map<string, Spelling>;
+
+  constructor(
+    readonly tree: SyntaxTree,
+    private readonly formatting: Formatting,
+    /** The nodes whose fingerprints will be asked for. Each is hashed once, however deeply they nest. */
+    private readonly wanted: ReadonlySet<Syntax>,
+  ) {
+    this.spellings = new Map(Object.entries(formatting.spellings));
+  }
+
+  fingerprintOf(node: Syntax, context = ''): string {
+    const known = this.prints.get(node);
+    if (known) return known;
+    const outer = this.spelled;
+    this.spelled = '';
+    this.text(context);
+    this.spell(node);
+    const fingerprint = shortHash(this.spelled);
+    this.spelled = outer;
+    this.prints.set(node, fingerprint);
+    return fingerprint;
+  }
+
+  print(node: Syntax): void {
+    if (this.wanted.has(node)) this.text(this.fingerprintOf(node));
+    else this.spell(node);
+  }
+
+  /** Adds a text that counts to the letter. */
+  text(text: string): void {
+    this.spelled += `${text.length}=${text}`;
+  }
+
+  /** Adds a node of some type, with whatever `work` prints as its content. */
+  group(type: string, work: () => void): void {
+    this.spelled += `<${type} `;
+    work();
+    this.spelled += '>';
+  }
+
+  leaf(type: string, text: string): void {
+    this.spelled += `<${type} ${text.length}=${text}>`;
+  }
+
+  /** Adds a node as it is written, without white space and without some punctuation marks. */
+  asWritten(node: Syntax, without = this.formatting.optionalMarks ?? ''): void {
+    if (node.isLeaf) return this.leaf(node.type, node.text);
+    this.spelled += `<${node.type} `;
+    if (VERBATIM.has(node.type) || (node === this.tree.root && this.tree.isRootBroken)) this.verbatim(node);
+    else this.code(node, without);
+    this.spelled += '>';
+  }
+
+  /** What stands between two offsets, without white space and comments. */
+  marksBetween(start: number, end: number): string {
+    if (start >= end) return '';
+    const between = this.tree.code.slice(start, end);
+    if (between.length === 1) return between > ' ' ? between : between.replace(SPACE, '');
+    return between.replace(SPACE, '');
+  }
+
+  private spell(node: Syntax): void {
+    if (node.isKeyword) return this.keyword(node);
+    const { directives } = this.formatting;
+    if (directives) for (const { text } of node.comments) if (directives.test(text)) this.text(text.trim());
+    const spelling = this.spellings.get(node.type);
+    if (spelling) spelling(node, this);
+    else this.asWritten(node);
+  }
+
+  /** Some languages take a keyword in any case, and one such as `not in` with any white space. */
+  private keyword({ type, text }: Syntax): void {
+    const isUsual = text === type || text.toLowerCase() === type;
+    this.text((isUsual ? type : text).replace(SPACE, ''));
+  }
+
+  private verbatim(node: Syntax): void {
+    let at = node.start;
+    for (const token of node.tokens) {
+      this.text(this.tree.source.slice(at, token.start));
+      this.print(token);
+      at = token.end;
+    }
+    this.text(this.tree.source.slice(at, node.end));
+  }
+
+  private code(node: Syntax, without: string): void {
+    const lastElement = node.children.at(-1);
+    let previous: Syntax | undefined;
+    for (let i = 0; i <= node.tokens.length; i++) {
+      const token = node.tokens[i];
+      const start = previous?.end ?? node.start;
+      const end = token?.start ?? node.end;
+      let marks = this.marksBetween(start, end);
+      const endsList = previous !== undefined && previous === lastElement && closes(token, node);
+      if (endsList && marks.startsWith(',') && this.formatting.allowsTrailingComma(node))
+        marks = marks.replace(COMMA_AT_END, '');
+      if (marks !== '') this.marks(marks, without, start, end);
+      if (token) this.print(token);
+      previous = token;
+    }
+  }
+
+  private marks(marks: string, without: string, start: number, end: number): void {
+    if (!ONLY_MARKS.test(marks)) return this.text(this.tree.code.slice(start, end).trim());
+    for (const mark of marks) if (!without.includes(mark)) this.spelled += mark;
+  }
 }
 
-/** The fingerprints of some nodes of a tree. Layout, comments, trailing commas and the kind of quotes do not count. */
-export function fingerprints(root: Syntax, wanted: ReadonlySet<Syntax>): Map<Syntax, string> {
-  const found = new Map<Syntax, string>();
-  const stream: string[] = [];
-  const visit = (node: Syntax): void => {
-    const from = stream.length;
-    if (node.type === 'identifier') stream.push(node.text);
-    else if (WRAPPERS.has(node.type)) node.tokens.forEach(visit);
-    else if (isQuoted(node.type)) stream.push(node.text.replace(/\\?["']/g, '"'));
-    else if (node.tokens.length === 0) stream.push(/^[([{]/.test(node.text) ? bracketed(node) : node.text);
-    else if (!isDocstring(node)) {
-      stream.push(node.type);
-      node.tokens.forEach(visit);
-      stream.push(')');
-    }
-    // Its own fingerprint then stands for it, so that no token is hashed twice.
-    if (wanted.has(node)) {
-      const fingerprint = shortHash(stream.splice(from).join('\n'));
-      found.set(node, fingerprint);
-      stream.push(fingerprint);
-    }
-  };
-  root.tokens.forEach(visit);
-  return found.set(root, shortHash(stream.join('\n')));
-}
-
-/** A node with no tokens is an empty pair of brackets, unless it was too deep to be copied. */
-function bracketed(node: Syntax): string {
-  return /^[([{]\s*(?:$|[)\]}]|\/[/*]|#)/.test(node.text) ? node.type : node.text;
+/** Whether nothing is left of a node, or only the `>` or `|` that ends it. */
+function closes(next: Syntax | undefined, node: Syntax): boolean {
+  return !next || (next.end === node.end && (next.type === '>' || next.type === '|'));
 }

@@ -1,9 +1,8 @@
 import { type Binding, type Expr, LIBRARY, member, type Scope, union } from '../expr.js';
 import { RELATIONS, type Shape, type Use } from '../facts.js';
 import { type Row, type StoredBody, type StoredOutline, type StoredShape, UNKNOWN } from '../stored.js';
-import { fingerprints, shortHash } from './fingerprints.js';
+import { type Printer, shortHash } from './fingerprints.js';
 import type { Reader } from './reader.js';
-import type { Syntax } from './syntax.js';
 
 /** Variables can be defined by one another without end, and so long a chain tells nothing. */
 const DEEPEST = 200;
@@ -81,9 +80,11 @@ function isLocal({ target }: Use): boolean {
 }
 
 /** The outline is numbered first, so that nothing in a body can change what other files see. */
-export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; body: StoredBody } {
+export function pack(reader: Reader, printer: Printer): { outline: StoredOutline; body: StoredBody } {
   const table = new Table();
-  const printOf = fingerprints(root, new Set(reader.definitions.flatMap(({ nodes }) => nodes)));
+  const { root } = printer.tree;
+  // Before the definitions, since what stands around one may count for it.
+  const fingerprint = printer.fingerprintOf(root);
   const visible = {
     definitions: reader.definitions.map(({ kind, name, parent, value, shape }) => ({
       kind,
@@ -109,11 +110,11 @@ export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; bo
       signature,
       doc,
       test,
-      fingerprint: shortHash(nodes.map((node) => printOf.get(node)).join()),
+      fingerprint: shortHash(nodes.map((node) => printer.fingerprintOf(node)).join()),
     })),
     doc: reader.doc,
     lineCount: reader.lineOf(root.end - 1),
-    fingerprint: printOf.get(root) ?? '',
+    fingerprint,
     interfaceHash: shortHash(JSON.stringify(visible)),
   };
 
@@ -128,5 +129,6 @@ export function pack(reader: Reader, root: Syntax): { outline: StoredOutline; bo
     if (!uses.has(key))
       uses.set(key, [use.source, RELATIONS.indexOf(use.relation), target, use.name, use.line]);
   }
-  return { outline, body: { rows: table.rows.slice(visible.rows.length), uses: [...uses.values()] } };
+  const body = { rows: table.rows.slice(visible.rows.length), uses: [...uses.values()] };
+  return { outline, body };
 }

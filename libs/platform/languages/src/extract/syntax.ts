@@ -1,12 +1,13 @@
 import { createRequire } from 'node:module';
 import { Language as Grammar, Parser } from 'web-tree-sitter';
+import type { Blindness } from '../facts.js';
 import { runtime, startRuntime, withCursor } from './cursor.js';
 
 /** Code that is nested deeper, such as a sum of thousands of terms, is kept as one token. */
 const DEEPEST = 500;
 const PARSE_MS = 20_000;
 
-/** They only arrange what the tree already shows, and formatters add and drop them. */
+/** No rule needs them as nodes. A fingerprint reads them from the text between the tokens. */
 const PUNCTUATION = new Set([',', ';', '(', ')', '[', ']', '{', '}', '.', ':', '"', "'"]);
 
 const NONE: Syntax[] = [];
@@ -19,6 +20,10 @@ export class Syntax {
   children = NONE;
   /** The comments that stand directly before it. */
   comments = NONE;
+  /** A keyword or an operator. */
+  isKeyword = false;
+  /** It is a syntax error, or one of its own tokens is. */
+  isBroken = false;
 
   constructor(
     readonly type: string,
@@ -31,6 +36,11 @@ export class Syntax {
 
   get text(): string {
     return this.source.slice(this.start, this.end);
+  }
+
+  /** One token, or a node that is too deep to have been copied. */
+  get isLeaf(): boolean {
+    return this.tokens === NONE;
   }
 
   get(field: string): Syntax | undefined {
@@ -49,6 +59,40 @@ export class Syntax {
   findAll(type: string): Syntax[] {
     return this.children.filter((child) => child.type === type);
   }
+}
+
+export interface SyntaxTree {
+  root: Syntax;
+  source: string;
+  /** The source with spaces in place of its comments. */
+  code: string;
+  /** Why some of the code is not in the tree as it was meant. */
+  flaw?: Extract<Blindness, 'syntax_error' | 'too_deep'>;
+  /** The parser found no file in it, only fragments. */
+  isRootBroken: boolean;
+}
+
+/** What is noted on the way through a tree. */
+interface Copying {
+  source: string;
+  comments: Syntax[];
+  isTooDeep: boolean;
+}
+
+/** A text without a grammar is one token. */
+export function unparsed(source: string): SyntaxTree {
+  const root = new Syntax('file', null, 0, source.length, undefined, source);
+  return { root, source, code: source, isRootBroken: false };
+}
+
+function withoutComments({ source, comments }: Copying): string {
+  const pieces: string[] = [];
+  let at = 0;
+  for (const { start, end } of comments) {
+    pieces.push(source.slice(at, start), ' '.repeat(end - start));
+    at = end;
+  }
+  return pieces.join('') + source.slice(at);
 }
 
 interface NodeType {
@@ -80,23 +124,35 @@ export class SyntaxParser {
   }
 
   /** Syntax errors become `ERROR` nodes, and the rest of the tree stands. */
-  parse(source: string): Syntax {
+  parse(source: string): SyntaxTree {
     const end = performance.now() + PARSE_MS;
     this.parser.reset();
     const tree = this.parser.parse(source, null, { progressCallback: () => performance.now() > end });
     if (!tree) throw new Error(`parsing took more than ${PARSE_MS / 1_000} seconds`);
     try {
-      const root = new Syntax('file', null, 0, source.length, undefined, source);
-      withCursor(tree, (cursor) => this.copyChildren(cursor, root, source, 0));
-      return root;
+      const { root } = unparsed(source);
+      const copying: Copying = { source, comments: [], isTooDeep: false };
+      withCursor(tree, (cursor) => this.copyChildren(cursor, root, copying, 0));
+      const { hasError, isError } = tree.rootNode;
+      const copy: SyntaxTree = {
+        root,
+        source,
+        code: withoutComments(copying),
+        isRootBroken: isError,
+      };
+      if (copying.isTooDeep) copy.flaw = 'too_deep';
+      if (hasError) copy.flaw = 'syntax_error';
+      return copy;
     } finally {
       tree.delete();
     }
   }
 
-  private copyChildren(cursor: number, parent: Syntax, source: string, depth: number): void {
+  private copyChildren(cursor: number, parent: Syntax, copying: Copying, depth: number): void {
+    copying.isTooDeep ||= depth > DEEPEST;
     if (depth > DEEPEST || !runtime._ts_tree_cursor_goto_first_child_wasm(cursor)) return;
-    [parent.tokens, parent.children] = [[], []];
+    parent.tokens = [];
+    parent.children = [];
     let comments = NONE;
     do {
       const { name, role } = this.typeAt(cursor);
@@ -107,19 +163,23 @@ export class SyntaxParser {
         runtime._ts_tree_cursor_start_index_wasm(cursor),
         runtime._ts_tree_cursor_end_index_wasm(cursor),
         parent,
-        source,
+        copying.source,
       );
       if (role === 'comment') {
         if (comments === NONE) comments = [];
         comments.push(node);
+        copying.comments.push(node);
         continue;
       }
       node.comments = comments;
       comments = NONE;
       parent.tokens.push(node);
-      if (role === 'keyword') continue;
+      node.isKeyword = role === 'keyword';
+      if (node.isKeyword) continue;
+      node.isBroken = name === 'ERROR';
+      parent.isBroken ||= node.isBroken;
       parent.children.push(node);
-      if (name !== 'identifier') this.copyChildren(cursor, node, source, depth + 1);
+      if (name !== 'identifier') this.copyChildren(cursor, node, copying, depth + 1);
     } while (runtime._ts_tree_cursor_goto_next_sibling_wasm(cursor));
     runtime._ts_tree_cursor_goto_parent_wasm(cursor);
   }

@@ -1,0 +1,67 @@
+import type { Formatting, Spelling } from '../fingerprints.js';
+import { forTypes, isEmpty, omittedIf, quotedPlainly, unwrapped, unwrappedIf } from './common.js';
+import { go } from './go.js';
+import { javascript } from './javascript.js';
+import { python } from './python.js';
+import { ruby } from './ruby.js';
+import { rust } from './rust.js';
+
+/** Only white space and comments are left out. */
+const STRICT: Formatting = { spellings: {}, allowsTrailingComma: () => false };
+
+/** Around an operand or a callee they can change the meaning and not the tree: `(a?.b).c`, `(NAME)()`. */
+const aroundWholeValue = unwrappedIf(({ parent, field }) => {
+  const type = parent?.type ?? '';
+  if (type === 'assignment_expression') return field === 'right';
+  return /_statement$|^(?:parenthesized_expression|variable_declarator|arrow_expression_clause)$/.test(type);
+});
+
+/** In C#, the brace that ends `{ a }` takes in the space before it. After a format, that space is printed. */
+const brace: Spelling = (node, printer) => {
+  const isPadded = node.text.endsWith('}') && !node.parent?.find('interpolation_format_clause');
+  printer.leaf(node.type, isPadded ? node.text.trim() : node.text);
+};
+
+/** The grammar leaves the body of a C macro as text. */
+const macroBody: Spelling = (node, printer) => {
+  const { text } = node;
+  printer.leaf(node.type, /["']/.test(text) ? text : text.replaceAll('\\\n', '').replace(/\s+/g, ' ').trim());
+};
+
+/** White space before `<?php` is sent to the browser. */
+const page: Spelling = (node, printer) => {
+  printer.text(printer.tree.source.slice(0, node.tokens[0]?.start));
+  printer.asWritten(node);
+};
+
+const BY_GRAMMAR: Record<string, Formatting> = {
+  javascript,
+  typescript: javascript,
+  tsx: javascript,
+  python,
+  go,
+  rust,
+  ruby,
+  java: {
+    allowsTrailingComma: () => true,
+    spellings: { parenthesized_expression: unwrapped, enum_body_declarations: omittedIf(isEmpty) },
+  },
+  'c-sharp': {
+    allowsTrailingComma: () => true,
+    spellings: { parenthesized_expression: aroundWholeValue, interpolation_brace: brace },
+  },
+  // Brackets always count: they switch off a macro, and change what `decltype` gives.
+  cpp: { allowsTrailingComma: () => true, spellings: { preproc_arg: macroBody } },
+  php: {
+    allowsTrailingComma: () => true,
+    spellings: {
+      file: page,
+      parenthesized_expression: aroundWholeValue,
+      ...forTypes('string encapsed_string', quotedPlainly(/\$/)),
+    },
+  },
+};
+
+export function formattingOf(grammar: string | undefined): Formatting {
+  return BY_GRAMMAR[grammar ?? ''] ?? STRICT;
+}

@@ -1,0 +1,41 @@
+import type { Formatting, Spelling } from '../fingerprints.js';
+import type { Syntax } from '../syntax.js';
+import { forTypes, omittedIf, quotedPlainly, withAllMarks } from './common.js';
+
+const LISTS = new Set(['array', 'hash', 'argument_list']);
+
+const bodiesByRoot = new WeakMap<Syntax, Map<Syntax, Syntax>>();
+
+/** The body of each heredoc, by its opening. They come in the same order. */
+function bodiesIn(root: Syntax): Map<Syntax, Syntax> {
+  const openings: Syntax[] = [];
+  const bodies = new Map<Syntax, Syntax>();
+  const visit = (node: Syntax): void => {
+    if (node.type === 'heredoc_beginning') openings.push(node);
+    const opening = node.type === 'heredoc_body' && openings[bodies.size];
+    if (opening) bodies.set(opening, node);
+    node.children.forEach(visit);
+  };
+  visit(root);
+  return bodies;
+}
+
+/** A heredoc's body follows the line that opens it, so it can lie outside the method that it belongs to. */
+const heredoc: Spelling = (node, printer) => {
+  const { root } = printer.tree;
+  const bodies = bodiesByRoot.get(root) ?? bodiesIn(root);
+  bodiesByRoot.set(root, bodies);
+  printer.asWritten(node);
+  printer.text(bodies.get(node)?.text ?? '');
+};
+
+export const ruby: Formatting = {
+  optionalMarks: ';',
+  allowsTrailingComma: ({ type }) => LISTS.has(type),
+  spellings: {
+    string: quotedPlainly(/#[{$@]/),
+    heredoc_beginning: heredoc,
+    empty_statement: omittedIf(() => true),
+    ...forTypes('block_parameters lambda_parameters', withAllMarks),
+  },
+};
