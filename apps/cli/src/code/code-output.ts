@@ -1,4 +1,5 @@
 import type { OutputOf } from '#client';
+import type { BlindSpotReport } from '#contracts';
 import { more, rows, section } from '../terminal/output.js';
 
 function marksOf({ gotchas = [], claim }: Pick<OutputOf<'impact'>, 'gotchas' | 'claim'>): string {
@@ -16,6 +17,11 @@ export function showActivated({ activated }: OutputOf<'activate'>): string {
   return hits.join('\n') || 'Nothing found.';
 }
 
+export function blindSpotSection({ blind_spots = [], blind_spots_total }: BlindSpotReport): string[] {
+  const cells = blind_spots.map(({ path, reason, names }) => [path, reason, names.join(', ')]);
+  return section('Not followed', rows(cells), blind_spots_total);
+}
+
 export function showImpact(impact: OutputOf<'impact'>): string {
   const affected = rows(
     impact.affected.map(({ hops, via, confidence, node_id, ...marks }) => [
@@ -25,11 +31,12 @@ export function showImpact(impact: OutputOf<'impact'>): string {
       node_id + marksOf(marks),
     ]),
   );
+  const isUnsure = impact.unresolved_total > 0 || impact.blind_spots !== undefined;
   return [
     ...(marksOf(impact) ? [impact.node_id + marksOf(impact)] : []),
     ...(affected.length > 0
       ? section(`Tied to ${impact.node_id}, by hops`, affected, impact.total)
-      : [`Nothing is tied to ${impact.node_id}.`]),
+      : [`Nothing ${isUnsure ? 'that could be resolved ' : ''}is tied to ${impact.node_id}.`]),
     ...section(impact.tests_truncated ? 'The nearest tests' : 'Tests', impact.tests),
     ...section('Only imported by', impact.imported_by),
     ...section(
@@ -37,6 +44,7 @@ export function showImpact(impact: OutputOf<'impact'>): string {
       impact.unresolved.map(({ path, line, name }) => `${path}:${line}  ${name}`),
       impact.unresolved_total,
     ),
+    ...blindSpotSection(impact),
     ...more(impact.next_cursor),
   ].join('\n\n');
 }

@@ -8,6 +8,7 @@ import type {
   Outlook,
   TrailConflict,
 } from '#contracts';
+import { blindSpotSection } from '../code/code-output.js';
 import { counted } from '../terminal/counted.js';
 import { more, rows, section } from '../terminal/output.js';
 
@@ -114,9 +115,9 @@ export function showDiff(diff: OutputOf<'lock_diff'>): string {
       : []),
     ...(diff.truncated ? ['There is more: raise --limit.'] : []),
   ];
-  return (
-    parts.join('\n\n') || (diff.structural_changes ? 'Only edges have changed.' : 'Nothing has changed.')
-  );
+  const nothing = diff.blind_spots ? 'Nothing that could be followed has changed.' : 'Nothing has changed.';
+  const changes = parts.join('\n\n') || (diff.structural_changes ? 'Only edges have changed.' : nothing);
+  return [changes, ...blindSpotSection(diff)].join('\n\n');
 }
 
 export function showOutlook({

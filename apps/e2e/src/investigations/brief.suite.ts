@@ -7,11 +7,14 @@ import { range, repository } from '#tools/testing';
 import { cli, newWorkspace } from '../harness.js';
 import { bridgeClient } from '../mcp-clients.js';
 import { entry, push } from '../memory/samples.js';
+import { blindSpots } from './blind-spots.suite.js';
 import { backendIn, TOKEN } from './samples.js';
 
 const FILE = 'operators/mergeInternals.ts';
 
 export function briefs(shared) {
+  blindSpots(shared);
+
   describe('brief', () => {
     it('tells a newcomer all that two agents did to real code, in three worktrees, but no private note', async () => {
       const admin = await newWorkspace(shared.fleet);

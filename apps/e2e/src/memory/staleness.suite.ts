@@ -2,9 +2,12 @@ import { beforeEach, describe, expect, it } from 'vitest';
 import { range, repository } from '#tools/testing';
 import { newWorkspace } from '../harness.js';
 import { bridgeClient } from '../mcp-clients.js';
+import { changedCode } from './changed-code.suite.js';
 import { entry, push, RETRY } from './samples.js';
 
 export function staleness(shared) {
+  changedCode(shared);
+
   describe('staleness', () => {
     let admin;
     beforeEach(async () => {

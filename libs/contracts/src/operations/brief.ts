@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { defineOperation } from '../operation.js';
+import { blindSpotFields } from './blind-spots.js';
 import { inView, lines, nodeName } from './code-fields.js';
 
 const reads = { category: 'code', role: 'reader', effect: 'reads' } as const;
@@ -83,7 +84,7 @@ export const briefOnCode = defineOperation({
   service: 'graph',
   deadlineMs: 20_000,
   input: { ...asked, count: z.int() },
-  output: z.object(fromGraph),
+  output: z.object({ ...fromGraph, ...blindSpotFields }),
 });
 
 /** Between services only. */

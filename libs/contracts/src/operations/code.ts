@@ -3,9 +3,12 @@ import { pathSchema } from '../code.js';
 import { LIMITS } from '../limits.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
+import { blindSpotFields } from './blind-spots.js';
 import { embeddingsStatus, serviceStatus } from './health.js';
 import { inView, lines, marks, nodeArgument, nodeName, ofGraph, viewed } from './code-fields.js';
 import { titled } from './entries.js';
+
+export * from './blind-spots.js';
 
 const code = { ...ofGraph, category: 'code' } as const;
 
@@ -98,6 +101,7 @@ export const impact = defineOperation({
       .describe('Other files that name the symbol only to import or re-export it.'),
     unresolved: z.array(use).describe('Uses that might be of this node.'),
     unresolved_total: z.int(),
+    ...blindSpotFields,
     ...pageResult,
     notice: z.string().optional(),
   }),
@@ -131,7 +135,7 @@ export const codeRead = defineOperation({
     lines,
     signature: z.string(),
     doc: z.string(),
-    fingerprint: z.string().describe('It ignores layout and comments.'),
+    fingerprint: z.string().describe('It ignores formatting and comments.'),
     source: z.string(),
     next_line: z.int().nullable(),
     contains: z.array(z.string()),

@@ -3,6 +3,7 @@ import { pathSchema } from '../code.js';
 import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
+import { blindSpotFields } from './blind-spots.js';
 import { pageArguments, pageResult } from '../paging.js';
 import { idSchema, inView, nodeName, ofGraph, titleSchema } from './code-fields.js';
 
@@ -93,6 +94,8 @@ export const lockDiff = defineOperation({
     structural_changes: z.boolean().describe('Nodes or edges have come or gone.'),
     other_branches: z.array(branchChange).describe('What each view has changed since its merge base.'),
     truncated: z.boolean(),
+    ...blindSpotFields,
+    notice: z.string().optional(),
   }),
 });
 

@@ -1,14 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import {
   agents,
+  blindSpotNotice,
+  type BlindSpotReport,
   type Brief,
   brief,
   briefOnCode,
   type Call,
   entriesAttached,
+  joinedNotices,
   memSearch,
   type Operation,
   type ResultOf,
+  tokensIn,
   viewPath,
   withinBudget,
 } from '#contracts';
@@ -23,6 +27,8 @@ const FEWEST_ASKED = 6;
 const MOST_ASKED = 40;
 /** An entry that scores under this share of the best merely has a word in common with the task. */
 const WORTH_READING = 0.4;
+/** About what a brief costs when all its lists are empty. */
+const LEAST_BRIEF_TOKENS = 120;
 const SHOWN = { title: 120, snippet: 200 };
 
 type BriefCall = Call<typeof brief>;
@@ -51,6 +57,13 @@ function blended(attached: Entries, matching: Entries): Entries {
       stale,
       attached_to,
     }));
+}
+
+/** Names as many files as leave most of the budget to the rest. A warning is never left out. */
+function warningWithin(report: BlindSpotReport, budget: number): string | undefined {
+  const room = Math.min(budget / 4, budget - LEAST_BRIEF_TOKENS);
+  const wordings = [5, 3, 1].map((files) => blindSpotNotice(report, files));
+  return wordings.find((wording = '') => tokensIn(wording) <= room) ?? blindSpotNotice(report, 0);
 }
 
 /** Asks every service at once what it knows about a task. It answers with whatever comes back. */
@@ -114,7 +127,7 @@ export class BriefHandler {
       inbox: { unread: mail?.unread ?? null, messages },
       omitted: {},
       degraded: [...degraded].sort(),
-      notice,
+      notice: joinedNotices(notice, warningWithin(graph ?? {}, budget_tokens)),
     };
     return withinBudget(whole, budget_tokens, {
       entries: attached ? attached.total - attached.entries.length : 0,

@@ -5,6 +5,7 @@ import { CodeStoreModule } from '#platform/code-store';
 import { ErasureModule } from '#platform/erasure';
 import { VectorsModule } from '#platform/vectors';
 import { Activations } from './activations.js';
+import { BlindSpots } from './blind-spots.js';
 import { DriftHandler } from './drift.handler.js';
 import { Finder } from './finder.js';
 import { Graphs } from './graphs.js';
@@ -24,6 +25,7 @@ import { Visits } from './visits.js';
   imports: [CodeStoreModule, ErasureModule, ReasoningModule, VectorsModule],
   providers: [
     Activations,
+    BlindSpots,
     Finder,
     Graphs,
     LockBooks,
@@ -40,6 +42,6 @@ import { Visits } from './visits.js';
     ReadHandler,
     UpkeepHandlers,
   ],
-  exports: [Activations, Finder, Graphs, Learnings, LockBooks, Primings, Visits],
+  exports: [Activations, BlindSpots, Finder, Graphs, Learnings, LockBooks, Primings, Visits],
 })
 export class CodeGraphModule {}

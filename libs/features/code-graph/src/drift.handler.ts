@@ -139,12 +139,22 @@ export class DriftHandler {
     if (!before || !after)
       return { ...begun, notice: 'The code as it was then is no longer kept, so any file may have changed.' };
 
-    const changes = fileChanges(after.since(before));
+    // A file that has grown too large to be read is not gone, and nothing is known of its symbols.
+    const isUnread = ({ path }: FileChange): boolean =>
+      Boolean(before.unreadAt(path) ?? after.unreadAt(path));
+    const changes = fileChanges(after.since(before)).map((each): FileChange =>
+      isUnread(each) && each.change !== 'renamed' ? { path: each.path, change: 'modified' } : each,
+    );
     const { items, next_cursor, truncated } = pageOf(changes, page, {
       defaultLimit: DRIFT_PAGE,
       reservedBytes: SYMBOL_BYTES + LESSON_BYTES + ENTRY_BYTES,
     });
-    const symbols = await this.symbolsIn(shelf, items, before, after);
+    const symbols = await this.symbolsIn(
+      shelf,
+      items.filter((each) => !isUnread(each)),
+      before,
+      after,
+    );
     const shown = fitting(symbols, page.limit === undefined ? SYMBOL_BYTES : 40 * SYMBOL_BYTES);
     return {
       ...begun,

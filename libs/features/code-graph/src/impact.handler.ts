@@ -1,9 +1,25 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, fitting, impact, IMPACT_PAGE, pageOf, type ResultOf } from '#contracts';
+import {
+  BLIND_REASONS,
+  blindSpotNotice,
+  type Call,
+  fitting,
+  impact,
+  IMPACT_PAGE,
+  joinedNotices,
+  MindError,
+  pageOf,
+  viewPath,
+  type ResultOf,
+} from '#contracts';
 import { Handles } from '#platform/bus';
+import { languageOf, spotOf } from '#platform/languages';
 import { mapPaced, sortPaced } from '#platform/pacing';
+import { BlindSpots } from './blind-spots.js';
+import type { CodeNode } from './graph/graph-file.js';
 import { nodeCalled } from './graph/lookup.js';
 import { Reach } from './graph/reach.js';
+import type { OpenView } from './graphs.js';
 import { Learnings } from './learning/learnings.js';
 import { Marks } from './marks.js';
 import { Visits } from './visits.js';
@@ -17,14 +33,16 @@ export class ImpactHandler {
     private readonly visits: Visits,
     private readonly learnings: Learnings,
     private readonly marks: Marks,
+    private readonly blindSpots: BlindSpots,
   ) {}
 
   @Handles(impact)
   async impact(call: Call<typeof impact>): Promise<ResultOf<typeof impact>> {
     const { node_id, depth, direction, limit } = call.args;
-    const { graph, shelf, named } = await this.visits.open(call);
+    const open = await this.visits.open(call);
+    const { graph, shelf, named } = open;
     const learned = (await this.learnings.at(shelf, call.head)).biasFor(graph, new Map(), Date.now());
-    const start = await nodeCalled(graph, node_id, named.branch);
+    const start = await this.nodeIn(open, node_id);
     const reach = new Reach(graph, start);
 
     const weighed = await mapPaced(await reach.within(depth, direction), ({ node, ...how }) => ({
@@ -43,6 +61,11 @@ export class ImpactHandler {
     const tests = await reach.tests(most);
     const unresolved = await reach.unresolved(direction);
     const testsShown = shortened(tests.paths);
+    const blind = await this.blindSpots.around(open, {
+      nodes: direction === 'dependencies' ? [] : [start],
+      paths: direction === 'dependents' ? [] : [start.file.path],
+      limit,
+    });
     const beside = {
       tests: testsShown,
       tests_truncated: tests.truncated || testsShown.length < tests.paths.length,
@@ -53,6 +76,7 @@ export class ImpactHandler {
           .map(({ node, name, line }) => ({ node_id: node.id, path: node.file.path, line, name })),
       ),
       unresolved_total: unresolved.length,
+      ...blind,
     };
     const offset = Number(call.args.cursor ?? 0);
     const page = affected.slice(offset, offset + (limit ?? IMPACT_PAGE));
@@ -61,9 +85,32 @@ export class ImpactHandler {
       this.marks.on(call, shelf.project, page),
     ]);
     affected.splice(offset, page.length, ...others.marked);
-    const reservedBytes = Buffer.byteLength(JSON.stringify(beside));
+    const notice = joinedNotices(blindSpotNotice(blind), own.notice ?? others.notice);
+    const reservedBytes = Buffer.byteLength(JSON.stringify([beside, notice]));
     const { items, ...paging } = pageOf(affected, call.args, { defaultLimit: IMPACT_PAGE, reservedBytes });
-    const about = { ...named, node_id: start.id, ...own.marked[0], notice: own.notice ?? others.notice };
+    const about = { ...named, node_id: start.id, ...own.marked[0], notice };
     return { ...about, affected: items, total: affected.length, ...beside, ...paging };
+  }
+
+  /** What the graph lacks may be in a file that it could not read, and then ingesting again would not help. */
+  private async nodeIn(open: OpenView, typed: string): Promise<CodeNode> {
+    try {
+      return await nodeCalled(open.graph, typed, open.named.branch);
+    } catch (error) {
+      if (!(error instanceof MindError) || error.code !== 'not_found') throw error;
+      const { path, name = typed } = spotOf(typed);
+      const last = name.split(/[.#:]/).at(-1) ?? '';
+      const isPath = !name.includes('#') && (name.includes('/') || languageOf(name).grammar !== undefined);
+      const { blind_spots = [] } = await this.blindSpots.around(open, {
+        paths: [path, ...path.split('#', 1)].flatMap((each) => viewPath(each) ?? []),
+        names: isPath ? [] : [last],
+      });
+      if (blind_spots.length === 0) throw error;
+      const files = blind_spots.map((spot) => `${spot.path} (${BLIND_REASONS[spot.reason]})`);
+      throw new MindError('not_found', error.message, {
+        hint: `It may be in ${files.slice(0, 3).join(', or ')}. If it is new, ingest it first.`,
+        details: { blind_spots },
+      });
+    }
   }
 }

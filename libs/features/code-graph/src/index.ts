@@ -1,4 +1,5 @@
 export { Activations } from './activations.js';
+export { BlindSpots } from './blind-spots.js';
 export { CodeGraphModule } from './code-graph.module.js';
 export { Finder, rounded } from './finder.js';
 export type { Edge, Graph } from './graph/graph.js';

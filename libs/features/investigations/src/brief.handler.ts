@@ -3,6 +3,7 @@ import { briefOnCode, type Call, type ResultOf, viewPath } from '#contracts';
 import { Precedents } from '#features/reasoning';
 import {
   Activations,
+  BlindSpots,
   type CodeNode,
   Finder,
   Graphs,
@@ -14,7 +15,7 @@ import { Handles } from '#platform/bus';
 import { type Lock, LockBooks, rootsMeeting } from '#platform/claims';
 import { isWithin, nodeId, spotOf } from '#platform/languages';
 import { filterPaced } from '#platform/pacing';
-import { clip, queryTerms } from '#platform/text-search';
+import { clip, queryTerms, wordsIn } from '#platform/text-search';
 import { Area, innermost } from './area.js';
 import { Changes } from './changes.js';
 import { isListed, type ProjectCall } from './reach.js';
@@ -26,6 +27,8 @@ const PER_FOLDER = 4;
 const NODES_SHOWN = 3;
 const TEXT_SHOWN = 100;
 const NAMED_UNKNOWN = 3;
+/** A word of a task that is written as only a name in code is. */
+const LIKE_CODE = /\p{Ll}\p{Lu}|[^_]_[^_]/u;
 
 type BriefCall = Call<typeof briefOnCode>;
 type Part = ResultOf<typeof briefOnCode>;
@@ -50,6 +53,7 @@ export class BriefHandler {
     private readonly books: LockBooks,
     private readonly changes: Changes,
     private readonly trails: Trails,
+    private readonly blindSpots: BlindSpots,
   ) {}
 
   @Handles(briefOnCode)
@@ -82,10 +86,16 @@ export class BriefHandler {
     const named = (call.args.paths ?? []).flatMap((typed) => viewPath(spotOf(typed).path) ?? []);
     const files = [...new Set([...paths, ...named])].map((path) => nodeId(path));
 
-    const [locks, changes, trails] = await Promise.all([
+    const [locks, changes, trails, blind] = await Promise.all([
       this.locksOn(scoped, task, ids, files, named),
       open ? this.changesTo(open, files) : [],
       this.trails.about(scoped, task, paths),
+      open &&
+        this.blindSpots.around(open, {
+          nodes: nodes.filter(({ file }) => file.language.grammar),
+          names: wordsIn(task).filter((word) => LIKE_CODE.test(word)),
+          paths: named.filter((path) => open.graph.tree.unreadAt(path)),
+        }),
       open && this.activations.note(open.shelf, call.caller.agent, ids),
     ]);
     return {
@@ -101,6 +111,7 @@ export class BriefHandler {
       locks,
       changes,
       notice,
+      ...blind,
       trails: trails.map(({ trail_id, label, agent_id, open_question_count }) => ({
         trail_id,
         label: clip(label, TEXT_SHOWN),
@@ -127,7 +138,9 @@ export class BriefHandler {
       return matching.length > 0 ? matching : inside.slice(0, PER_FOLDER).map((file) => file.node());
     };
     const [found, ...named] = await Promise.all([best(undefined, count), ...paths.map(namedBy)]);
-    const unknown = paths.filter((_, i) => named[i]?.length === 0);
+    const unknown = paths.filter(
+      (typed, i) => named[i]?.length === 0 && !open.graph.tree.unreadAt(viewPath(spotOf(typed).path) ?? ''),
+    );
     const some = unknown.slice(0, NAMED_UNKNOWN).map((path) => clip(path, TEXT_SHOWN));
     return {
       nodes: [...new Map([...named.flat(), ...found].map((node) => [node.key, node])).values()],

@@ -2,9 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { BranchChange, ViewData } from '#contracts';
 import {
+  Catalogues,
   Contents,
   descendsFrom,
   type FileRef,
+  Objects,
   type Project,
   type Shelf,
   type Tree,
@@ -12,6 +14,7 @@ import {
 } from '#platform/code-store';
 import { contentHash } from '#platform/checkout';
 import { nodeId, spotOf } from '#platform/languages';
+import { forEachPaced } from '#platform/pacing';
 import { type Area, innermost, placeOf, placesAround } from './area.js';
 
 const CACHED_NODES = 200_000;
@@ -61,11 +64,15 @@ export class Changes {
   constructor(
     private readonly contents: Contents,
     private readonly trees: Trees,
-  ) {}
+    private readonly objects: Objects,
+    catalogues: Catalogues,
+  ) {
+    catalogues.onErasure(() => this.prints.clear());
+  }
 
   async printsOf(shelf: Shelf, file: FileRef | undefined): Promise<Prints> {
     if (!file) return new Map();
-    const key = `${file.hash} ${file.path}`;
+    const key = [shelf.workspace, shelf.project, file.hash, file.path].join('\n');
     const cached = this.prints.get(key);
     if (cached) return cached;
     const prints = new Map(
@@ -76,6 +83,9 @@ export class Changes {
         ),
       ]),
     );
+    // Erased contents all read alike, though they were not.
+    const erased = await this.objects.erasedAmong(shelf, [file.hash]);
+    if (erased.size > 0) prints.set(nodeId(file.path), file.hash);
     this.prints.set(key, prints);
     return prints;
   }
@@ -88,9 +98,13 @@ export class Changes {
         await this.printsOf(shelf, from.get(path)),
         await this.printsOf(shelf, to.get(path)),
       ];
-      for (const id of new Set([...is.keys(), ...was.keys()]))
-        if (was.get(id) !== is.get(id) && area.has(id))
-          changes.push({ id, change: !was.has(id) ? 'added' : is.has(id) ? 'modified' : 'removed' });
+      // Of a file that has grown too large to be read, all that is known is that it changed.
+      const isUnread = Boolean(from.unreadAt(path) ?? to.unreadAt(path));
+      await forEachPaced([...new Set([...is.keys(), ...was.keys()])], (id) => {
+        if (was.get(id) === is.get(id) || !area.has(id)) return;
+        if (isUnread || (was.has(id) && is.has(id))) changes.push({ id, change: 'modified' });
+        else changes.push({ id, change: is.has(id) ? 'added' : 'removed' });
+      });
     }
     return changes;
   }

@@ -15,7 +15,7 @@ import {
 import { type Citation, lastRight, projectOf, readingsOf } from './anchors.js';
 import { type CodeStores, CodeView, isStale, type Sight } from './code-view.js';
 import { whereItWent } from './moves.js';
-import { diffOf, whyMissing } from './ref-texts.js';
+import { diffOf, unreadNotice, whyMissing } from './ref-texts.js';
 import { SymbolTables } from './symbols.js';
 
 export type ViewCall = Pick<Call, 'caller' | 'head' | 'homeProject' | 'homeBranch'> & {
@@ -55,6 +55,11 @@ export class CitedCode {
     return new Set((await this.look(citations)).filter(isStale).map(({ citation }) => citation));
   }
 
+  /** What refs stand for now, leaving out those that are missing. A moved one is followed. */
+  async present(citations: Citation[]): Promise<Anchor[]> {
+    return (await this.follow(citations)).flatMap(({ now }) => now ?? []);
+  }
+
   /** With `diffBytes`, stale refs share that much for their diffs. */
   async report(citations: Citation[], diffBytes = 0): Promise<RefReport[]> {
     const findings = await this.follow(citations);
@@ -71,6 +76,7 @@ export class CitedCode {
         state,
         branch: view?.name,
         ...(isElsewhere && { moved_to: now.path }),
+        ...(view && state === 'missing' && unreadNotice(view, citation)),
         ...diff,
       });
     }
@@ -150,7 +156,8 @@ export class CitedCode {
     if (!view) return undefined;
     const shelf = { workspace: this.call.caller.workspace, project: project.name };
     await this.stores.uses.note(shelf, view.view);
-    return new CodeView(this.stores, shelf, view.view, await this.stores.trees.load(shelf, view.tree));
+    const tree = await this.stores.trees.load(shelf, view.tree);
+    return new CodeView(this.stores, shelf, view.view, tree, project.erased);
   }
 
   /** The view that the call names, where a project has it. A project that only checkouts have pushed has no default branch. */

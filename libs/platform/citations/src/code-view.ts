@@ -30,6 +30,8 @@ export class CodeView {
     readonly shelf: Shelf,
     readonly name: string,
     readonly tree: Tree,
+    /** The hashes of the project's erased contents. */
+    readonly erased: ReadonlySet<string> = new Set(),
   ) {}
 
   /** A file that is as it was accepted costs one look-up: only the others' symbols are read. */
@@ -69,16 +71,18 @@ export class CodeView {
     return only && !another ? { ...anchor, symbol: only.name, print: only.print } : undefined;
   }
 
-  isAccepted({ anchors }: Citation, now: Anchor): boolean {
-    return anchors.some(
+  /** The anchor by which some code is accepted in this view. */
+  accepting({ anchors }: Citation, now: Anchor): Anchor | undefined {
+    return anchors.findLast(
       (anchor) =>
         holdsIn(this.name, anchor) &&
         (anchor.hash === now.hash || (now.print !== undefined && this.printOf(anchor) === now.print)),
     );
   }
 
-  /** Undefined for a content that this server never had. */
-  text(hash: string): Promise<string | undefined> {
+  /** Undefined for a content that this server never had, or has erased. */
+  async text(hash: string): Promise<string | undefined> {
+    if (this.erased.has(hash)) return undefined;
     const { contents } = this.stores;
     const text =
       this.texts.get(hash) ??
@@ -113,11 +117,15 @@ export class CodeView {
       const now = file && this.anchorAt(citation.ref, file, symbol);
       if (!now) continue;
       if (citation.anchors.length === 0) return { state: 'unchecked', now };
-      return { state: this.isAccepted(citation, now) ? 'fresh' : 'changed', now };
+      const accepted = this.accepting(citation, now);
+      if (!accepted) return { state: 'changed', now };
+      // The same code keeps the fingerprint that an older parser gave it, so that accepting it again replaces that anchor.
+      return { state: 'fresh', now: now.print && accepted.print ? { ...now, print: accepted.print } : now };
     }
     return { state: 'missing' };
   }
 
+  /** An older parser's fingerprint is never trusted: it is taken again, from the content that was kept. */
   private printOf(anchor: Anchor): string | undefined {
     const { print, symbol = '' } = anchor;
     return print === undefined || isCurrentPrint(print)

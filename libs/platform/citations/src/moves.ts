@@ -73,7 +73,7 @@ export async function whereItWent(view: CodeView, citation: Citation): Promise<A
       ? []
       : likeliestFirst(changes.flatMap(({ after }) => after ?? []).filter(isSameType));
   const carried = (await anchorsIn(touched.slice(0, FILES_SEARCHED_FOR_SYMBOL))).find((now) =>
-    view.isAccepted(citation, now),
+    view.accepting(citation, now),
   );
   return carried ?? (await anchorsIn(await mostAlike(view, then, added.slice(0, FILES_COMPARED))))[0];
 }

@@ -1,6 +1,6 @@
-import { type Anchor, nearestName, type RefReport, startOf } from '#contracts';
+import { type Anchor, BLIND_REASONS, nearestName, type RefReport, startOf } from '#contracts';
 import { fileNameOf, isWithin } from '#platform/languages';
-import { type Citation, lastRight, readingsOf } from './anchors.js';
+import { type Citation, lastRight, placesOf, readingsOf } from './anchors.js';
 import type { CodeView } from './code-view.js';
 import { unifiedDiff } from './diffs.js';
 
@@ -36,11 +36,26 @@ export async function diffOf(
   };
 }
 
+/** Why a file that is in a view has no symbols there. */
+function whyUnread(view: CodeView, path: string): string | undefined {
+  const isErased = view.erased.has(view.tree.get(path)?.hash ?? '');
+  const reason = isErased ? 'erased' : view.tree.unreadAt(path)?.reason;
+  return reason && BLIND_REASONS[reason];
+}
+
+/** For a missing ref whose file is not gone. */
+export function unreadNotice(view: CodeView, citation: Citation): Pick<RefReport, 'notice'> {
+  const [why] = placesOf(citation).flatMap(({ path }) => whyUnread(view, path) ?? []);
+  return why ? { notice: `Its file is still there, but cannot be compared: ${why}.` } : {};
+}
+
 /** Why a ref stands for nothing in a view that has been looked at, and what may have been meant. */
 export function whyMissing(view: CodeView, ref: string): string {
   const readings = readingsOf(ref);
   const where = `${view.shelf.project} ${view.name}`;
   for (const { path, symbol = '' } of readings) {
+    const why = whyUnread(view, path);
+    if (why) return `the ref ${ref} names a file that is not stored in ${where}: ${why}`;
     const file = view.tree.get(path);
     if (!file) continue;
     const table = view.symbolsOf(file);

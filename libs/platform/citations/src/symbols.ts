@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Contents, type FileRef, type Shelf } from '#platform/code-store';
+import { contentHash } from '#platform/checkout';
+import { Catalogues, Contents, type FileRef, type Shelf } from '#platform/code-store';
 import { type Definition, languageOf, type Lines, PARSER_VERSION } from '#platform/languages';
+import { mapPaced } from '#platform/pacing';
 
 const CACHED_SYMBOLS = 300_000;
 const PRINT_PREFIX = `${PARSER_VERSION}:`;
@@ -27,11 +29,11 @@ export class SymbolTable {
 
   constructor(definitions: Definition[]) {
     for (const { name, fingerprint, spans } of definitions) {
-      const { print = PRINT_PREFIX, spans: earlier = [] } = this.byName.get(name) ?? {};
+      const earlier = this.byName.get(name);
       this.byName.set(name, {
         name,
-        print: (print + fingerprint).slice(0, 64),
-        spans: [...earlier, ...spans],
+        print: PRINT_PREFIX + (earlier ? contentHash(earlier.print + fingerprint) : fingerprint),
+        spans: [...(earlier?.spans ?? []), ...spans],
       });
     }
   }
@@ -50,7 +52,12 @@ export class SymbolTables {
     sizeCalculation: ({ byName }) => byName.size + 1,
   });
 
-  constructor(private readonly contents: Contents) {}
+  constructor(
+    private readonly contents: Contents,
+    catalogues: Catalogues,
+  ) {
+    catalogues.onErasure(() => this.cache.clear());
+  }
 
   /** By `contentKey`. */
   async of(shelf: Shelf, files: FileRef[]): Promise<Map<string, SymbolTable>> {
@@ -64,7 +71,7 @@ export class SymbolTables {
       else lacking.set(key, file);
     }
     const parses = await this.contents.parses(shelf, [...lacking.values()]);
-    [...lacking.keys()].forEach((key, i) => {
+    await mapPaced([...lacking.keys()], (key, i) => {
       const table = new SymbolTable(parses[i]?.outline.definitions ?? []);
       this.cache.set(cacheKey(key), table);
       tables.set(key, table);

@@ -1,10 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { answerBytes, type Call, fitting, lockDiff, MindError, type ResultOf } from '#contracts';
-import { Graphs, Learnings } from '#features/code-graph';
+import {
+  answerBytes,
+  blindSpotNotice,
+  type Call,
+  fitting,
+  lockDiff,
+  MindError,
+  type ResultOf,
+} from '#contracts';
+import { BlindSpots, Graphs, Learnings } from '#features/code-graph';
 import { Handles } from '#platform/bus';
 import { isLive } from '#platform/claims';
 import { Trees } from '#platform/code-store';
+import { lastName, spotOf } from '#platform/languages';
 import { Area } from '../area.js';
 import { Changes, type NodeChange } from '../changes.js';
 import { noLongerHeld } from './lock-state.js';
@@ -26,15 +35,15 @@ export class DiffHandler {
     private readonly regions: Regions,
     private readonly changes: Changes,
     private readonly learnings: Learnings,
+    private readonly blindSpots: BlindSpots,
   ) {}
 
   @Handles(lockDiff)
   async diff(call: Call<typeof lockDiff>): Promise<Diff> {
     const lock = await this.locks.named(call);
     if (!isLive(lock, new Date().toISOString())) throw noLongerHeld(lock);
-    const { shelf, project, view, graph, named } = await this.graphs.open(
-      await this.locks.inOwnView(call, lock),
-    );
+    const open = await this.graphs.open(await this.locks.inOwnView(call, lock));
+    const { shelf, project, view, graph, named } = open;
     const { baseline } = lock;
     const [from, before, after] = await Promise.all([
       baseline && this.trees.find(shelf, baseline.tree),
@@ -61,7 +70,19 @@ export class DiffHandler {
     const taught = new Area(lessons.flatMap(({ nodeIds }) => nodeIds));
 
     const { limit } = call.args;
-    const room = answerBytes(limit !== undefined) / LISTS;
+    const gone = lock.roots.filter((id) => !graph.node(id)).map(spotOf);
+    const blind = await this.blindSpots.around(open, {
+      nodes: lock.roots.flatMap((id) => graph.node(id) ?? []),
+      // What was removed or renamed may still be called.
+      names: [...gone, ...own.filter(({ change }) => change === 'removed').map(({ id }) => spotOf(id))].map(
+        ({ name = '' }) => lastName(name),
+      ),
+      paths: gone.map(({ path }) => path).filter((path) => graph.tree.unreadAt(path)),
+      limit,
+    });
+    const notice = blindSpotNotice(blind);
+    const blindBytes = Buffer.byteLength(JSON.stringify([blind, notice]));
+    const room = (answerBytes(limit !== undefined) - blindBytes) / LISTS;
     let truncated = false;
     const some = <Item>(items: Item[], bytes = room): Item[] => {
       const shown = fitting(items.slice(0, limit ?? DEFAULT_ITEMS), bytes);
@@ -85,6 +106,8 @@ export class DiffHandler {
         2 * room,
       ),
       truncated,
+      ...blind,
+      notice,
     };
   }
 }

@@ -43,6 +43,7 @@ export class ProjectRefs {
   private readonly viewBound = new Set<Cited>();
   private readonly standings = new LRUCache<string, Standing>({ max: VIEWS_REMEMBERED });
   private readonly inTurn = pLimit(1);
+  private erasures = 0;
 
   add(cited: Cited): void {
     this.all.add(cited);
@@ -67,8 +68,14 @@ export class ProjectRefs {
     return new Set(paths.flatMap(({ path }) => [...(this.byPath.get(path) ?? [])]));
   }
 
-  staleIn(view: Pick<CodeView, 'name' | 'tree' | 'look'>): Promise<Cited[]> {
+  staleIn(
+    view: Pick<CodeView, 'name' | 'tree' | 'look'> & Partial<Pick<CodeView, 'erased'>>,
+  ): Promise<Cited[]> {
     return this.inTurn(async () => {
+      // An erasure takes a file's symbols away, and leaves every tree as it is.
+      const erasures = view.erased?.size ?? 0;
+      if (erasures !== this.erasures) this.standings.clear();
+      this.erasures = erasures;
       const standing = this.standings.get(view.name) ?? this.begin(view);
       const touched = [...new Set([...standing.unjudged, ...this.on(view.tree.since(standing.tree))])];
       const sights = await view.look(touched);

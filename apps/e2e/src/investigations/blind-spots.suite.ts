@@ -1,0 +1,92 @@
+import { beforeAll, describe, expect, it } from 'vitest';
+import { tokensIn } from '#contracts';
+import { plainFolder, range } from '#tools/testing';
+import { cli, newWorkspace } from '../harness.js';
+import { push } from '../memory/samples.js';
+
+const FILLER = 'const filler = 1;\n';
+
+/** Each holds the only call of a function. */
+const CALLERS = [
+  ['App.vue', 'no_resolver', (name) => `<script setup>\n${FILLER.repeat(5_000)}${name}()\n</script>`],
+  ['Main.kt', 'no_resolver', (name) => `fun main() { ${name}() }`],
+  ['Main.cs', 'no_resolver', (name) => `class Main { void Run() { Lib.${name}(); } }`],
+  ['main.rb', 'no_resolver', (name) => `def run\n  ${name}\nend\n`],
+  ['bin/deploy', 'no_resolver', (name) => `#!/usr/bin/env python3\nimport lib\nlib.${name}()\n`],
+  ['open.py', 'syntax_error', (name) => `from lib import (other,\n\n${name}()\n`],
+  ['deep.py', 'too_deep', (name) => `import lib\nx = ${'['.repeat(600)}lib.${name}()${']'.repeat(600)}`],
+  ['big.py', 'too_large', (name) => `${'x = 1\n'.repeat(180_000)}${name}()\n`],
+  ['nul.py', 'binary', (name) => `import lib\nx = "\0"\nlib.${name}()\n`],
+].map(([path, reason, source], i) => ({ path, reason, name: `helper_${i}`, source: source(`helper_${i}`) }));
+
+export function blindSpots(shared) {
+  describe('files whose calls cannot be followed', () => {
+    let admin;
+    beforeAll(async () => {
+      admin = await newWorkspace(shared.fleet);
+      const names = [...CALLERS.map(({ name }) => name), 'unused', 'popular'];
+      await push(admin, {
+        'lib.py': names.map((name) => `def ${name}():\n    pass\n`).join('\n'),
+        ...Object.fromEntries(CALLERS.map(({ path, source }) => [path, source])),
+        ...Object.fromEntries(range(40).map((i) => [`pages/Page${i}.vue`, `<p>{{ popular(${i}) }}</p>`])),
+        'README.md': 'Call unused() first.',
+        'CHANGELOG.md': 'Fixed unused().\n'.repeat(70_000),
+        'data.json': '{"unused": 1}',
+        'Near.kt': 'fun main() { unused_too(); Unused() }',
+        'half.py': '# unused\ndef own(): pass\n\nx = )\n',
+        'price-list.ts': 'export default function () {}',
+        'Prices.svelte': '<script>import prices from "./price-list";</script>',
+      });
+    });
+
+    it.each(CALLERS)('are named by impact, lock_diff and brief: $path', async ({ path, reason, name }) => {
+      const notice = expect.stringContaining(path);
+      const warning = { blind_spots: [{ path, reason, names: [name] }], blind_spots_total: 1, notice };
+      expect(await admin.call('impact', { node_id: name })).toMatchObject({ total: 0, ...warning });
+      const { lock_id } = await admin.call('lock_create', { root_nodes: [name] });
+      expect(await admin.call('lock_diff', { lock_id })).toMatchObject(warning);
+      expect(await admin.call('brief', { task: 'zzz', paths: [`lib.py#${name}`] })).toMatchObject({ notice });
+    });
+
+    it.each(['unused', 'own', 'Main.cs#Run'])('raise no alarm about %s', async (node_id) => {
+      const { lock_id } = await admin.call('lock_create', { root_nodes: [node_id] });
+      for (const answer of [
+        await admin.call('impact', { node_id }),
+        await admin.call('lock_diff', { lock_id }),
+        await admin.call('brief', { task: 'zzz', paths: [node_id] }),
+      ])
+        expect([answer.notice, answer.blind_spots]).toEqual([undefined, undefined]);
+    });
+
+    it('are found by the name of the file, for a default export', async () => {
+      for (const node_id of ['price-list.ts', 'price-list.ts#default'])
+        expect((await admin.call('impact', { node_id })).blind_spots).toMatchObject([
+          { path: 'Prices.svelte' },
+        ]);
+    });
+
+    it('may depend on anything', async () => {
+      expect(await admin.call('impact', { node_id: 'App.vue', direction: 'dependencies' })).toMatchObject({
+        total: 0,
+        blind_spots: [{ path: 'App.vue', reason: 'no_resolver' }],
+      });
+    });
+
+    it('are counted beyond the first, and keep a brief within its budget', async () => {
+      const { blind_spots, blind_spots_total, notice } = await admin.call('impact', { node_id: 'popular' });
+      expect([blind_spots.length, blind_spots_total]).toEqual([10, 40]);
+      expect(notice).toContain('37 more');
+      expect((await admin.call('impact', { node_id: 'popular', limit: 50 })).blind_spots).toHaveLength(40);
+      for (const budget_tokens of [100, 200, 1_500]) {
+        const brief = await admin.call('brief', { task: 'zzz', paths: ['popular'], budget_tokens });
+        expect(brief.notice).toContain('may be missing');
+        expect(tokensIn(JSON.stringify(brief))).toBeLessThanOrEqual(budget_tokens);
+      }
+    });
+
+    it('are shown by the command line', async () => {
+      const shown = await cli(admin, plainFolder().root).out('impact', 'helper_1', '--project', 'api');
+      expect(shown).toMatch(/Nothing that could be resolved is tied[^]*Main\.kt +no_resolver +helper_1/);
+    });
+  });
+}

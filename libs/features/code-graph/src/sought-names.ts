@@ -1,0 +1,90 @@
+import { FILE, lastName, nameHash, timesMentioned } from '#platform/languages';
+import { forEachPaced } from '#platform/pacing';
+import { wordsIn } from '#platform/text-search';
+import type { CodeNode, GraphFile } from './graph/graph-file.js';
+
+interface Sought {
+  name: string;
+  /** Its place among the names. */
+  order: number;
+  /** Of each of its words: `price-list` and `valid?` are not single words. */
+  hashes: number[];
+  /** The files that define it, where one mention is the definition. */
+  homes: Set<GraphFile>;
+}
+
+/** What the code of other files would call a node. */
+function namesOf(node: CodeNode): string[] {
+  const { file, definition } = node;
+  const moduleName = file.module.slice(-1);
+  if (!definition) return moduleName;
+  const owner = file.node(definition.parent).definition;
+  const name = lastName(definition.name);
+  if (owner && name === file.language.constructorName?.(lastName(owner.name))) return [lastName(owner.name)];
+  // Whoever imports a default export chooses its name.
+  const exported = file.outline.exports.get('default');
+  const isDefault = exported?.[0] === 'definition' && exported[1] === node.index;
+  if (!isDefault) return [name];
+  return name === 'default' ? moduleName : [name, ...moduleName];
+}
+
+function isLocal({ file, definition }: CodeNode): boolean {
+  return definition !== undefined && file.node(definition.parent).definition?.kind === 'fn';
+}
+
+/** The names by which some code is used, to be looked for among the words of files whose calls are not resolved. */
+export class SoughtNames {
+  private readonly byName = new Map<string, Sought>();
+  private readonly byFirstWord = new Map<number, Sought[]>();
+  /** What a file does with its own definitions is no news to one who asks about all of it. */
+  private readonly wholeFiles = new Set<GraphFile>();
+
+  /** A type or a file stands for all that it contains. */
+  static async of(nodes: CodeNode[], names: string[]): Promise<SoughtNames> {
+    const sought = new SoughtNames();
+    for (const node of nodes) {
+      if (node.index === FILE) sought.wholeFiles.add(node.file);
+      await forEachPaced(node.withContents(), (part) => {
+        if (part.index !== node.index && isLocal(part)) return;
+        for (const name of namesOf(part)) sought.add(name, part.file);
+      });
+    }
+    for (const name of names) sought.add(name);
+    return sought;
+  }
+
+  get names(): string[] {
+    return [...this.byName.keys()];
+  }
+
+  /** In the order of `names`. */
+  heldBy(file: GraphFile): string[] {
+    const { mentions } = file.parse;
+    const firstWords = this.byFirstWord.size < mentions.length ? this.byFirstWord.keys() : new Set(mentions);
+    const held: Sought[] = [];
+    for (const firstWord of firstWords) {
+      if (timesMentioned(mentions, firstWord) === 0) continue;
+      for (const sought of this.byFirstWord.get(firstWord) ?? []) {
+        const isHome = sought.homes.has(file);
+        if (isHome && this.wholeFiles.has(file)) continue;
+        if (sought.hashes.every((hash) => timesMentioned(mentions, hash) > Number(isHome))) held.push(sought);
+      }
+    }
+    return held.sort((a, b) => a.order - b.order).map(({ name }) => name);
+  }
+
+  private add(name: string, home?: GraphFile): void {
+    let sought = this.byName.get(name);
+    if (!sought) {
+      const hashes = wordsIn(name).map(nameHash);
+      const [firstWord] = hashes;
+      if (firstWord === undefined) return;
+      sought = { name, order: this.byName.size, hashes, homes: new Set() };
+      this.byName.set(name, sought);
+      const others = this.byFirstWord.get(firstWord) ?? [];
+      others.push(sought);
+      this.byFirstWord.set(firstWord, others);
+    }
+    if (home) sought.homes.add(home);
+  }
+}
