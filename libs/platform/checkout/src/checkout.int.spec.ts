@@ -1,16 +1,19 @@
 import { expect, it } from 'vitest';
-import { plainFolder, repository } from '#tools/testing';
+import { opaque, plainFolder, range, repository } from '#tools/testing';
 import { Checkout } from './checkout.js';
+import { contentHash } from './content.js';
+import { nameFilterOf, namesThatPass } from './name-filter.js';
 import { Pusher } from './pusher.js';
 
 async function pushed(path, options) {
-  const sent = { uploaded: [] };
+  const sent = { uploaded: [], filters: [], asked: [] };
   const pusher = new Pusher(await Checkout.at(path), {
-    plan: async (hashes) => ({ missing: hashes, default_branch: null }),
-    upload: async ({ files }) => (
-      sent.uploaded.push(...files),
-      { files_parsed: 0, skipped: [], warnings: [] }
-    ),
+    plan: async (hashes) => (sent.asked.push(...hashes), { missing: hashes, default_branch: null }),
+    upload: async ({ files, name_filters = [] }) => {
+      sent.uploaded.push(...files);
+      sent.filters.push(...name_filters);
+      return { files_parsed: 0, skipped: [], warnings: [] };
+    },
     commit: async (commit) => (Object.assign(sent, commit), { warnings: [], files_parsed: 0 }),
   });
   return { ...(await pusher.push(options)), ...sent, paths: sent.listing.map((line) => line.split(' ')[2]) };
@@ -21,6 +24,7 @@ it('keeps a sparse checkout from emptying the rest of its branch', async () => {
   repo.git('sparse-checkout', 'set', 'a');
   await expect(pushed(repo.root)).rejects.toThrow('sparse');
   expect(await pushed(`${repo.root}/a`)).toMatchObject({ under: 'a', paths: ['a/x'] });
+  expect(await pushed(repo.root, { ownView: true })).toMatchObject({ unread: ['unreadable any b/y'] });
 });
 
 it('asks for the branch of a detached HEAD, unless its own view is meant', async () => {
@@ -53,3 +57,82 @@ it.each(['https://git.example/team/shop.git', 'git@git.example:shop', '/srv/shop
     expect(await (await Checkout.at(repo.root)).project()).toBe('shop');
   },
 );
+
+it('sends the same files, hashes and filters whatever secrets a checkout and its commit hold', async () => {
+  const sentWith = async (seed, length) => {
+    const code = (name) => `export const apiKey = '${opaque(length, seed + name)}';\n${name}();\n`;
+    const repo = repository({ 'a.ts': code('committed') }).write({
+      'a.ts': code('edited'),
+      'nul.ts': `${code('odd')}\0`,
+      'large.ts': code('large') + ' '.repeat(1024 * 1024),
+    });
+    const { uploaded, filters, asked, listing, unread, since_commit } = await pushed(repo.root);
+    return {
+      uploaded,
+      filters,
+      asked,
+      listing: listing.map((line) => line.split(' ')[0]),
+      unread,
+      since_commit,
+    };
+  };
+  const sent = await sentWith('one', 24);
+  expect(sent.uploaded.map(({ content }) => content)).toEqual([
+    "export const apiKey = 'REDACTED';\nedited();\n",
+    "export const apiKey = 'REDACTED';\ncommitted();\n",
+  ]);
+  expect(sent.filters).toHaveLength(2);
+  expect(await sentWith('other', 60)).toEqual(sent);
+});
+
+it('tells of each file that it leaves out which names it may hold', async () => {
+  const noise = Buffer.from(
+    range(40)
+      .map((i) => opaque(128, i))
+      .join(''),
+    'base64',
+  );
+  const { root } = plainFolder({
+    '.env': 'refund=1',
+    'back\\slash.ts': 'refund()',
+    'large.js': `${'filler();\n'.repeat(120_000)}refund();`,
+    'logo.png': Buffer.concat([noise, Buffer.from('\0 refund ')]),
+    'nul.py': 'x = "\0"\0refund()',
+    'wide.cs': Buffer.from('\uFEFFShop.refund();', 'utf16le'),
+  });
+  const { unread, filters } = await pushed(root);
+  const byHash = new Map(filters.map((filter) => [contentHash(filter), filter]));
+  const told = unread.map((line) => {
+    const [reason, names, path] = line.split(' ');
+    return [
+      path,
+      reason,
+      byHash.has(names) ? namesThatPass(byHash.get(names), ['refund', 'fund', 'charge']) : names,
+    ];
+  });
+  expect(told).toEqual([
+    ['.env', 'secret', 'none'],
+    ['back\uFFFDslash.ts', 'unreadable', 'any'],
+    ['large.js', 'too_large', ['refund']],
+    ['logo.png', 'binary', 'none'],
+    ['nul.py', 'binary', ['refund']],
+    ['wide.cs', 'binary', ['refund']],
+  ]);
+});
+
+it('makes a name filter that passes every word of its text, and hardly any other', async () => {
+  const held = range(30_000).map((i) => `größe_${i}`);
+  const filter = await nameFilterOf(held.join('($'));
+  expect(namesThatPass(filter, held)).toHaveLength(held.length);
+  expect(
+    namesThatPass(
+      filter,
+      held.map((name) => `${name}x`),
+    ).length,
+  ).toBeLessThan(4);
+});
+
+it('reads a name filter that an earlier release stored', () => {
+  const stored = 'AiAAAAAgAAAAAAAAAABAAAAAAAAEAQAAAAAACAAIAAAAQIAAAAAAAAIAAAABABAAABAAAIAAAAAAAAAEAAAAAA==';
+  expect(namesThatPass(stored, ['total', 'cart', 'tax'])).toEqual(['total', 'cart']);
+});

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { forEachPaced } from '#platform/pacing';
 
 // A Bloom filter of a text's words. It is part of the stored format, as are the hashes below.
 
@@ -8,7 +8,6 @@ const BITS_SET = 8;
 const BITS_FOR_A_WORD = 32;
 const SMALLEST_BYTES = 64;
 const LARGEST_BYTES = 512 * 1024;
-const WORDS_AT_ONCE = 20_000;
 
 function bitsOf(word: string, filter: Uint8Array): number[] {
   let first = 0x811c9dc5;
@@ -44,15 +43,13 @@ function shrunk(filter: Uint8Array, words: number): Buffer {
 /** In base64. It tells whether the text may hold a name, and the text cannot be read from it. */
 export async function nameFilterOf(text: string): Promise<string> {
   const filter = new Uint8Array(LARGEST_BYTES);
-  let read = 0;
   let different = 0;
-  for (const [word] of text.matchAll(WORD)) {
-    if (++read % WORDS_AT_ONCE === 0) await nextTurn();
+  await forEachPaced(text.matchAll(WORD), ([word]) => {
     const bits = bitsOf(word, filter);
-    if (holds(filter, bits)) continue;
+    if (holds(filter, bits)) return;
     different++;
     for (const bit of bits) set(filter, bit);
-  }
+  });
   return shrunk(filter, different).toString('base64');
 }
 

@@ -1,1 +1,2 @@
-export * from './scanner.js';
+export * from './blanking.js';
+export { type Finding, findSecret, refuseSecrets, refuseSecretsPaced } from './scanner.js';

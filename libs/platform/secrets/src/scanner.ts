@@ -1,5 +1,16 @@
 import { MindError, pathName, stringsIn } from '#contracts';
-import { RULES } from './rules.js';
+import { runPaced, type Steps } from '#platform/pacing';
+import { IN_CONTEXT } from './in-context.js';
+import { LABELLED } from './labelled.js';
+import { PRIVATE_KEYS } from './private-keys.js';
+import type { Secret } from './rule.js';
+import { TOKENS } from './tokens.js';
+
+/** The more telling first, since the first to find a secret names its kind. */
+const RULES = [PRIVATE_KEYS, TOKENS, ...IN_CONTEXT, LABELLED];
+/** How much of a text is searched between two chances to pause. */
+const WINDOW = 16_384;
+const LONGEST_ANCHOR = 64;
 
 /** What was found and where, but never the value. */
 export interface Finding {
@@ -7,44 +18,60 @@ export interface Finding {
   line: number;
 }
 
-export function findSecret(text: string): Finding | undefined {
-  for (const { kind, pattern, confirm } of RULES) {
-    pattern.lastIndex = 0;
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      if (confirm && !confirm(match.groups?.value ?? '', match.groups ?? {})) continue;
-      return { kind, line: text.slice(0, match.index).split('\n').length };
+/** Rule by rule, so they come in no order, and may overlap. It yields undefined where a caller may pause. */
+export function* secretsIn(text: string): Generator<Secret | undefined> {
+  for (const rule of RULES) {
+    let foundUpTo = 0;
+    for (let from = 0; from < text.length; from += WINDOW) {
+      const window = text.slice(from, from + WINDOW + LONGEST_ANCHOR);
+      for (const { 0: anchor, index } of window.matchAll(rule.anchor)) {
+        if (index >= WINDOW || from + index < foundUpTo) continue;
+        const secrets = rule.read(text, from + index, anchor);
+        foundUpTo = secrets.at(-1)?.end ?? foundUpTo;
+        yield* secrets;
+        yield undefined;
+      }
+      if (text.length > WINDOW) yield undefined;
     }
   }
+}
+
+export function findSecret(text: string): Finding | undefined {
+  for (const secret of secretsIn(text)) if (secret) return findingOf(secret, text);
   return undefined;
+}
+
+function findingOf({ kind, start }: Secret, text: string): Finding {
+  return { kind, line: text.slice(0, start).split('\n').length };
+}
+
+function* refusing(value: unknown): Steps {
+  for (const [text, path] of stringsIn(value)) {
+    for (const secret of secretsIn(text)) {
+      if (secret) throw refusal(pathName(path), findingOf(secret, text));
+      yield;
+    }
+    yield;
+  }
+}
+
+function refusal(field: string, finding: Finding): MindError {
+  return new MindError(
+    'secret',
+    `Line ${finding.line} of ${field} seems to hold ${finding.kind}. Nothing was stored.`,
+    {
+      hint: 'Leave the value out, name the environment variable or file that holds it, and call again.',
+      details: { field, ...finding },
+    },
+  );
 }
 
 /** Refuses a value if any string in it, at any depth, holds a secret. */
 export function refuseSecrets(value: unknown): void {
-  for (const [text, path] of stringsIn(value)) {
-    const finding = findSecret(text);
-    if (!finding) continue;
-    const field = pathName(path);
-    throw new MindError(
-      'secret',
-      `Line ${finding.line} of ${field} seems to hold ${finding.kind}. Nothing was stored.`,
-      {
-        hint: 'Leave the value out, name the environment variable or file that holds it, and call again.',
-        details: { field, ...finding },
-      },
-    );
-  }
+  Array.from(refusing(value));
 }
 
-/** The text with each secret's value replaced, and what was found. */
-export async function blankSecrets(original: string): Promise<{ text: string; findings: Finding[] }> {
-  const first = await Promise.resolve(findSecret(original));
-  const blank = (blanked: string, { pattern, confirm }: (typeof RULES)[number]): string =>
-    blanked.replace(pattern, (match: string, ...rest: unknown[]) => {
-      const groups = Object(rest.at(-1)) as { value?: string };
-      const isSecret = !confirm || confirm(groups.value ?? '', groups);
-      return isSecret ? match.replace(groups.value ?? match, 'REDACTED') : match;
-    });
-  return first
-    ? { text: RULES.reduce(blank, original), findings: [first] }
-    : { text: original, findings: [] };
+/** The same for a value that may be as large as a request. Other calls are answered meanwhile. */
+export function refuseSecretsPaced(value: unknown): Promise<void> {
+  return runPaced(refusing(value));
 }

@@ -1,6 +1,8 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { opaque, refusalOf } from '#tools/testing';
-import { findSecret, refuseSecrets } from './scanner.js';
+import { findSecret, refuseSecrets, refuseSecretsPaced } from './scanner.js';
 
 const pem = (label) => `-----BEGIN ${label}-----\n${opaque(64)}`;
 
@@ -131,6 +133,80 @@ describe('the scanner lets through', () => {
   ])('%s', (text) => {
     expect(findSecret(text)).toBeUndefined();
   });
+
+  it.each(
+    Object.entries({
+      'a branch of a condition': [
+        'show ? "password" : "hidden"',
+        "type={shown?'password':'text123'}",
+        'isNew ? "new-password" : "current-one"',
+        'case "password": "masked1"',
+      ],
+      'a translation or a label': [
+        '{ password: "Passwort" }',
+        '"password": "Contraseña"',
+        '"password": "Palavra-passe"',
+        "password: 'wachtwoord'",
+        'password: "Mot de passe"',
+        '"password": "パスワードは8文字以上です"',
+        'confirmPassword: "bestaetigen"',
+        'password: "At least 8 characters"',
+        'prompt("Password: ").trim()',
+        'log("password=" + typed2 + "&next")',
+      ],
+      'a route, a key or a rule': [
+        'resetPassword: "auth/reset"',
+        'password: "account/v2/change"',
+        'FORGOT_PASSWORD = "send-link"',
+        'password: "form.fields.pw"',
+        "'password' => 'required|min:8'",
+        '"change_password": "5/m/user"',
+        'token: "--color-blue-500"',
+      ],
+      'a sentence about passwords': [
+        '# the password is base64-encoded',
+        'The password is SHA256-hashed.',
+        'the password is UTF-8, and 8-64 characters long',
+        'The password is PBKDF2-derived',
+        'The password is 128-bit',
+        'The password is required!',
+      ],
+      "a key's header": [
+        'line.startswith("-----BEGIN RSA PRIVATE KEY-----")',
+        'const pem = "-----BEGIN PRIVATE KEY-----\\n" + encodedPrivateKeyMaterialOfTheAccount + "-----END PRIVATE KEY-----";',
+        '-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B...\n-----END PRIVATE KEY-----',
+        '-----BEGIN OPENSSH PRIVATE KEY-----\n<your key>\n-----END OPENSSH PRIVATE KEY-----',
+      ],
+      "a dependency's version": [
+        '"jsonwebtoken": "^9.0.2-beta.20240101.a1b2c3"',
+        '"registry-auth-token": "workspace:^5.0.2-rc.1"',
+        '"generate-password": "~1.7.1"',
+        'js-token: 4.0.0(react@18.3.1)',
+        'fernet-secret==2.10.0rc1.post20240101',
+      ],
+      code: [
+        'connect(password=password2)',
+        'password = b64decode(stored)',
+        'const token = s1.data!.session.token;',
+        'showPassword:!1,next:f2()',
+        'onclick:()=>o.showPassword=!o.showPassword',
+        'password = "#{password}#{pepper}"',
+        'create_user(password: @password)',
+        'postgresql://<username>:<password>@<host>/db1',
+      ],
+    }).flatMap(([kind, texts]) => texts.map((text) => [kind, text])),
+  )('%s: %s', (_, text) => {
+    expect(findSecret(text)).toBeUndefined();
+  });
+
+  it('the whole manual, so that it can be imported', () => {
+    const root = join(import.meta.dirname, '../../../..');
+    const pages = readdirSync(join(root, 'docs')).filter((name) => name.endsWith('.md'));
+    expect(pages).toContain('secrets.md');
+    refuseSecrets(
+      Object.fromEntries(pages.map((name) => [name, readFileSync(join(root, 'docs', name), 'utf8')])),
+    );
+  });
 });
 
 it('refuses with the field, the line and the kind, and never the value', () => {
@@ -143,4 +219,12 @@ it('refuses with the field, the line and the kind, and never the value', () => {
     details: { field: 'entries[1].tags[0]', line: 2, kind: 'a GitHub token' },
   });
   expect(JSON.stringify(refusal)).not.toContain(value.slice(0, 6));
+});
+
+it('lets other work run while it scans a large value, and refuses it all the same', async () => {
+  const entries = [...Array(500).fill('token= '.repeat(100)), `ghp_${opaque(36)}`];
+  let hasRun = false;
+  setImmediate(() => (hasRun = true));
+  await expect(refuseSecretsPaced({ entries })).rejects.toMatchObject({ details: { field: 'entries[500]' } });
+  expect(hasRun).toBe(true);
 });
