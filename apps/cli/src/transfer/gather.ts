@@ -39,7 +39,8 @@ export class Gathering {
   }
 
   private async visit(typed: string): Promise<void> {
-    const { root, files } = await sourceFilesAt(typed);
+    const { root, files, ignored } = await sourceFilesAt(typed);
+    for (const path of ignored) this.left.push({ path, outcome: 'skipped', notes: ['git ignores it'] });
     const { as } = this.options;
     const isEntry = ({ path }: SourceFile): boolean => path.startsWith(join(root, 'entries') + sep);
     const isMegaMind =

@@ -1,7 +1,9 @@
+import { type Dirent, existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { type ImportedEntry, type ImportOutcome, messageOf, MindError } from '#contracts';
 import { Checkout } from '#platform/checkout';
+import { Ignored } from './ignored.js';
 
 const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv']);
 
@@ -27,25 +29,46 @@ export interface Found {
 export type FileOutcome = Omit<ImportOutcome, 'key'> & { path: string };
 
 /** Links to folders are not followed. What cannot be listed is returned like a file, and fails when it is read. */
-export async function filesUnder(folder: string): Promise<string[]> {
+export async function filesUnder(
+  folder: string,
+  isLeftOut?: (path: string, entry: Dirent) => Promise<boolean>,
+): Promise<string[]> {
   const files: string[] = [];
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => void files.push(folder));
   for (const entry of entries?.sort((a, b) => (a.name < b.name ? -1 : 1)) ?? []) {
     const path = join(folder, entry.name);
-    if (!entry.isDirectory()) files.push(path);
-    else if (!NEVER_ENTERED.has(entry.name)) files.push(...(await filesUnder(path)));
+    if (entry.isDirectory() && NEVER_ENTERED.has(entry.name)) continue;
+    if (await isLeftOut?.(path, entry)) continue;
+    files.push(...(entry.isDirectory() ? await filesUnder(path, isLeftOut) : [path]));
   }
   return files;
 }
 
-export async function sourceFilesAt(typed: string): Promise<{ root: string; files: SourceFile[] }> {
+/** A folder's files, apart from the files and folders that git ignores there or in a repository inside it. */
+async function unignoredIn(folder: string): Promise<{ paths: string[]; ignored: string[] }> {
+  const rules = new Ignored();
+  await rules.learn(folder);
+  const ignored: string[] = [];
+  const paths = await filesUnder(folder, async (path, entry) => {
+    const isIgnored = await rules.covers(path, entry.isSymbolicLink());
+    if (isIgnored) ignored.push(path);
+    else if (entry.isDirectory() && existsSync(join(path, '.git'))) await rules.learn(path);
+    return isIgnored;
+  });
+  return { paths, ignored };
+}
+
+export async function sourceFilesAt(
+  typed: string,
+): Promise<{ root: string; files: SourceFile[]; ignored: string[] }> {
   const root = await realpath(typed).catch((error: unknown) => {
     throw new MindError('not_found', `${typed} cannot be read: ${messageOf(error)}.`);
   });
   const isNamed = !(await stat(root)).isDirectory();
   const checkout = await Checkout.at(root);
   const project = checkout.gitFolders && (await checkout.project());
-  const files = (isNamed ? [root] : await filesUnder(root)).map((path) => {
+  const { paths, ignored } = isNamed ? { paths: [root], ignored: [] } : await unignoredIn(root);
+  const files = paths.map((path) => {
     const shortPath = project
       ? relative(checkout.root, path).replaceAll(sep, '/')
       : `${folderNameOf(path)}/${basename(path)}`;
@@ -57,7 +80,7 @@ export async function sourceFilesAt(typed: string): Promise<{ root: string; file
       isNamed,
     };
   });
-  return { root, files };
+  return { root, files, ignored };
 }
 
 export function folderNameOf(path: string): string {

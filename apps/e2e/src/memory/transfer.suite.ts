@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { plainFolder } from '#tools/testing';
+import { plainFolder, repository } from '#tools/testing';
 import { cli, GITHUB_TOKEN, newWorkspace } from '../harness.js';
 import { entry, push, RETRY } from './samples.js';
 
@@ -92,6 +92,37 @@ export function transfer(shared) {
       });
       await mind(['ingest', 'claude-memory', '--source', '.claude/projects', '--namespace', 'shared']);
       expect(await find('golden')).toMatchObject([{ namespace: 'shared' }]);
+    });
+
+    it('leaves out what git ignores, also behind a link, in a new folder and in a repository inside', async () => {
+      const repo = repository({ '.gitignore': 'private/\n*.local.md\n', 'README.md': 'Open walrus' }).write({
+        'private/plans.md': 'Closed walrus',
+        'new/draft.md': 'Fresh walrus',
+        'new/mine.local.md': 'Own walrus',
+        'inner/.gitignore': 'scratch.md',
+        'inner/scratch.md': 'Inner walrus',
+      });
+      repo.git('init', '--quiet', 'inner');
+      symlinkSync('../private/plans.md', join(repo.root, 'new/link.md'));
+      const { files } = await cli(admin, repo.root).json('import', '.');
+      const ignored = files.filter(({ notes }) => notes.includes('git ignores it'));
+      expect(ignored.map(({ path }) => path.slice(repo.root.length + 1))).toEqual([
+        'inner/scratch.md',
+        'new/link.md',
+        'new/mine.local.md',
+        'private',
+      ]);
+      const { results } = await admin.call('mem_search', { query: 'walrus' });
+      expect(results.map(({ title, project }) => `${project} ${title}`).sort()).toEqual([
+        'shop Fresh walrus',
+        'shop Open walrus',
+      ]);
+    });
+
+    it("imports this product's own manual", async () => {
+      const root = join(import.meta.dirname, '../../../..');
+      const { code, stdout } = await cli(admin, root)(['import', 'docs', '--dry-run']);
+      expect([code, stdout]).toEqual([0, expect.stringMatching(/nothing was stored: \d+ created\b/)]);
     });
 
     const take = async ({ call }, ...entries) => (await call('mem_import', { entries })).results;

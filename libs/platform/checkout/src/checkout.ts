@@ -130,6 +130,12 @@ export class Checkout {
     return [...new Set(await this.list(['--cached', '--others']))];
   }
 
+  /** The files that git ignores, or a folder in place of all that it holds. */
+  async ignored(): Promise<string[]> {
+    const ignored = await this.list(['--others', '--ignored', '--directory']);
+    return ignored.map((path) => path.replace(/\/$/, ''));
+  }
+
   async ignoredFolders(): Promise<Set<string>> {
     const ignored = await this.list(['--others', '--ignored', '--directory']);
     // A folder that merely holds nothing but ignored files is listed too, but with them after it.

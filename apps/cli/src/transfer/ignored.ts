@@ -1,0 +1,25 @@
+import { realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Checkout } from '#platform/checkout';
+
+/** What git ignores in some checkouts, by absolute paths. */
+export class Ignored {
+  private readonly paths = new Set<string>();
+
+  /** Takes in the rules of the checkout that a folder is in. Outside one, the folder's own `.gitignore` files count. */
+  async learn(folder: string): Promise<void> {
+    const { whole } = await Checkout.at(folder);
+    for (const path of await whole.ignored()) this.paths.add(join(whole.root, path).normalize());
+  }
+
+  /** Also true of a link to something that is ignored. */
+  async covers(path: string, isLink: boolean): Promise<boolean> {
+    if (this.paths.has(path.normalize())) return true;
+    if (!isLink) return false;
+    // A broken link is reported when it is read.
+    let target = await realpath(path).catch(() => path);
+    for (; target !== dirname(target); target = dirname(target))
+      if (this.paths.has(target.normalize())) return true;
+    return false;
+  }
+}
