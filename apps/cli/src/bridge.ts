@@ -13,6 +13,7 @@ import {
 import { Checkout, checkoutWithin } from '#platform/checkout';
 import { readConfig } from '#platform/config';
 import { askAbout, isAboutCode, needsSync, placeOf, treeHere, withPath, withTouches } from './asking.js';
+import { sendFiles } from './sent-files.js';
 import { pusherTo, type WorkingTree } from './working-tree.js';
 
 export interface BridgeOptions {
@@ -66,8 +67,11 @@ export class Bridge {
     if (checkout) return this.ingest(checkout, intent.args);
 
     const filled = operation === agents && tree ? withPath(tree, intent.args) : {};
-    const ask = (client: MindClient): Promise<unknown> => client.callUnchecked(name, { ...sent, ...filled });
-    if (operation === memSessionStart) return this.remember(await ask(this.client));
+    const ask = (client: MindClient): Promise<unknown> =>
+      operation === ingest
+        ? sendFiles(client, intent.args)
+        : client.callUnchecked(name, { ...sent, ...filled });
+    if (operation === memSessionStart) return this.remember(await ask(this.client.with({ project })));
     if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
       return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
     if (!tree) return ask(this.client.with({ project }));

@@ -33,6 +33,8 @@ export class WorkingTree {
   private watching?: Watching & { watcher: CheckoutWatcher; heartbeat: NodeJS.Timeout };
   private timer?: NodeJS.Timeout;
   private last?: { result: Ingested; trustedUntil: number };
+  /** Unlike `last`, it outlives a push that fails. */
+  private pushed?: Ingested;
   private isDirty = true;
   /** The locks that syncs have touched. A sync has no caller of its own to tell. */
   readonly untold = new Map<string, LockTouch>();
@@ -50,12 +52,14 @@ export class WorkingTree {
     // Lets a change that the system has reported be noticed first.
     await nextTurn();
     return this.inTurn(async () => {
+      if (await this.isViewOff()) this.forget();
       if (this.last && !this.isDirty && performance.now() < this.last.trustedUntil) return this.last.result;
       const before = this.last?.result;
       [this.isDirty, this.last] = [false, undefined];
       const watcher = this.watching?.watcher;
       await watcher?.refresh();
       const result = await this.pusher.push({ ownView: true, onProgress });
+      this.pushed = result;
       for (const touch of result.lock_details ?? []) this.untold.set(touch.lock_id, touch);
       const trustedMs = watcher && !watcher.failure ? TRUSTED_MS[watcher.isLocal ? 'local' : 'elsewhere'] : 0;
       this.last = { result, trustedUntil: performance.now() + trustedMs };
@@ -107,6 +111,14 @@ export class WorkingTree {
     clearInterval(this.watching?.heartbeat);
     clearTimeout(this.timer);
     this.watching = undefined;
+  }
+
+  /** As after the view has expired, or the server's database has gone back to before the last push. */
+  private async isViewOff(): Promise<boolean> {
+    if (!this.pushed) return false;
+    const { branch: view, tree } = this.pushed;
+    const now = await this.client.call('ingest_plan', { project: this.project, hashes: [], view });
+    return now.tree !== tree;
   }
 
   private syncIn(ms: number): void {

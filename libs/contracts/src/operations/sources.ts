@@ -90,11 +90,15 @@ export const ingestPlan = defineOperation({
   role: 'agent',
   effect: 'reads',
   deadlineMs: 60_000,
-  input: { hashes: z.array(hashSchema).max(LIMITS.hashesAsked) },
+  input: {
+    hashes: z.array(hashSchema).max(LIMITS.hashesAsked),
+    view: z.string().max(1_000).optional().describe('Also ask what state this view is in.'),
+  },
   output: z.object({
     missing: z.array(z.string()),
     default_branch: z.string().nullable(),
     default_commit: z.string().nullable().describe('What the default branch was last ingested at.'),
+    tree: z.string().optional().describe('The state of the view, if there is one of that name.'),
   }),
 });
 

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
 import { MindError } from '#contracts';
 
 // Stricter than any URL parser, so that git and this check cannot disagree about the host.
@@ -22,4 +24,12 @@ export function assertPullable(url: string, allowedHosts: string[]): void {
     throw new MindError('forbidden', `The server may not pull from ${host}.`, {
       hint: `Its operator can add ${host} to MIND_GIT_HOSTS.`,
     });
+}
+
+/** The same for every way of writing one repository's address. */
+export function repositoryOf(url: string): string {
+  const [, host = '', path = ''] =
+    /^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+(?=\/))?[:/](.*)$/s.exec(url) ?? [];
+  const place = posix.join('/', unescape(path)).replace(/(?:\/?\.git)?\/?$/, '');
+  return (host.replace(/\.$/, '') + place).toLowerCase();
 }

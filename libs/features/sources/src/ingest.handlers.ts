@@ -47,7 +47,7 @@ export class IngestHandlers {
 
   @Handles(ingestPlan)
   async plan(call: Call<typeof ingestPlan>): Promise<ResultOf<typeof ingestPlan>> {
-    return this.receiver.plan(await this.shelfFor(call), call.args.hashes);
+    return this.receiver.plan(await this.shelfFor(call), call.args.hashes, call.args.view);
   }
 
   @Handles(ingestUpload)
@@ -87,7 +87,14 @@ export class IngestHandlers {
         'The server may not read that path: it is not under MIND_INGEST_ROOTS.',
         { hint: 'Run `mind ingest` in the checkout, connect through `mind mcp`, or send files.' },
       );
-    const project = call.args.project ?? call.homeProject ?? (await checkout.project());
+    const own = await checkout.project();
+    const { projects } = await this.catalogues.at(call.caller.workspace, call.head);
+    // Under another name, the code of a project would reach a key that is not meant for it.
+    if (projects.has(own) && !covers(call.caller.projects, own))
+      throw new MindError('forbidden', 'This key may not have the server read that folder.', {
+        hint: 'Run `mind ingest` in the checkout, connect through `mind mcp`, or send files.',
+      });
+    const project = call.args.project ?? call.homeProject ?? own;
     if (!covers(call.caller.projects, project))
       throw new MindError(
         'forbidden',

@@ -1,16 +1,15 @@
-import { hash } from 'node:crypto';
-import { join } from 'node:path';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { branchSchema, graphSummary, type Head, type Ingested, messageOf } from '#contracts';
 import { OperationClient } from '#platform/bus';
 import { Checkout, type Commit, Pusher } from '#platform/checkout';
 import { Catalogues, type Project, type Shelf } from '#platform/code-store';
-import { CONFIG, type Config, Home } from '#platform/config';
+import { CONFIG, type Config } from '#platform/config';
 import { LogWatcher, serverOrigin } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
 import { logger } from '#platform/telemetry';
 import { assertPullable } from './git-url.js';
 import { Mirror } from './mirror.js';
+import { Mirrors } from './mirrors.js';
 import { PullReports } from './pull-reports.js';
 import { changeOf, ingestedOf, Receiver } from './receiver.js';
 import { ViewWriter } from './view-writer.js';
@@ -30,6 +29,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
     private readonly catalogues: Catalogues,
     private readonly receiver: Receiver,
     private readonly writer: ViewWriter,
+    private readonly mirrors: Mirrors,
     private readonly reports: PullReports,
     private readonly services: OperationClient,
   ) {}
@@ -61,10 +61,11 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
 
   private async pull(shelf: Shelf): Promise<void> {
     const project = (await this.catalogues.current(shelf.workspace)).projects.get(shelf.project);
-    if (!project?.git_url) return;
-    const problems = await this.follow(shelf, project, project.git_url).catch((error: unknown) => [
-      messageOf(error),
-    ]);
+    const url = project?.git_url;
+    if (!url) return;
+    const problems = await this.mirrors
+      .use(shelf, (folder) => this.follow(shelf, project, url, folder))
+      .catch((error: unknown) => [messageOf(error)]);
     if (this.stopping.signal.aborted) return;
     const error = problems.join(' ').slice(0, ERROR_LENGTH) || null;
     if (error) logger.warn({ ...shelf, error }, 'a pull failed');
@@ -72,12 +73,8 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Returns what went wrong with single branches, which does not hold up the others. */
-  private async follow(shelf: Shelf, project: Project, url: string): Promise<string[]> {
+  private async follow(shelf: Shelf, project: Project, url: string, folder: string): Promise<string[]> {
     assertPullable(url, this.config.MIND_GIT_HOSTS);
-    const folder = join(
-      new Home(this.config.MIND_HOME).prepare('pulls'),
-      hash('sha1', `${shelf.workspace}\n${shelf.project}`),
-    );
     const mirror = new Mirror(folder, url, this.stopping.signal);
     const { branches, head } = await mirror.fetch();
     const wanted = project.default_branch ?? head;

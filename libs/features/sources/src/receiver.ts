@@ -97,14 +97,19 @@ export class Receiver {
     private readonly contents: Contents,
   ) {}
 
-  async plan(shelf: Shelf, hashes: string[]): Promise<ResultOf<typeof ingestPlan>> {
+  async plan(shelf: Shelf, hashes: string[], view = ''): Promise<ResultOf<typeof ingestPlan>> {
     const [noTexts, catalogue] = await Promise.all([
       this.contents.lacking(shelf, hashes),
       this.catalogues.current(shelf.workspace),
     ]);
     const missing = await this.contents.lacking(shelf, noTexts, NAMES);
     const { default_branch = null, views } = catalogue.projects.get(shelf.project) ?? {};
-    return { missing, default_branch, default_commit: views?.get(default_branch ?? '')?.commit ?? null };
+    return {
+      missing,
+      default_branch,
+      default_commit: views?.get(default_branch ?? '')?.commit ?? null,
+      tree: views?.get(view)?.tree,
+    };
   }
 
   async upload(shelf: Shelf, { files, name_filters = [] }: Upload): Promise<ResultOf<typeof ingestUpload>> {

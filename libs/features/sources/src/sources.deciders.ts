@@ -1,4 +1,11 @@
-import { type DomainEvent, MindError, projectStream, type ViewData, viewStream } from '#contracts';
+import {
+  type DomainEvent,
+  fileErasureStream,
+  MindError,
+  projectStream,
+  type ViewData,
+  viewStream,
+} from '#contracts';
 import { Catalogue, type Project } from '#platform/code-store';
 import type { Decider } from '#platform/event-log';
 
@@ -145,4 +152,30 @@ export const expireView: Decider<Catalogue, ExpireView, { expired: boolean }> = 
       result: { expired: true },
     };
   },
+};
+
+export interface EraseFile {
+  project: string;
+  paths: string[];
+  hashes: string[];
+  reason: string | null;
+}
+
+/** The contents are in the code store, so the log only records that they are gone. */
+export const eraseFile: Decider<Catalogue, EraseFile, object> = {
+  ...catalogued,
+  reads: ({ project }) => ({ streams: [fileErasureStream(project)] }),
+  decide: (_, { project, paths, hashes, reason }) => ({
+    events: [
+      {
+        type: 'file.erased',
+        data: { paths, hashes },
+        text: { reason },
+        ...envelopeOf(project, fileErasureStream(project)),
+        // A hash lets a guess at a short text be confirmed.
+        audience: 'admins',
+      },
+    ],
+    result: {},
+  }),
 };

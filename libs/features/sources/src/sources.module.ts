@@ -1,8 +1,10 @@
 import { Module } from '@nestjs/common';
 import { CodeStoreModule } from '#platform/code-store';
 import { JobsModule } from '#platform/jobs';
+import { EraseHandler } from './erase.handler.js';
 import { Expiry } from './expiry.js';
 import { IngestHandlers } from './ingest.handlers.js';
+import { Mirrors } from './mirrors.js';
 import { ProjectHandlers } from './project.handlers.js';
 import { PullReports } from './pull-reports.js';
 import { Puller } from './puller.js';
@@ -11,6 +13,16 @@ import { ViewWriter } from './view-writer.js';
 
 @Module({
   imports: [CodeStoreModule, JobsModule],
-  providers: [Expiry, IngestHandlers, ProjectHandlers, PullReports, Puller, Receiver, ViewWriter],
+  providers: [
+    EraseHandler,
+    Expiry,
+    IngestHandlers,
+    Mirrors,
+    ProjectHandlers,
+    PullReports,
+    Puller,
+    Receiver,
+    ViewWriter,
+  ],
 })
 export class SourcesModule {}

@@ -7,6 +7,7 @@ import {
   type FileRef,
   NAMES,
   Objects,
+  type Project,
   type Shelf,
   TEXT,
   type Tree,
@@ -50,6 +51,12 @@ function filtersOf(unread: UnreadFile[]): FileRef[] {
     const hash = nameFilterHash(file);
     return hash ? [{ path: file.path, hash }] : [];
   });
+}
+
+function erasedAmong(files: FileRef[], project: Project | undefined): FileWarning[] {
+  return files
+    .filter(({ hash }) => project?.erased.has(hash))
+    .map(({ path }) => ({ path, warning: 'an admin erased this content, so it is not stored again' }));
 }
 
 function partsOf(tree: Tree): string[] {
@@ -111,6 +118,7 @@ export class ViewWriter {
     const tree = edited(before, change, Math.floor(Date.now() / 1_000));
     await this.assertUploaded(shelf, filtersOf(change.unread ?? []), NAMES);
     const { filesChanged, parsing } = await this.store(shelf, tree, before);
+    parsing.warnings.push(...erasedAmong(change.put, project));
     const inherited = inheritedBase(project, target.view, start);
     const atSameCommit = (change.commit ?? current?.commit) === current?.commit ? current : undefined;
 

@@ -78,6 +78,7 @@ export class Objects implements OnModuleInit {
   }
 
   async put({ workspace, project }: Shelf, objects: StoredObject[]): Promise<void> {
+    if (objects.some(({ form }) => form === TEXT || form === NAMES)) this.database.admitNewData();
     // In one order, so that two writers of the same objects cannot deadlock.
     const unique = [...new Map(objects.map((object) => [keyName(object), object]))].sort(([a], [b]) =>
       a < b ? -1 : 1,

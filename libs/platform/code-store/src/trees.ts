@@ -1,8 +1,9 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { nameFilterHash } from '#contracts';
-import { mapPaced } from '#platform/pacing';
+import { nameFilterHash, readListingLine, readUnreadLine } from '#contracts';
+import { LogWatcher } from '#platform/event-log';
+import { forEachPaced, mapPaced } from '#platform/pacing';
 import { keyName, NAMES, type ObjectKey, Objects, type Shelf, TEXT, TREE } from './objects.js';
 import { type Bucket, bucketText, readBucketText, Tree } from './tree.js';
 
@@ -18,7 +19,16 @@ export class Trees {
   });
   private readonly roots = new LRUCache<string, string[]>({ max: 2_000 });
 
-  constructor(private readonly objects: Objects) {}
+  constructor(
+    private readonly objects: Objects,
+    watcher: LogWatcher,
+  ) {
+    // A database that went back in time has lost trees, and what is cached counts as stored.
+    watcher.onRewind(() => {
+      this.buckets.clear();
+      this.roots.clear();
+    });
+  }
 
   /** Writes the parts that the stored tree it was made from does not have. */
   async save(shelf: Shelf, tree: Tree, madeFrom: Tree | undefined): Promise<void> {
@@ -62,20 +72,35 @@ export class Trees {
 
   /** The texts and name filters that any tree of the project, however old, lists for a path. */
   async versionsOf(shelf: Shelf, path: string): Promise<ObjectKey[]> {
-    const versions = new Map<string, ObjectKey>();
+    const listed = await this.listedWhere(shelf, (line) => line.endsWith(` ${path}`));
+    return listed.filter((version) => version.path === path).map(({ hash, form }) => ({ hash, form }));
+  }
+
+  /** The paths for which any tree of the project lists one of some texts or name filters, in order. */
+  async pathsOf(shelf: Shelf, hashes: string[]): Promise<string[]> {
+    const wanted = new Set(hashes);
+    const listed = await this.listedWhere(shelf, (line) =>
+      line.split(' ', 2).some((word) => wanted.has(word)),
+    );
+    return [...new Set(listed.map(({ path }) => path))].sort();
+  }
+
+  private async listedWhere(
+    shelf: Shelf,
+    isWanted: (line: string) => boolean,
+  ): Promise<(ObjectKey & { path: string })[]> {
+    const lines = new Set<string>();
     for await (const parts of this.objects.all(shelf, TREE))
-      await mapPaced(parts, (bytes) => {
-        const lines = inflateRawSync(bytes).toString().split('\n');
-        const { files, unread } = readBucketText(
-          lines.filter((line) => line.endsWith(` ${path}`)).join('\n'),
-        );
-        const text = files.get(path)?.hash;
-        const left = unread.get(path);
-        const filter = left && nameFilterHash(left);
-        if (text) versions.set(text, { hash: text, form: TEXT });
-        if (filter) versions.set(filter, { hash: filter, form: NAMES });
+      await forEachPaced(parts, (bytes) => {
+        for (const line of inflateRawSync(bytes).toString().split('\n')) if (isWanted(line)) lines.add(line);
       });
-    return [...versions.values()];
+    return [...lines].flatMap((line) => {
+      const file = readListingLine(line);
+      if (file) return [{ path: file.path, hash: file.hash, form: TEXT }];
+      const unread = readUnreadLine(line);
+      const hash = unread && nameFilterHash(unread);
+      return hash ? [{ path: unread.path, hash, form: NAMES }] : [];
+    });
   }
 
   private readBucket(hash: string, text: string | undefined): Bucket | undefined {

@@ -34,7 +34,7 @@ export class ViewUses implements OnModuleInit {
   async note({ workspace, project }: Shelf, view: string): Promise<void> {
     const key = [workspace, project, view].join('\n');
     if (this.noted.has(key)) return;
-    await this.database.query(
+    await this.database.writeIfPossible(
       'INSERT INTO view_uses VALUES ($1, $2, $3, $4) ON CONFLICT (workspace, project, view) DO UPDATE SET used_at = $4',
       [workspace, project, view, new Date()],
     );
