@@ -58,7 +58,3 @@ export async function blanked(original: string): Promise<{ text: string; found?:
 export function blankedWarning(found: string): string {
   return `what seems a secret was blanked: ${found}`;
 }
-
-export function screen(path: string, text: string): SkippedFile | undefined {
-  return secretByName(path) ?? unstorable(path, text);
-}

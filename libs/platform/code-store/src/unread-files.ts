@@ -1,12 +1,16 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { nameFilterHash, type UnreadFile } from '#contracts';
 import { namesThatPass } from '#platform/checkout';
-import { mapPaced } from '#platform/pacing';
+import { languageOf } from '#platform/languages';
+import { forEachPaced } from '#platform/pacing';
 import type { Project } from './catalogue.js';
-import { keyName, NAMES, Objects, type Shelf, slices } from './objects.js';
+import { Catalogues } from './catalogues.js';
+import { keyName, NAMES, type ObjectKey, Objects, type Shelf, slices } from './objects.js';
 import type { Tree } from './tree.js';
 
 const FILTERS_AT_ONCE = 10;
+const CACHED_BYTES = 32 * 1024 * 1024;
 
 /** A file that is not in a view's graph, and may use some names. */
 export interface Suspect {
@@ -20,18 +24,32 @@ export interface Suspect {
 /** Tells which of the files that a view could not read may hold a name. */
 @Injectable()
 export class UnreadFiles {
-  constructor(private readonly objects: Objects) {}
+  /** By hash alone: a hash is only ever taken from a tree of the project that is asked about. */
+  private readonly filters = new LRUCache<string, string>({
+    maxSize: CACHED_BYTES,
+    sizeCalculation: (filter) => filter.length,
+  });
 
-  /** In the order of their paths. A name of several words, such as `my-module`, needs them all. */
+  constructor(
+    private readonly objects: Objects,
+    catalogues: Catalogues,
+  ) {
+    catalogues.onErasure(() => this.filters.clear());
+  }
+
+  /** In the order of their paths, without prose and data. A name of several words, such as `my-module`, needs them all. */
   async mayHold(shelf: Shelf, project: Project, tree: Tree, names: string[]): Promise<Suspect[]> {
-    const unread = tree.unread().filter((file) => file.names !== 'none');
+    const unread = tree
+      .unread()
+      .filter((file) => file.names !== 'none' && !languageOf(file.path).callsNothing);
     const passing = await this.passing(shelf, project, unread, names);
     const suspects = unread.map(({ path, reason, names: hash }): Suspect => {
       const passed = passing.get(hash);
       return { path, reason, names: passed ?? names, isSearched: passed !== undefined };
     });
     for (const { path, hash } of project.erased.size > 0 ? tree.files() : [])
-      if (project.erased.has(hash)) suspects.push({ path, reason: 'erased', names, isSearched: false });
+      if (project.erased.has(hash) && !languageOf(path).callsNothing)
+        suspects.push({ path, reason: 'erased', names, isSearched: false });
     return suspects.filter((suspect) => suspect.names.length > 0).sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
@@ -43,15 +61,32 @@ export class UnreadFiles {
     names: string[],
   ): Promise<Map<string, string[]>> {
     const hashes = new Set(files.flatMap((file) => nameFilterHash(file) ?? []));
-    const keys = [...hashes].filter((hash) => !erased.has(hash)).map((hash) => ({ hash, form: NAMES }));
     const passing = new Map<string, string[]>();
-    for (const some of slices(keys, FILTERS_AT_ONCE)) {
-      const found = await this.objects.get(shelf, some);
-      await mapPaced(some, (key) => {
-        const filter = found.get(keyName(key));
-        if (filter) passing.set(key.hash, namesThatPass(filter.toString(), names));
-      });
-    }
+    for (const some of slices(
+      [...hashes].filter((hash) => !erased.has(hash)),
+      FILTERS_AT_ONCE,
+    ))
+      await forEachPaced(await this.filtersOf(shelf, some), ([hash, filter]) =>
+        passing.set(hash, namesThatPass(filter, names)),
+      );
     return passing;
+  }
+
+  private async filtersOf(shelf: Shelf, hashes: string[]): Promise<Map<string, string>> {
+    const filters = new Map<string, string>();
+    const lacking: ObjectKey[] = [];
+    for (const hash of hashes) {
+      const cached = this.filters.get(hash);
+      if (cached) filters.set(hash, cached);
+      else lacking.push({ hash, form: NAMES });
+    }
+    const found = await this.objects.get(shelf, lacking);
+    for (const key of lacking) {
+      const filter = found.get(keyName(key))?.toString();
+      if (!filter) continue;
+      filters.set(key.hash, filter);
+      this.filters.set(key.hash, filter);
+    }
+    return filters;
   }
 }
