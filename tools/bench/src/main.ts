@@ -13,6 +13,7 @@ import { benchLimits } from './limits.js';
 import { benchLocalise } from './localise.js';
 import { benchRetrieval } from './retrieval.js';
 import { benchSearch } from './search.js';
+import { benchSecrets } from './secrets.js';
 import { benchSoak } from './soak.js';
 import { benchStaleness } from './staleness.js';
 import { benchStalls } from './stalls/bench.js';
@@ -121,6 +122,17 @@ program
   .option('--rounds <count>', 'of the comparison', Number, 3)
   .option('--scale <copies>', 'of the code, in the second part', Number, 10)
   .action(benchIngest);
+
+program
+  .command('secrets')
+  .description('Planted secrets that are blanked, files that are flagged, and speed, beside secretlint.')
+  .requiredOption('--source <folder>', 'real code', (folder) => resolve(folder))
+  .option(
+    '--secretlint <folder>',
+    'outside this repository, with its core and recommended preset installed',
+    (folder) => resolve(folder),
+  )
+  .action(benchSecrets);
 
 program
   .command('capacity')

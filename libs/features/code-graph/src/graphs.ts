@@ -53,6 +53,10 @@ export class Graphs {
       graphs: new LRUCache({ max: MOST_VIEWS }),
       inTurn: pLimit(1),
     }));
+    // An erased file keeps its hash, so no graph of it may be used or derived from. A build under way fills the old cache.
+    catalogues.onErasure(({ workspace, project }) => {
+      this.projects.memo(`${workspace}\n${project}`).graphs = new LRUCache({ max: MOST_VIEWS });
+    });
   }
 
   async open(call: CodeCall): Promise<OpenView> {

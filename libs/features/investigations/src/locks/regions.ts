@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { type Baseline, type Head, viewStream } from '#contracts';
 import { Graphs, type OpenView } from '#features/code-graph';
 import type { Lock } from '#platform/claims';
-import { type Project, type Shelf, Trees } from '#platform/code-store';
+import { Catalogues, type Project, type Shelf, Trees } from '#platform/code-store';
 import { LogReader } from '#platform/event-log';
 import { pace } from '#platform/pacing';
 import { Area } from '../area.js';
@@ -23,19 +23,24 @@ export function standpointOf(project: Project, baseline: Baseline, view = baseli
   };
 }
 
+function emptyCache(): LRUCache<string, Region> {
+  return new LRUCache({ maxSize: CACHED_TOPS, sizeCalculation: ({ area }) => area.tops.length + 1 });
+}
+
 /** A lock stores only its roots and a tree. Its region follows from those. */
 @Injectable()
 export class Regions {
-  private readonly cached = new LRUCache<string, Region>({
-    maxSize: CACHED_TOPS,
-    sizeCalculation: ({ area }) => area.tops.length + 1,
-  });
+  private cached = emptyCache();
 
   constructor(
     private readonly graphs: Graphs,
     private readonly trees: Trees,
     private readonly reader: LogReader,
-  ) {}
+    catalogues: Catalogues,
+  ) {
+    // An erasure takes a file's symbols away, and leaves every tree as it is.
+    catalogues.onErasure(() => (this.cached = emptyCache()));
+  }
 
   /** Undefined if the tree has been swept away. */
   async in(
@@ -45,10 +50,12 @@ export class Regions {
     { id, roots, radius }: Lock,
   ): Promise<Region | undefined> {
     const key = `${id} ${tree}`;
-    const cached = this.cached.get(key);
-    if (cached || !(await this.trees.find(shelf, tree))) return cached;
+    // Taken now, so that a region which is under way during an erasure is dropped too.
+    const { cached } = this;
+    const known = cached.get(key);
+    if (known || !(await this.trees.find(shelf, tree))) return known;
     const region = await regionOf(await this.graphs.of(shelf, project, tree), roots, radius);
-    this.cached.set(key, region);
+    cached.set(key, region);
     return region;
   }
 
