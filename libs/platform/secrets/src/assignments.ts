@@ -80,7 +80,7 @@ function closesString(before: string, quote: string, value: string): boolean {
 
 function bareValue(run: string, isSetting: boolean): string {
   // The next field of a query or a connection string, and within a line also the code that follows.
-  const end = run.search(isSetting ? /[;&][\w ]{1,30}=/ : /[,;)}\]]|<\/|&\w{1,30}=|&amp/);
+  const end = run.search(isSetting ? /[;&,][\w ]{2,30}=/ : /[,;)}\]]|<\/|&\w{1,30}=|&amp/);
   return (end < 0 ? run : run.slice(0, end)).replace(/[.,;:)\]}&]{1,8}$/, '');
 }
 

@@ -70,8 +70,8 @@ export const IN_CONTEXT: Rule[] = [
   following(
     'an AWS access key id',
     /A[KS]IA/g,
-    /(?<![A-Z0-9+/])(A[KS]IA[A-Z0-9]{16})(?![A-Za-z0-9])/y,
-    (id) => new Set(id.slice(4)).size > 3,
+    /(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%20|%3D))(A[KS]IA[A-Z0-9]{16})(?![A-Za-z0-9])/y,
+    (id) => !id.includes('XXXXXXXX'),
   ),
   following(
     'a JSON web token',

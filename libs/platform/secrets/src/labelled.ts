@@ -44,9 +44,13 @@ function isCode(assignment: Assignment): boolean {
   const names = reference.match(/[\w$]+/g) ?? [];
   if (names.length > 1) return !names.some((name) => isOpaque(name) && !isWordy(name));
   if (isEnvironmentVariable(assignment)) return false;
-  // As `password2` is, and `user1Token`.
-  const isNumbered = /^\D*\d?\D*$/.test(reference) && /pass|pw|secret|token|key|hash/i.test(reference);
-  return names.length === 1 && (reference.length < value.length || (isNumbered && isWordy(reference)));
+  return names.length === 1 && (reference.length < value.length || isNumberedName(reference));
+}
+
+/** As `password2` is, and `mergeConfig2`. */
+function isNumberedName(name: string): boolean {
+  const isOfCode = /[a-z][A-Z]/.test(name) || /pass|pw|secret|token|key|hash/i.test(name);
+  return isOfCode && /^\D*\d?\D*$/.test(name) && isWordy(name);
 }
 
 /** Letters alone are a password only where nothing suggests a label, a route, a key of a message or a state. */

@@ -1,5 +1,5 @@
 import { endOfRun, lineBefore, matchAt, type Rule, type Secret } from './rule.js';
-import { isPlaceholder, isWordy } from './values.js';
+import { isWordy } from './values.js';
 
 const kind = 'a private key';
 /** A key of 16,384 bits, with room for a program's quotes and indentation around each line. */
@@ -7,6 +7,7 @@ const LONGEST_KEY = 32_768;
 /** What may stand between the header and the body, or two of its lines: `Proc-Type`, a comment, or code. */
 const LONGEST_GAP = 300;
 const SHORTEST_LINE = 16;
+const FULL_LINE = 60;
 
 const HEADER = /BEGIN [A-Z0-9 ]{0,20}$/;
 const NEXT_MARKER = /PRIVATE KEY|Private-(?:Lines|MAC)/;
@@ -20,7 +21,8 @@ const LINE_END = /\\+[nr]|[\r\n"'`]|[ ]?-----/y;
 function isFirstLine(run: string, following: string): boolean {
   const isCutShort = run.length < 40 && /^(?:\.\.\.|…)/.test(following);
   if (run.length < SHORTEST_LINE || isCutShort) return false;
-  return KEY_START.test(run) || (run.length >= 32 && !isWordy(run) && !isPlaceholder(run));
+  if (KEY_START.test(run)) return true;
+  return !/x{8}/i.test(run) && (run.length >= FULL_LINE || (run.length >= 32 && !isWordy(run)));
 }
 
 /** The lines of base64 after a header, however a program or a JSON file quotes and joins them. */
@@ -47,7 +49,7 @@ function bodyAfter(text: string, from: number): Secret[] {
 
 /** The last line may be as short as a name in the code around it, so it must end a line before the footer. */
 function isLaterLine(run: string, endsLine: boolean): boolean {
-  if (run.length >= SHORTEST_LINE && !isWordy(run)) return true;
+  if (run.length >= FULL_LINE || (run.length >= SHORTEST_LINE && !isWordy(run))) return true;
   return (
     endsLine && run.length >= 4 && /[A-Za-z0-9]/.test(run) && (run.length % 4 === 0 || run.includes('='))
   );

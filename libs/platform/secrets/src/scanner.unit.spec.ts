@@ -187,6 +187,8 @@ describe('the scanner lets through', () => {
       code: [
         'connect(password=password2)',
         'password = b64decode(stored)',
+        'withCredentials: defaultToConfig2,',
+        'hf_downloadModelWeightsFromTheHubCache()',
         'const token = s1.data!.session.token;',
         'showPassword:!1,next:f2()',
         'onclick:()=>o.showPassword=!o.showPassword',

@@ -79,6 +79,11 @@ const SHAPES: Shape[] = [
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-Fa-f]{2})/y;
 const JUDGED_LENGTH = 256;
 
+/** As in `hf_downloadModelWeightsFromTheHubCache`. */
+function isName(body: string): boolean {
+  return isWordy(body) && !/\d/.test(body) && new Set(body).size > 8;
+}
+
 export const TOKENS: Rule = {
   anchor: new RegExp(SHAPES.map(({ prefix }) => prefix).join('|'), 'g'),
   read(text, at) {
@@ -88,7 +93,7 @@ export const TOKENS: Rule = {
       if (begun === undefined) continue;
       const after = at + begun.length;
       const body = first + (matchAt(rest, text.slice(after, after + JUDGED_LENGTH), 0)?.[0] ?? '');
-      if (isPlaceholder(body) || isWordy(body)) return [];
+      if (isPlaceholder(begun + body) || isName(body)) return [];
       const end = endOfRun(rest, text, after);
       // A full stop ends the sentence.
       return [{ kind, start: at, end: text[end - 1] === '.' ? end - 1 : end }];

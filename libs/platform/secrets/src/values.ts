@@ -4,7 +4,7 @@
 const SLOT =
   /^<.*>$|^\[.*\]$|^\(.*\)$|^<[a-z_-]+$|^\$[A-Za-z_]+\d?$|^\$[A-Z_][A-Z\d_]*$|^\$env:|^%\w+%$|^__\w+__$|^@\w+@$|^\$[{(]|^\{[{%"]|^<[%?]|[$#]?\{[\w.!:()[\]'" -]*\}|\$\{\w|\$\([a-z]+[ )]|^%[sdvq]$|^%\(\w+\)s$/;
 const SAMPLE =
-  /^(?:your|my|some|the|dummy|fake|sample|insert|replace)[-_ ]|\.\.\.|…|\*\*\*|•••|x{5}|^x{4}|example|placeholder|redacted|change[-_]?(?:me|this|it)|[-_]here$/i;
+  /^(?:your|dummy|fake|sample|insert)[-_ ]|^(?:my|some|the)[-_ ]\D*$|replace[-_ ]?(?:me|with|this)|your[-_]?(?:secret|password|token|key)|goes[-_]?here|\.\.\.|…|\*\*\*|•••|x{5}|^x{4}|example|placeholder|redacted|change[-_]?(?:me|this|it)|[-_]here$/i;
 const STAND_IN =
   /^(?:p(?:a|@|%40)ss(?:word|wd)?|pwd?|secret|token|postgres|mysql|user(?:name)?|root|admin|guest|tiger|foobar|mypassword|test|none|null|undefined|true|false|string|!vault)$/i;
 /** An environment variable, a path, an address, a ticket, a colour, a checksum or an account on a blockchain. */
