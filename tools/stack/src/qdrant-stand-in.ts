@@ -40,6 +40,15 @@ interface Collection {
   indexes: Record<string, unknown>;
 }
 
+export interface QdrantStandIn extends HttpStub<Body> {
+  /** By name. */
+  collections: Map<string, Collection>;
+  /** Copies all that it holds, and returns how to go back to that. */
+  snapshot(): () => void;
+  /** Set `isDown` to have every request refused. */
+  state: { isDown: boolean };
+}
+
 interface StandInOptions {
   writeStatus?: string;
   apiKey?: string;
@@ -76,11 +85,15 @@ function nearest(points: Point[], { query, filter, limit, with_payload = [] }: B
  * Not Qdrant: a stand-in for the few REST routes that the adapter uses, to check its requests where no server
  * can be had. Like Qdrant, it wants UUIDs and the right width, and completes a write only when asked to wait.
  */
-export function startQdrantStandIn({ writeStatus = 'completed', apiKey, tls }: StandInOptions = {}): Promise<
-  HttpStub<Body>
-> {
+export async function startQdrantStandIn({
+  writeStatus = 'completed',
+  apiKey,
+  tls,
+}: StandInOptions = {}): Promise<QdrantStandIn> {
   const collections = new Map<string, Collection>();
+  const state = { isDown: false };
   const answer = ({ method, url, headers, body }: StubRequest<Body>): StubAnswer => {
+    if (state.isDown) return { status: 503 };
     if (apiKey && headers['api-key'] !== apiKey)
       return { status: 401, headers: { 'content-type': 'text/plain' }, body: 'Invalid API key or JWT' };
     const { pathname, searchParams } = new URL(url, 'http://stand-in');
@@ -90,8 +103,10 @@ export function startQdrantStandIn({ writeStatus = 'completed', apiKey, tls }: S
     const ok = (result: unknown): StubAnswer => ({ body: { status: 'ok', result } });
     const written = () => ok({ status: searchParams.get('wait') === 'true' ? writeStatus : 'acknowledged' });
 
+    if (!name) return ok({ collections: [...collections.keys()].map((each) => ({ name: each })) });
     if (route === 'GET exists') return ok({ exists: Boolean(collection) });
     if (route === 'DELETE') return ok(collections.delete(name));
+    if (route === 'PUT' && collection) return { status: 409 };
     if (route === 'PUT')
       return ok(Boolean(collections.set(name, { ...body.vectors, points: new Map(), indexes: {} })));
     if (!collection) return { status: 404 };
@@ -122,5 +137,12 @@ export function startQdrantStandIn({ writeStatus = 'completed', apiKey, tls }: S
         return { status: 404 };
     }
   };
-  return startHttpStub(answer, tls);
+  const snapshot = (): (() => void) => {
+    const copy = structuredClone(collections);
+    return () => {
+      collections.clear();
+      for (const [name, collection] of structuredClone(copy)) collections.set(name, collection);
+    };
+  };
+  return { ...(await startHttpStub(answer, tls)), collections, snapshot, state };
 }

@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { type graphStatus, messageOf, type ResultOf } from '#contracts';
+import { type graphStatus, type Head, messageOf, type ResultOf } from '#contracts';
 import { slices } from '#platform/code-store';
 import { CONFIG, type Config } from '#platform/config';
-import { LogWatcher } from '#platform/event-log';
+import { LogReader, LogWatcher, Projector } from '#platform/event-log';
 import { logger } from '#platform/telemetry';
 import { type SemanticIndex, SemanticIndexes } from '#platform/vectors';
 import type { Graph } from './graph/graph.js';
 import type { GraphFile } from './graph/graph-file.js';
 import type { OpenView } from './graphs.js';
+import { passageErasures } from './passage-erasures.projection.js';
 import { PassageTable } from './passage-table.js';
 import { passageOf, passagesOf } from './ranking/passages.js';
 import type { Scored } from './ranking/rank.js';
@@ -28,7 +29,7 @@ const MOST_COUNTED = 1_000_000;
 @Injectable()
 export class Meanings implements OnModuleInit, OnModuleDestroy {
   private index!: SemanticIndex;
-  private readonly offeredAt = new WeakMap<Graph | GraphFile, number>();
+  private offeredAt = new WeakMap<Graph | GraphFile, number>();
   private readonly retiredAt = new Map<string, number>();
   private readonly inTurn = pLimit(1);
   private readonly waiting = new Set<OpenView>();
@@ -39,6 +40,8 @@ export class Meanings implements OnModuleInit, OnModuleDestroy {
     private readonly indexes: SemanticIndexes,
     private readonly table: PassageTable,
     private readonly watcher: LogWatcher,
+    private readonly reader: LogReader,
+    private readonly projector: Projector,
   ) {}
 
   async onModuleInit(): Promise<void> {
@@ -48,7 +51,12 @@ export class Meanings implements OnModuleInit, OnModuleDestroy {
       workspaces: () => this.watcher.workspaces(),
       countSince: (workspace, position) => this.table.countSince(workspace, position, null, MOST_COUNTED),
       changedSince: (workspace, position, limit) => this.table.changedSince(workspace, position, limit),
+      onNewServer: () => {
+        this.offeredAt = new WeakMap();
+      },
+      finishErasures: () => this.deleteErased(),
     });
+    this.projector.keepCurrent(passageErasures, () => undefined);
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -107,6 +115,19 @@ export class Meanings implements OnModuleInit, OnModuleDestroy {
     };
   }
 
+  /** Resolves when the files that were erased up to a head have lost their passages and vectors. */
+  async erase(workspace: string, head: Head): Promise<void> {
+    await this.projector.reach(passageErasures, workspace, head);
+    await this.deleteErased(workspace);
+  }
+
+  private async deleteErased(workspace?: string): Promise<void> {
+    for (const erased of await this.table.erased(workspace)) {
+      await this.index.erase(erased.workspace, erased.ids, erased.position);
+      await this.table.delete(erased);
+    }
+  }
+
   private filesWaiting(workspace: string, projects: string[]): number {
     return [...this.waiting]
       .filter(({ shelf }) => shelf.workspace === workspace && projects.includes(shelf.project))
@@ -114,9 +135,14 @@ export class Meanings implements OnModuleInit, OnModuleDestroy {
   }
 
   private async keep({ shelf, graph }: OpenView): Promise<void> {
+    // Or an erasure that has yet to be applied would take the passages of a later version with it.
+    const head = await this.reader.head(shelf.workspace);
+    if (head) await this.projector.reach(passageErasures, shelf.workspace, head);
     for (const files of slices(this.filesDue(graph), FILES_AT_ONCE)) {
       if (this.stopped) return;
-      const passages = files.flatMap((file) => passagesOf(shelf.project, file));
+      const passages = files.flatMap((file) =>
+        passagesOf(shelf.project, file).map((passage) => ({ ...passage, content: file.hash })),
+      );
       if (passages.length > 0) await this.table.keep(shelf, passages);
       for (const file of files) this.offeredAt.set(file, Date.now());
     }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, graphStatus, graphSummary, messageOf, type ResultOf } from '#contracts';
+import { type Call, graphStatus, graphSummary, messageOf, passagesErase, type ResultOf } from '#contracts';
 import { Reasonings } from '#features/reasoning';
 import { Handles } from '#platform/bus';
 import { Catalogues } from '#platform/code-store';
@@ -23,6 +23,12 @@ export class UpkeepHandlers {
     const open = await this.graphs.open(call);
     this.meanings.offer(open);
     return open.graph.size;
+  }
+
+  @Handles(passagesErase)
+  async erase({ caller, head }: Call<typeof passagesErase>): Promise<ResultOf<typeof passagesErase>> {
+    await this.meanings.erase(caller.workspace, head);
+    return {};
   }
 
   @Handles(graphStatus)

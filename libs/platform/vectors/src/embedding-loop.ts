@@ -1,12 +1,12 @@
 import { messageOf } from '#contracts';
 import type { Mask } from '#platform/masking';
-import type { EmbeddingModel } from '#platform/models';
+import { type EmbeddingModel, ModelFailure } from '#platform/models';
 import { gauge, logger } from '#platform/telemetry';
 import type { Corpus, CorpusDocument } from './corpus.js';
 import { Embedder } from './embedder.js';
-import type { Ledger, Progress } from './ledger.js';
+import type { Checkpoint, Progress } from './ledger.js';
 import type { Shelves } from './shelves.js';
-import type { VectorStore } from './vector-store.js';
+import type { VectorKeeper } from './vector-keeper.js';
 
 const DOCUMENTS_PER_BATCH = 32;
 /** A batch ends with the document that reaches this many sections. */
@@ -18,8 +18,8 @@ const REVIEW_MS = 60_000;
 
 export interface SemanticParts {
   model: EmbeddingModel;
-  store: VectorStore;
-  ledger: Ledger;
+  /** Of the store that new vectors go to. */
+  keeper: VectorKeeper;
   shelves: Shelves;
   /** What a workspace's texts pass through on their way to the model. */
   maskFor(workspace: string): Promise<Mask>;
@@ -85,9 +85,15 @@ export class EmbeddingLoop {
     this.wake?.();
   }
 
+  /** Something may have changed behind its back. One that is failing reviews at each try anyway. */
+  reviewSoon(): void {
+    this.reviewAt = 0;
+    if (!this.error) this.wake?.();
+  }
+
   async progress(workspace: string): Promise<Progress> {
     const { position = 0, refused = 0 } =
-      (this.embedder && (await this.parts.ledger.checkpoint(this.embedder.space, workspace))) ?? {};
+      (this.embedder && (await this.parts.keeper.ledger.checkpoint(this.embedder.space, workspace))) ?? {};
     return { position, refused };
   }
 
@@ -97,22 +103,26 @@ export class EmbeddingLoop {
         const embedder = Date.now() < this.reviewAt && this.embedder ? this.embedder : await this.review();
         const worked = await this.takeTurns(embedder);
         retryMs = RETRY_MS.first;
-        if (!worked && !this.error) await this.rest(this.due.size > 0 ? LEASE_RETRY_MS : REVIEW_MS);
+        if (!worked && this.reviewAt > 0) await this.rest(this.due.size > 0 ? LEASE_RETRY_MS : REVIEW_MS);
       } catch (failure) {
         this.fail(failure);
-        await this.rest(retryMs);
+        const askedMs = failure instanceof ModelFailure ? failure.about.waitMs : undefined;
+        await this.rest(Math.max(retryMs, askedMs ?? 0));
         retryMs = Math.min(2 * retryMs, RETRY_MS.most);
       }
     }
   }
 
   private async review(): Promise<Embedder> {
-    const { model, ledger } = this.parts;
+    const { model } = this.parts;
+    const { ledger } = this.parts.keeper;
     const embedder = await Embedder.connect(model, ledger);
     if (this.error || embedder.space.id !== this.embedder?.space.id) {
       logger.info({ model: model.name, dimension: embedder.space.dimension }, 'embeddings are ready');
     }
-    [this.embedder, this.error, this.reviewAt] = [embedder, undefined, Date.now() + REVIEW_MS];
+    this.embedder = embedder;
+    this.error = undefined;
+    this.reviewAt = Date.now() + REVIEW_MS;
     for (const workspace of this.corpus.workspaces()) this.due.add(workspace);
     await ledger.dropAbandonedSpaces();
     return embedder;
@@ -126,38 +136,36 @@ export class EmbeddingLoop {
       // Removed first, so that a change during the batch puts it back.
       this.due.delete(workspace);
       this.behind.add(workspace);
-      const position = await this.parts.ledger.lease(embedder.space, workspace);
-      const more = position === undefined || (await this.embedBatch(embedder, workspace, position));
+      const leased = await this.parts.keeper.ledger.lease(embedder.space, workspace);
+      const more = !leased || (await this.embedBatch(embedder, workspace, leased));
       if (more) this.due.add(workspace);
       this.behind.delete(workspace);
-      worked ||= position !== undefined;
+      worked ||= leased !== undefined;
     }
     return worked;
   }
 
   /** False when there was nothing to embed. The checkpoint moves only after the store has the vectors. */
-  private async embedBatch(embedder: Embedder, workspace: string, from: number): Promise<boolean> {
-    const { store, ledger } = this.parts;
-    let done: Progress = { position: from, refused: 0 };
+  private async embedBatch(embedder: Embedder, workspace: string, leased: Checkpoint): Promise<boolean> {
+    const { keeper } = this.parts;
     try {
-      const changed = takeBatch(await this.corpus.changedSince(workspace, from, DOCUMENTS_PER_BATCH));
-      const last = changed.at(-1);
-      if (!last) return false;
+      const changed = takeBatch(
+        await this.corpus.changedSince(workspace, leased.position, DOCUMENTS_PER_BATCH),
+      );
+      if (changed.length === 0) return false;
       const vectors = await embedder.passages(
         changed.flatMap(({ sections }) => sections).map(await this.parts.maskFor(workspace)),
       );
-      const refused = vectors.filter((vector) => vector === null).length;
       const documents = changed.map(({ id, position, labels, sections }) => ({
         id,
         version: position,
         labels,
         vectors: vectors.splice(0, sections.length),
       }));
-      await store.put(embedder.space, workspace, documents);
-      done = { position: last.position, refused };
+      await keeper.put(embedder.space, workspace, leased, documents);
       return true;
     } finally {
-      await ledger.release(embedder.space, workspace, from, done);
+      await keeper.ledger.release(embedder.space, workspace);
     }
   }
 
@@ -165,7 +173,8 @@ export class EmbeddingLoop {
     const error = messageOf(failure);
     if (error !== this.error && !this.stopped)
       logger.warn({ reason: error }, 'embeddings are down; search goes on by keyword');
-    [this.error, this.reviewAt] = [error, 0];
+    this.error = error;
+    this.reviewAt = 0;
   }
 
   private rest(ms: number): Promise<void> {

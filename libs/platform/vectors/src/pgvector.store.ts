@@ -57,7 +57,8 @@ function floatsOf(bytes: Buffer): Float32Array {
 export class PgvectorStore implements VectorStore {
   readonly name = 'pgvector';
 
-  private constructor(private readonly database: Database) {}
+  /** For the spaces that exist. Only `open` sets up the extension and the tables that a new one needs. */
+  constructor(private readonly database: Database) {}
 
   static async open(database: Database): Promise<PgvectorStore> {
     await database.migrate(PGVECTOR_MIGRATIONS).catch((error: unknown) => {
@@ -144,7 +145,21 @@ export class PgvectorStore implements VectorStore {
     return { documents, hasMore: rows.length >= CHANGED_ROWS };
   }
 
-  async drop(space: Space): Promise<void> {
+  async remove(space: Space, workspace: string, ids: string[], upTo: number): Promise<void> {
+    await this.database.query(
+      'DELETE FROM vectors WHERE space = $1 AND workspace = $2 AND id = ANY ($3) AND version <= $4',
+      [space.id, workspace, ids, upTo],
+    );
+  }
+
+  async clear(space: Space, workspace: string): Promise<void> {
+    await this.database.query('DELETE FROM vectors WHERE space = $1 AND workspace = $2', [
+      space.id,
+      workspace,
+    ]);
+  }
+
+  async drop(space: Pick<Space, 'id'>): Promise<void> {
     await this.database.query(
       'WITH emptied AS (DELETE FROM vectors WHERE space = $1) DELETE FROM vector_shelves WHERE space = $1',
       [space.id],

@@ -1,6 +1,7 @@
 import { QdrantClient, type Schemas } from '@qdrant/js-client-rest';
 import { v5 as uuidFrom } from 'uuid';
 import {
+  type Marks,
   pointsOf,
   type Space,
   type VectorDocument,
@@ -15,6 +16,12 @@ const POINTS_PER_REQUEST = 128;
 /** Enough that one request usually fills a search, although a document may have several sections. */
 const SECTIONS_PER_HIT = 2;
 
+const IDS_PER_REQUEST = 1_000;
+const COLLECTION_PREFIX = 'fleetmind-';
+/** Marks are the documents of this workspace, which no real one can be called. Each has its workspace's name for an id. */
+const MARKS = '#marks';
+const MARKS_AT_FIRST = 64;
+
 const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
   workspace: { type: 'keyword', is_tenant: true },
   document: 'keyword',
@@ -22,8 +29,13 @@ const PAYLOAD_INDEXES: Record<string, Schemas['PayloadFieldSchema']> = {
   version: 'integer',
 };
 
-function collectionOf(space: Space): string {
-  return `fleetmind-${space.id}`;
+function collectionOf({ id }: Pick<Space, 'id'>): string {
+  return COLLECTION_PREFIX + id;
+}
+
+/** A mark's vector means nothing. */
+function anyVectorIn({ dimension }: Space): number[] {
+  return new Array<number>(dimension).fill(1);
 }
 
 /** Qdrant takes only integers and UUIDs. A derived one makes a repeated write harmless. */
@@ -41,6 +53,11 @@ function inWorkspace(workspace: string): Schemas['Condition'] {
   return { key: 'workspace', match: { value: workspace } };
 }
 
+function marksOf(workspace?: string): Schemas['Filter'] {
+  const named = workspace === undefined ? [] : [{ key: 'document', match: { value: workspace } }];
+  return { must: [inWorkspace(MARKS), ...named] };
+}
+
 /** `acknowledged` and `wait_timeout` both mean that the change may not be searchable yet. */
 function requireCompleted({ status }: Schemas['UpdateResult']): void {
   if (status !== 'completed') throw new Error(`Qdrant answered a write with ${status}`);
@@ -49,6 +66,11 @@ function requireCompleted({ status }: Schemas['UpdateResult']): void {
 /** One collection for each space, shared by all workspaces. */
 export class QdrantStore implements VectorStore {
   readonly name = 'qdrant';
+  readonly marks: Marks = {
+    put: (space, id, version) =>
+      this.put(space, MARKS, [{ id, version, labels: [], vectors: [anyVectorIn(space)] }]),
+    latest: (space, workspace) => this.latestMarks(space, workspace),
+  };
   private readonly client: QdrantClient;
 
   constructor(url: string, apiKey?: string) {
@@ -67,10 +89,7 @@ export class QdrantStore implements VectorStore {
   async prepare(space: Space): Promise<boolean> {
     const collection = collectionOf(space);
     const { exists } = await this.client.collectionExists(collection);
-    if (!exists)
-      await this.client.createCollection(collection, {
-        vectors: { size: space.dimension, distance: 'Cosine' },
-      });
+    if (!exists) await this.create(collection, space.dimension);
     const { payload_schema: indexed, points_count: points } = await this.client.getCollection(collection);
     for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
       if (!indexed[field_name])
@@ -96,8 +115,7 @@ export class QdrantStore implements VectorStore {
         { key: 'version', range: { lt: version } },
       ],
     }));
-    const filter = { must: [inWorkspace(workspace)], should: superseded };
-    requireCompleted(await this.client.delete(collectionOf(space), { wait: true, filter }));
+    await this.deleteWhere(space, { must: [inWorkspace(workspace)], should: superseded });
   }
 
   async search(
@@ -150,7 +168,62 @@ export class QdrantStore implements VectorStore {
     return points.map(({ vector }) => vector as number[]);
   }
 
-  async drop(space: Space): Promise<void> {
+  async remove(space: Space, workspace: string, ids: string[], upTo: number): Promise<void> {
+    for (let i = 0; i < ids.length; i += IDS_PER_REQUEST) {
+      const named = { key: 'document', match: { any: ids.slice(i, i + IDS_PER_REQUEST) } };
+      const early = { key: 'version', range: { lt: upTo + 1 } };
+      await this.deleteWhere(space, { must: [inWorkspace(workspace), named, early] });
+    }
+  }
+
+  clear(space: Space, workspace: string): Promise<void> {
+    return this.deleteWhere(space, { should: [inWorkspace(workspace), marksOf(workspace)] });
+  }
+
+  async spaceIds(): Promise<string[]> {
+    const { collections } = await this.client.getCollections();
+    return collections
+      .filter(({ name }) => name.startsWith(COLLECTION_PREFIX))
+      .map(({ name }) => name.slice(COLLECTION_PREFIX.length));
+  }
+
+  async drop(space: Pick<Space, 'id'>): Promise<void> {
     await this.client.deleteCollection(collectionOf(space));
+  }
+
+  private async create(collection: string, size: number): Promise<void> {
+    try {
+      await this.client.createCollection(collection, { vectors: { size, distance: 'Cosine' } });
+    } catch (error) {
+      // Another replica may have been quicker.
+      const { exists } = await this.client.collectionExists(collection);
+      if (!exists) throw error;
+    }
+  }
+
+  private async deleteWhere(space: Space, filter: Schemas['Filter']): Promise<void> {
+    requireCompleted(await this.client.delete(collectionOf(space), { wait: true, filter }));
+  }
+
+  /** In one request, since a mark that is replaced between two pages would seem to be missing. */
+  private async latestMarks(
+    space: Space,
+    workspace?: string,
+    limit = MARKS_AT_FIRST,
+  ): Promise<Map<string, number>> {
+    const { points } = await this.client.query(collectionOf(space), {
+      query: anyVectorIn(space),
+      filter: marksOf(workspace),
+      params: { exact: true },
+      limit,
+      with_payload: ['document', 'version'],
+    });
+    if (points.length === limit) return this.latestMarks(space, workspace, 8 * limit);
+    const latest = new Map<string, number>();
+    for (const { payload } of points) {
+      const owner = String(payload?.document);
+      latest.set(owner, Math.max(latest.get(owner) ?? 0, Number(payload?.version)));
+    }
+    return latest;
   }
 }

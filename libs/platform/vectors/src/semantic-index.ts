@@ -1,14 +1,21 @@
-import { messageOf } from '#contracts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, MindError } from '#contracts';
 import { deadline } from '#platform/bus';
 import type { Mask } from '#platform/masking';
 import { TextRefused } from '#platform/models';
+import { logger } from '#platform/telemetry';
 import type { Corpus } from './corpus.js';
 import type { Embedder } from './embedder.js';
 import { EmbeddingLoop, type SemanticParts } from './embedding-loop.js';
 import type { Progress } from './ledger.js';
-import type { LabelFilter, VectorHit, VectorQuery } from './vector-store.js';
+import type { Shelf } from './shelves.js';
+import { UpkeepLoop } from './upkeep-loop.js';
+import type { VectorKeeper } from './vector-keeper.js';
+import type { LabelFilter, Space, VectorHit, VectorQuery } from './vector-store.js';
 
 const QUERY_MS = 3_000;
+/** A store that takes longer over its check does not hold up `health`. The check goes on. */
+const STATUS_MS = 1_000;
 const QUERY_LENGTH = 2_000;
 
 export interface SemanticStatus extends Progress {
@@ -30,24 +37,38 @@ function meansOf(lists: VectorHit[][]): VectorHit[] {
   return [...means.values()].sort((a, b) => b.similarity - a.similarity);
 }
 
-/** A corpus by its meaning. No failure of the model or the store reaches a caller. */
+async function openChecked(
+  { keeper, shelves }: SemanticParts,
+  space: Space,
+  workspace: string,
+): Promise<Shelf> {
+  await keeper.check(space, workspace);
+  return shelves.open(space, workspace);
+}
+
+/** A corpus by its meaning. No failure of the model or the store fails a search. */
 export class SemanticIndex {
   private readonly loop?: EmbeddingLoop;
+  private readonly upkeep: UpkeepLoop;
 
-  /** Without parts, embeddings are off. */
+  /** There is a keeper for each store that can be reached. Without parts, embeddings are off. */
   constructor(
     corpus: Corpus,
+    private readonly keepers: VectorKeeper[],
     private readonly parts?: SemanticParts,
   ) {
     this.loop = parts && new EmbeddingLoop(corpus, parts);
+    const embedding = parts && this.loop && { loop: this.loop, shelves: parts.shelves };
+    this.upkeep = new UpkeepLoop(corpus, keepers, embedding);
   }
 
   start(): void {
     this.loop?.start();
+    this.upkeep.start();
   }
 
   async stop(): Promise<void> {
-    await this.loop?.stop();
+    await Promise.all([this.loop?.stop(), this.upkeep.stop()]);
   }
 
   notice(workspace: string): void {
@@ -56,29 +77,48 @@ export class SemanticIndex {
 
   /** Embeds the whole workspace again. The indexes of other corpora notice at their next review. */
   async reset(workspace: string, reach?: 'every corpus'): Promise<void> {
-    await this.parts?.ledger.reset(workspace, reach);
+    await this.parts?.keeper.ledger.reset(workspace, reach);
     this.notice(workspace);
   }
 
   async status(workspace: string): Promise<SemanticStatus> {
     const { parts, loop } = this;
+    await Promise.race([this.checkStore(workspace), sleep(STATUS_MS, undefined, { ref: false })]);
     const { embedder, error } = loop ?? {};
     const { position = 0, refused = 0 } = (await loop?.progress(workspace)) ?? {};
     return {
       model: parts?.model.name ?? null,
       state: !parts ? 'off' : error ? 'down' : embedder ? 'ready' : 'loading',
       dimension: embedder?.space.dimension ?? null,
-      error,
+      error: error ?? this.upkeep.error,
       position,
       refused,
     };
   }
 
-  /** Deletes documents' vectors at once, those of earlier models too. */
+  /** Deletes the vectors that documents had up to a position: in every store, of every model, also while embeddings are off. */
   async erase(workspace: string, ids: string[], position: number): Promise<void> {
-    const documents = [...new Set(ids)].map((id) => ({ id, version: position, labels: [], vectors: [] }));
-    for (const space of (await this.parts?.ledger.spaces()) ?? [])
-      await this.parts?.store.put(space, workspace, documents);
+    if (ids.length === 0) return;
+    try {
+      for (const keeper of this.keepers) await keeper.erase(workspace, ids, position);
+      await this.parts?.shelves.dropOutdated([workspace]);
+    } catch (failure) {
+      this.upkeep.sweepSoon();
+      throw new MindError(
+        'unavailable',
+        `The text is erased, but its vectors are not yet: ${messageOf(failure)}.`,
+        {
+          hint: 'They are deleted when the vector store is back. Erase it again to be sure of that.',
+        },
+      );
+    }
+    const reached = this.keepers.map(({ store }) => store.name);
+    const hasOthers = await this.keepers[0]?.ledger.distrustStoresBut(reached, workspace);
+    if (hasOthers)
+      logger.warn(
+        { workspace },
+        'erased text may have vectors in a Qdrant that was used before; they go when MIND_QDRANT_URL names it again',
+      );
   }
 
   search(workspace: string, text: string, filter: LabelFilter, limit: number): Promise<SemanticAnswer> {
@@ -104,11 +144,24 @@ export class SemanticIndex {
     const { parts } = this;
     const embedder = this.loop?.embedder;
     if (!parts || !embedder) return [];
-    const shelf = await parts.shelves.open(embedder.space, workspace);
+    const shelf = await openChecked(parts, embedder.space, workspace);
     const lists: VectorHit[][] = [];
-    for (const vector of await parts.store.vectorsOf(embedder.space, workspace, document, document.sections))
+    for (const vector of await parts.keeper.store.vectorsOf(
+      embedder.space,
+      workspace,
+      document,
+      document.sections,
+    ))
       lists.push(await shelf.search({ vector, filter, limit }));
     return lists;
+  }
+
+  private async checkStore(workspace: string): Promise<void> {
+    const { parts, loop } = this;
+    if (!parts || !loop?.embedder || loop.error) return;
+    await parts.keeper
+      .check(loop.embedder.space, workspace)
+      .catch((failure: unknown) => loop.suspect(failure));
   }
 
   private async ask(
@@ -124,7 +177,7 @@ export class SemanticIndex {
     const attempt = async (): Promise<SemanticAnswer> => {
       const [vectors, shelf] = await Promise.all([
         embed(embedder, await parts.maskFor(workspace)),
-        parts.shelves.open(embedder.space, workspace),
+        openChecked(parts, embedder.space, workspace),
       ]);
       const lists = await Promise.all(vectors.map((vector) => shelf.search({ ...query, vector })));
       return { hits: meansOf(lists), embeddedUpTo: shelf.embeddedUpTo };

@@ -10,11 +10,13 @@ import { Database } from '#platform/database';
 import { Caches, LogReader, WorkspaceSettings } from '#platform/event-log';
 import { compilePatterns, type Mask, newMask } from '#platform/masking';
 import { chooseEmbeddingModel, type EmbeddingModel } from '#platform/models';
-import { Ledger, LEDGER_MIGRATIONS } from './ledger.js';
+import { Ledger } from './ledger.js';
+import { LEDGER_MIGRATIONS } from './ledger-schema.js';
 import { PgvectorStore } from './pgvector.store.js';
 import type { Corpus } from './corpus.js';
 import { SemanticIndex } from './semantic-index.js';
 import { Shelves } from './shelves.js';
+import { VectorKeeper } from './vector-keeper.js';
 import type { VectorStore } from './vector-store.js';
 
 /** Gives a corpus its semantic index, on the model and the store that the settings name. */
@@ -35,17 +37,22 @@ export class SemanticIndexes implements OnApplicationBootstrap, OnModuleDestroy 
 
   async open(corpus: Corpus): Promise<SemanticIndex> {
     const { model } = this;
-    if (!model) return new SemanticIndex(corpus);
     await this.database.migrate(LEDGER_MIGRATIONS);
-    const store = await this.openStore();
-    const ledger = new Ledger(this.database, store, corpus.name);
-    const index = new SemanticIndex(corpus, {
-      model,
-      store,
-      ledger,
-      shelves: new Shelves(store, ledger, this.caches, corpus.name),
-      maskFor: (workspace) => this.maskFor(workspace),
-    });
+    const keepers = (await this.openStores()).map(
+      (store) =>
+        new VectorKeeper(corpus, store, new Ledger(this.database, store, corpus.name), (workspace) =>
+          index.notice(workspace),
+        ),
+    );
+    const [keeper] = keepers;
+    const parts = model &&
+      keeper && {
+        model,
+        keeper,
+        shelves: new Shelves(keeper.store, keeper.ledger, this.caches, corpus.name),
+        maskFor: (workspace: string) => this.maskFor(workspace),
+      };
+    const index: SemanticIndex = new SemanticIndex(corpus, keepers, parts);
     this.indexes.push(index);
     return index;
   }
@@ -66,11 +73,13 @@ export class SemanticIndexes implements OnApplicationBootstrap, OnModuleDestroy 
     return (text) => newMask(patterns)(text);
   }
 
-  private async openStore(): Promise<VectorStore> {
+  /** The first takes new vectors. The database is always among them, since it may hold some from before. */
+  private async openStores(): Promise<VectorStore[]> {
     const { MIND_QDRANT_URL: url, MIND_QDRANT_API_KEY: apiKey } = this.config;
-    return url
-      ? new (await import('./qdrant.store.js')).QdrantStore(url, apiKey)
-      : PgvectorStore.open(this.database);
+    if (!url)
+      return [this.model ? await PgvectorStore.open(this.database) : new PgvectorStore(this.database)];
+    const { QdrantStore } = await import('./qdrant.store.js');
+    return [new QdrantStore(url, apiKey), new PgvectorStore(this.database)];
   }
 }
 

@@ -89,6 +89,18 @@ describe.each(['Postgres', 'PGlite'])('a mirror of pgvector on %s', (kind) => {
     expect([await afterSweep(1_000_000), await afterSweep(100_000)]).toEqual([true, false]);
   });
 
+  it('forgets an erased vector without being searched', async () => {
+    const { put, search, checkpoint, space, shelves } = replica(2);
+    await put({ id: 'x', vectors: [[1, 0]] });
+    await search([1, 0]);
+    await shelves.dropOutdated(['w']);
+    expect(shelves.slots.peek('w').held.mirror.bytes).toBeGreaterThan(0);
+    await store.remove(space, 'w', ['x'], 1);
+    checkpoint.run = 'after the erasure';
+    await shelves.dropOutdated(['w']);
+    expect([shelves.slots.peek('w').held, await search([1, 0])]).toEqual([undefined, []]);
+  });
+
   it('serves the old vectors during a rebuild, and then the new ones', async () => {
     const { put, search, checkpoint, another } = replica(2);
     await put({ id: 'x', vectors: [[1, 0]] });

@@ -1,14 +1,12 @@
 import { logger } from '#platform/telemetry';
-import type { Checkpoint } from './ledger.js';
 import { VectorMatrix } from './vector-matrix.js';
 import type { Changes } from './vector-store.js';
 
 /** A copy in this replica's memory of one workspace's vectors, for a store that would otherwise read them all for each search. */
 export class VectorMirror {
   private readonly matrix: VectorMatrix;
-  /** It has all that the store got up to this position, in this run of the embedding. */
+  /** It has all that the store got up to this position. */
   private reached = 0;
-  private run?: string;
   private isWhole = false;
   private step?: Promise<boolean>;
   private loading?: Promise<void>;
@@ -25,19 +23,19 @@ export class VectorMirror {
   }
 
   /** Undefined if it is more than one batch behind. It then catches up in the background, and the store must answer. */
-  async at(checkpoint: Checkpoint): Promise<VectorMatrix | undefined> {
-    while (!this.loading && !this.has(checkpoint))
-      if (await this.advance(checkpoint)) this.loading ??= this.load(checkpoint);
+  async at(position: number): Promise<VectorMatrix | undefined> {
+    while (!this.loading && !this.has(position))
+      if (await this.advance(position)) this.loading ??= this.load(position);
     return this.loading ? undefined : this.matrix;
   }
 
-  private has({ run, position }: Checkpoint): boolean {
-    return this.isWhole && run === this.run && position <= this.reached;
+  private has(position: number): boolean {
+    return this.isWhole && position <= this.reached;
   }
 
-  private async load(checkpoint: Checkpoint): Promise<void> {
+  private async load(position: number): Promise<void> {
     try {
-      while (await this.advance(checkpoint));
+      while (await this.advance(position));
     } catch (err) {
       logger.warn({ err }, 'vectors could not be loaded; the next search tries again');
     } finally {
@@ -46,13 +44,12 @@ export class VectorMirror {
   }
 
   /** True if there is more. */
-  private advance(checkpoint: Checkpoint): Promise<boolean> {
-    return (this.step ??= this.takeBatch(checkpoint).finally(() => (this.step = undefined)));
+  private advance(position: number): Promise<boolean> {
+    return (this.step ??= this.takeBatch(position).finally(() => (this.step = undefined)));
   }
 
-  private async takeBatch({ run, position }: Checkpoint): Promise<boolean> {
+  private async takeBatch(position: number): Promise<boolean> {
     // A rebuild writes every vector again, and until then the old ones serve. So a load goes past the checkpoint.
-    if (run !== this.run) [this.run, this.reached, this.isWhole] = [run, 0, false];
     const upTo = this.isWhole ? position : Number.MAX_SAFE_INTEGER;
     const { documents, hasMore } = await this.changes(this.reached, upTo);
     for (const document of documents) this.matrix.put(document);

@@ -117,6 +117,15 @@ describe.each([
     expect(await ids('w')).toEqual(['y']);
   });
 
+  it('removes documents up to a version, and clears a workspace, without touching another', async () => {
+    const documents = ['x', 'y', 'z'].map((id, i) => document(id, [[1, i, 0]], { version: i + 1 }));
+    for (const workspace of ['red', 'blue']) await store.put(space, workspace, documents);
+    await store.remove(space, 'red', ['y', 'z'], 2);
+    expect(await ids('red')).toEqual(['x', 'z']);
+    await store.clear(space, 'red');
+    expect([await ids('red'), await ids('blue')]).toEqual([[], ['x', 'y', 'z']]);
+  });
+
   it('keeps spaces of different widths apart, and says when one must be filled again', async () => {
     const wide = { id: randomUUID(), dimension: 4 };
     await store.prepare(wide);
@@ -127,6 +136,22 @@ describe.each([
     expect([await ids('w'), await store.prepare(wide)]).toEqual([['x'], true]);
     await store.drop(wide);
   });
+});
+
+it("keeps each workspace's highest mark in Qdrant, where no search finds it, until the workspace is cleared", async () => {
+  const { store, close } = MIND_QDRANT_URL
+    ? { store: new QdrantStore(MIND_QDRANT_URL, MIND_QDRANT_API_KEY), close() {} }
+    : await qdrantOnStandIn();
+  const space = { id: randomUUID(), dimension: 3 };
+  onTestFinished(() => store.drop(space).finally(close));
+  await Promise.all([store.prepare(space), store.prepare(space)]);
+  await Promise.all(range(70).map((n) => store.marks.put(space, `w${n}`, 2)));
+  for (const late of [5, 4]) await store.marks.put(space, 'w0', late);
+  expect(await store.marks.latest(space, 'w0')).toEqual(new Map([['w0', 5]]));
+  expect(await store.search(space, 'w0', { vector: [1, 1, 1], filter: [], limit: 10 })).toEqual([]);
+  await store.clear(space, 'w0');
+  expect(await store.marks.latest(space)).toEqual(new Map(range(69).map((n) => [`w${n + 1}`, 2])));
+  expect(await store.spaceIds()).toContain(space.id);
 });
 
 it('does not take a Qdrant write as done until it is completed', async () => {

@@ -42,8 +42,18 @@ export interface Changes {
   hasMore: boolean;
 }
 
+/** What lets a store outside the database be compared with it. See `StoreGuard`. */
+export interface Marks {
+  /** A writer that is late never lowers a workspace's mark. */
+  put(space: Space, workspace: string, mark: number): Promise<void>;
+  /** The highest mark of one workspace, or of each. */
+  latest(space: Space, workspace?: string): Promise<Map<string, number>>;
+}
+
 export interface VectorStore {
   readonly name: string;
+  /** A store inside the database has none: it goes back in time together with the ledger. */
+  readonly marks?: Marks;
   /** Makes a space ready for use. True if the store has no trace of it, so that all must be embedded. */
   prepare(space: Space): Promise<boolean>;
   /** Stores documents, and removes their earlier versions. They are searchable when it resolves. */
@@ -59,7 +69,13 @@ export interface VectorStore {
   ): Promise<number[][]>;
   /** A batch of what was put, by version. A store that has no index offers this, and is searched through a mirror. */
   changes?(space: Space, workspace: string, after: number, upTo: number): Promise<Changes>;
-  drop(space: Space): Promise<void>;
+  /** Deletes documents' versions up to one, and leaves no trace of their ids. */
+  remove(space: Space, workspace: string, ids: string[], upTo: number): Promise<void>;
+  /** Deletes a workspace's vectors and marks. */
+  clear(space: Space, workspace: string): Promise<void>;
+  /** A store outside the database offers this, since it may hold spaces that the database has lost. */
+  spaceIds?(): Promise<string[]>;
+  drop(space: Pick<Space, 'id'>): Promise<void>;
 }
 
 export interface Point extends Omit<VectorDocument, 'vectors'> {
