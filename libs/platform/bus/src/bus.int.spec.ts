@@ -145,6 +145,35 @@ it("reconnects after NATS has been away for more than the client library's ten a
   await expect.poll(() => bus.request('test.echo', {}, 1_000)).toBe('back');
 });
 
+it('keeps to the max_payload that NATS announces, and sends a larger reply in pieces', async () => {
+  const nats = await startNats({ settings: 'max_payload: 64KB' });
+  onTestFinished(nats.stop);
+  const text = (length) =>
+    range(length)
+      .map((i) => `é"${i}`)
+      .join('');
+  const bus = await join(natsTransport([nats.url]), (joining) =>
+    joining.serve('test.text', 'group', async ({ length, refuse }) => {
+      if (refuse) throw new MindError('conflict', text(length));
+      return text(length);
+    }),
+  );
+  expect(await bus.request('test.text', { length: 100_000 }, PATIENT)).toBe(text(100_000));
+  await expect(bus.request('test.text', { length: 20_000, refuse: true }, PATIENT)).rejects.toThrow(
+    text(20_000),
+  );
+  await expect(bus.request('test.text', { filler: text(20_000) }, PATIENT)).rejects.toThrow(
+    'limit of 61440 bytes',
+  );
+});
+
+it('does not start on a NATS whose max_payload no call fits in', async () => {
+  const nats = await startNats({ settings: 'max_payload: 4KB' });
+  const bus = new Bus(natsTransport([nats.url]));
+  onTestFinished(() => bus.close().finally(nats.stop));
+  await expect(bus.start()).rejects.toThrow('max_payload is 4096 bytes');
+});
+
 it('signs in to NATS with the credentials in its URL', async () => {
   const nats = await startNats({ settings: 'authorization { user: fleet, password: "p@ss" }' });
   onTestFinished(nats.stop);

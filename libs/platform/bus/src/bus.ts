@@ -1,19 +1,24 @@
 import { promisify } from 'node:util';
 import { EmptyResponseException } from '@nestjs/microservices/errors/empty-response.exception.js';
-import { filter, firstValueFrom, Observable, tap, timeout } from 'rxjs';
+import { filter, firstValueFrom, map, Observable, tap, timeout } from 'rxjs';
 import { type Failure, messageOf, MindError } from '#contracts';
 import { refuseInsideTransaction } from '#platform/database';
 import { logger } from '#platform/telemetry';
+import { newJoiner, type Piece, piecesOf } from './pieces.js';
 import { LARGEST_MESSAGE_BYTES, type Transport } from './transport.js';
 
-/** What a payload may take, after room for the transport's own wrapping. */
-export const LARGEST_PAYLOAD_BYTES = LARGEST_MESSAGE_BYTES - 4_096;
+/** Room for the transport's own wrapping of a payload. */
+const WRAPPING_BYTES = 4_096;
+const LARGEST_ANSWER_BYTES = LARGEST_MESSAGE_BYTES - WRAPPING_BYTES;
+/** A call must fit without its arguments, which can travel apart. */
+const SMALLEST_MAX_PAYLOAD = 16 * 1024;
 
 /** How often a replica tells the caller that it is still at work on a request. */
 export const BEAT_MS = 2_000;
 const BEAT = 'working';
 
 type Reply = { result: unknown } | Failure;
+type Message = Reply | Piece | typeof BEAT;
 
 /** A request got no answer. After a silence, it may or may not have been carried out. */
 export class NoAnswer extends Error {
@@ -38,9 +43,8 @@ export function payloadBytes(payload: unknown): number {
   return Buffer.byteLength(JSON.stringify(payload));
 }
 
-function refuseOversized(payload: unknown, what: string): void {
-  if (payloadBytes(payload) <= LARGEST_PAYLOAD_BYTES) return;
-  throw new MindError('too_large', `The ${what} is over the limit of ${LARGEST_PAYLOAD_BYTES} bytes.`, {
+function tooLarge(what: string, limit: number): MindError {
+  return new MindError('too_large', `The ${what} is over the limit of ${limit} bytes.`, {
     hint: 'Ask for less at a time.',
   });
 }
@@ -52,22 +56,25 @@ export class Bus {
 
   constructor(private readonly transport: Transport) {}
 
+  /** Of a request. A reply may be larger, and then goes in pieces. */
+  get largestPayloadBytes(): number {
+    return this.transport.largestMessageBytes() - WRAPPING_BYTES;
+  }
+
   /** Each request goes to one member of the queue group. Call it before `start`. */
   serve<Payload>(subject: string, queue: string, handle: (payload: Payload) => Promise<unknown>): void {
-    const reply = async (payload: Payload): Promise<Reply> => {
+    const reply = async (payload: Payload): Promise<Message[]> => {
       try {
-        const answer = { result: await handle(payload) };
-        refuseOversized(answer, 'answer');
-        return answer;
+        return this.messagesFor({ result: await handle(payload) });
       } catch (error) {
-        return asRefusal(error).toFailure();
+        return this.messagesFor(asRefusal(error).toFailure());
       }
     };
-    const replies = (payload: Payload): Observable<Reply | typeof BEAT> =>
+    const replies = (payload: Payload): Observable<Message> =>
       new Observable((caller) => {
         const beats = setInterval(() => caller.next(BEAT), BEAT_MS).unref();
-        void reply(payload).then((answer) => {
-          caller.next(answer);
+        void reply(payload).then((messages) => {
+          for (const message of messages) caller.next(message);
           caller.complete();
         });
         return () => clearInterval(beats);
@@ -89,6 +96,9 @@ export class Bus {
     const { client, server } = this.transport;
     await promisify((ready: (error?: unknown) => void) => void server.listen(ready))();
     await client.connect();
+    const announced = this.transport.largestMessageBytes();
+    if (announced < SMALLEST_MAX_PAYLOAD)
+      throw new Error(`its max_payload is ${announced} bytes, and must be at least ${SMALLEST_MAX_PAYLOAD}`);
   }
 
   async request<Result>(
@@ -98,15 +108,17 @@ export class Bus {
     onBeat?: () => void,
   ): Promise<Result> {
     refuseInsideTransaction('A bus call');
-    refuseOversized(payload, 'request');
+    if (payloadBytes(payload) > this.largestPayloadBytes) throw tooLarge('request', this.largestPayloadBytes);
     const { client } = this.transport;
     await client.connect().catch((error: unknown) => {
       throw new NoAnswer('bus is down', error);
     });
     // Nest has no deadline of its own: a service that dies mid-call would be awaited for ever.
-    const replies = client.send<Reply | typeof BEAT>(subject, payload).pipe(
+    const replies = client.send<Message>(subject, payload).pipe(
       tap((reply) => reply === BEAT && onBeat?.()),
       filter((reply) => reply !== BEAT),
+      map(newJoiner<Reply>()),
+      filter((reply) => reply !== undefined),
       timeout(timeoutMs),
     );
     const reply = await firstValueFrom(replies).catch((error: unknown) => {
@@ -131,5 +143,12 @@ export class Bus {
   async close(): Promise<void> {
     await this.drain();
     await this.transport.client.close();
+  }
+
+  private messagesFor(reply: Reply): Message[] {
+    const bytes = payloadBytes(reply);
+    if (bytes <= this.largestPayloadBytes) return [reply];
+    if (bytes <= LARGEST_ANSWER_BYTES) return piecesOf(reply, this.largestPayloadBytes);
+    return [tooLarge('answer', LARGEST_ANSWER_BYTES).toFailure()];
   }
 }

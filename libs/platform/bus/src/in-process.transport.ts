@@ -94,6 +94,10 @@ export class InProcessNetwork {
   private readonly listening = new Set<InProcessServer>();
 
   transport(): Transport {
-    return { client: new InProcessClient(this.listening), server: new InProcessServer(this.listening) };
+    return {
+      client: new InProcessClient(this.listening),
+      server: new InProcessServer(this.listening),
+      largestMessageBytes: () => LARGEST_MESSAGE_BYTES,
+    };
   }
 }

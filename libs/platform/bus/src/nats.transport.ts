@@ -2,7 +2,7 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import type { NatsConnection, Subscription } from '@nats-io/transport-node';
 import { ClientNats, ServerNats } from '@nestjs/microservices';
 import { deadline } from './deadline.js';
-import { DRAIN_MS, type Transport } from './transport.js';
+import { DRAIN_MS, LARGEST_MESSAGE_BYTES, type Transport } from './transport.js';
 
 const FLUSH_MS = 2_000;
 
@@ -10,6 +10,13 @@ const FLUSH_MS = 2_000;
 class DrainingNatsServer extends ServerNats {
   private connection?: NatsConnection;
   private readonly listening: Subscription[] = [];
+  private announcedBytes = LARGEST_MESSAGE_BYTES;
+
+  /** As last announced, since a server that drains has given up its connection before it sends its last replies. */
+  maxPayload(): number {
+    this.announcedBytes = this.connection?.info?.max_payload ?? this.announcedBytes;
+    return this.announcedBytes;
+  }
 
   override bindEvents(connection: NatsConnection): void {
     this.connection = connection;
@@ -67,5 +74,10 @@ export function natsTransport(urls: string[]): Transport {
     // The default of two minutes would leave a dead connection unnoticed for four.
     pingInterval: 10_000,
   };
-  return { client: new ClientNats(options), server: new DrainingNatsServer(options) };
+  const server = new DrainingNatsServer(options);
+  return {
+    client: new ClientNats(options),
+    server,
+    largestMessageBytes: () => Math.min(server.maxPayload(), LARGEST_MESSAGE_BYTES),
+  };
 }

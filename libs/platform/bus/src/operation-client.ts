@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Call, Operation, ResultOf, Service } from '#contracts';
 import { inSpan } from '#platform/telemetry';
-import { Bus, LARGEST_PAYLOAD_BYTES, payloadBytes } from './bus.js';
+import { Bus, payloadBytes } from './bus.js';
 import { type Contents, Delivery } from './delivery.js';
 import { pingSubjectOf, subjectOf } from './envelope.js';
 import { Parcels } from './parcels.js';
@@ -22,7 +22,7 @@ export class OperationClient {
     const deliver = (contents: Contents): Promise<ResultOf<Op>> =>
       new Delivery<ResultOf<Op>>(this.bus, operation, contents, waitsMs).run();
     return inSpan(`request ${subjectOf(operation)}`, { kind: 'CLIENT' }, () =>
-      payloadBytes(call) <= LARGEST_PAYLOAD_BYTES - ENVELOPE_BYTES
+      payloadBytes(call) <= this.bus.largestPayloadBytes - ENVELOPE_BYTES
         ? deliver({ call })
         : this.parcels.lend(call.args, (parcel) => deliver({ call: { ...call, args: {} }, parcel })),
     );
