@@ -53,6 +53,10 @@ export class InProcessJobs extends Jobs {
     return undefined;
   }
 
+  check(): Promise<undefined> {
+    return Promise.resolve(undefined);
+  }
+
   depths(): Promise<[string, number][]> {
     return Promise.resolve(
       [...this.kinds].map(([name, { limit }]) => [name, limit.pendingCount + limit.activeCount]),

@@ -14,7 +14,9 @@ async function openJobs({
   const { BullmqJobs } = await import('./bullmq.jobs.js');
   // A job's ids mean something in one database only.
   const store = database ? new URL(database).pathname : home;
-  return new BullmqJobs(url, `fleetmind-${hash('sha1', store).slice(0, 8)}`);
+  const jobs = new BullmqJobs(url, `fleetmind-${hash('sha1', store).slice(0, 8)}`);
+  await jobs.refuseCluster();
+  return jobs;
 }
 
 @Module({ providers: [{ provide: Jobs, useFactory: openJobs, inject: [CONFIG] }], exports: [Jobs] })

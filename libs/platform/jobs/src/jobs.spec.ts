@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { Redis } from 'ioredis';
 import { describe, expect, inject, it, onTestFinished } from 'vitest';
+import { freePort, startRedis } from '#tools/stack';
 import { BullmqJobs } from './bullmq.jobs.js';
 import { InProcessJobs } from './in-process.jobs.js';
 
@@ -73,4 +75,68 @@ it('shares jobs among replicas, and runs each once', async () => {
   const ids = [...'abcdefgh'];
   for (const id of ids) await replicas[0].add('work', { id });
   await expect.poll(() => ran.toSorted()).toEqual(ids);
+});
+
+describe('a Redis that is connected', () => {
+  async function ownRedis() {
+    const server = await startRedis();
+    const redis = new Redis(server.url);
+    const jobs = new BullmqJobs(server.url, 'test');
+    onTestFinished(() =>
+      jobs
+        .close()
+        .finally(() => redis.disconnect())
+        .finally(server.stop),
+    );
+    const seen = { ran: [], ticks: 0 };
+    jobs.serve({ name: 'work', run: async ({ id }) => void seen.ran.push(id) });
+    jobs.serve({ name: 'tick', everyMs: 50, run: async () => void seen.ticks++ });
+    await expect.poll(() => seen.ticks).toBeGreaterThan(0);
+    return { redis, jobs, seen };
+  }
+
+  it.each([
+    // Nothing listens on the port of the primary that it is told to follow.
+    [
+      'READONLY',
+      async (redis) => redis.replicaof('127.0.0.1', await freePort()),
+      (redis) => redis.replicaof('NO', 'ONE'),
+    ],
+    [
+      'OOM',
+      (redis) => redis.config('SET', 'maxmemory', '1'),
+      (redis) => redis.config('SET', 'maxmemory', '0'),
+    ],
+  ])(
+    'but answers %s is named as the cause, and jobs and schedules resume after it',
+    async (cause, spoil, mend) => {
+      const { redis, jobs, seen } = await ownRedis();
+      await spoil(redis);
+      await expect.poll(() => jobs.check()).toContain(cause);
+      await expect(jobs.add('work', { id: 'refused' })).rejects.toThrow(cause);
+      await mend(redis);
+      await expect.poll(() => jobs.check()).toBeUndefined();
+      seen.ticks = 0;
+      await jobs.add('work', { id: 'later' });
+      await expect.poll(() => [seen.ran, seen.ticks > 2]).toEqual([['later'], true]);
+    },
+  );
+
+  it('but may evict keys is reported, runs jobs meanwhile, and gets back the schedules that it loses', async () => {
+    const { redis, jobs, seen } = await ownRedis();
+    await redis.config('SET', 'maxmemory-policy', 'allkeys-lru');
+    await redis.flushall();
+    await expect.poll(() => jobs.check()).toContain('allkeys-lru');
+    seen.ticks = 0;
+    await jobs.add('work', { id: 'a' });
+    await expect.poll(() => [seen.ran, seen.ticks > 2]).toEqual([['a'], true]);
+  });
+
+  it('but is a node of a cluster stops the start', async () => {
+    const server = await startRedis({ cluster: true });
+    onTestFinished(server.stop);
+    await expect(new BullmqJobs(server.url, 'test').refuseCluster()).rejects.toThrow(
+      'Redis Cluster is not supported',
+    );
+  });
 });

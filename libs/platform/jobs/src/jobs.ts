@@ -19,6 +19,8 @@ export abstract class Jobs {
   abstract add(name: string, data: JobData, delayMs?: number): Promise<void>;
   /** Why jobs cannot run at the moment, if they cannot. */
   abstract problem(): string | undefined;
+  /** For `health`: looks now, and also tells why jobs that do run may be lost. */
+  abstract check(): Promise<string | undefined>;
   /** How many jobs of each kind are due or running. */
   abstract depths(): Promise<[name: string, depth: number][]>;
   /** Waits for the running jobs. */
