@@ -14,7 +14,13 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
   afterAll(() => stub.stop());
   beforeEach(async () => void (admin = await newWorkspace(shared.fleet)));
   afterEach(
-    () => void Object.assign(stub.model, { status: 200, before: async () => {}, refuses: () => false }),
+    () =>
+      void Object.assign(stub.model, {
+        status: 200,
+        headers: {},
+        before: async () => {},
+        refuses: () => false,
+      }),
   );
 
   const embeddings = async () => (await admin.call('health')).embeddings;
@@ -156,6 +162,19 @@ describe.each(TOPOLOGIES)('embeddings on %s', (topology) => {
     stub.model.status = 200;
     await admin.untilEmbedded();
     expect([await nearest('automobile'), (await embeddings()).refused]).toEqual([id, 0]);
+  });
+
+  it('leaves the server alone for as long as its Retry-After asks, and then catches up', async () => {
+    const asked = [];
+    stub.model.before = async (texts) => {
+      const isFirst = texts.join().includes('limited') && asked.push(Date.now()) === 1;
+      Object.assign(stub.model, { status: isFirst ? 429 : 200, headers: { 'retry-after': '2' } });
+    };
+    const id = await admin.add('limited cat');
+    await expect.poll(() => asked.length).toBeGreaterThan(0);
+    await admin.untilEmbedded();
+    expect(asked[1] - asked[0]).toBeGreaterThanOrEqual(1_990);
+    expect(await nearest('feline')).toBe(id);
   });
 
   it('is not held up by a text that the model refuses, and counts it', async () => {

@@ -9,6 +9,10 @@ import { push } from './memory/samples.js';
 const OUTDATED = completion({ notes: 'zebra: the limit is now 5.', verdict: 'needs_update' });
 const AGREED = completion({ notes: '', contradict: false, confidence: 1 });
 
+const stuck = (cause) => ({
+  status: 'degraded',
+  services: { librarian: { state: 'stuck', error: expect.stringContaining(cause) } },
+});
 const verdictOf = async ({ call }, id, more) => (await call('mem_read', { id, ...more })).verdict?.verdict;
 const verdictsGiven = async ({ all }) =>
   (await all('events_list', 'events', { type: 'verdict.given' })).map(({ data }) => data.id);
@@ -265,6 +269,40 @@ describe('the librarian with a chat model', () => {
     });
   });
 
+  it('gives no verdict on a prompt that the server cut, and health says so until the job is made good', async () => {
+    const [id] = await staleEntries(admin, [
+      range(1_400)
+        .map((i) => `word${i}`)
+        .join(' '),
+    ]);
+    const accurate = completion({ notes: '', verdict: 'accurate' });
+    chat.model.reply = () => ({ body: { ...accurate.body, usage: { prompt_tokens: 2_050 } } });
+    expect(await ran(admin, 'review')).toMatchObject({
+      progress: { failed: 1 },
+      error: expect.stringContaining('cut the prompt'),
+    });
+    expect(await verdictOf(admin, id)).toBeUndefined();
+    expect(await admin.call('health')).toMatchObject(stuck('cut the prompt'));
+    chat.model.reply = () => OUTDATED;
+    await admin.call('job_retry');
+    await finished(admin);
+    expect([await verdictOf(admin, id), (await admin.call('health')).status]).toEqual(['needs_update', 'ok']);
+  });
+
+  it('is not called healthy while the chat server lacks the model, or is down', async () => {
+    const { list } = chat.model;
+    onTestFinished(() => void (chat.model.list = list));
+    await admin.call('librarian_status', { check_model: true });
+    chat.model.list = { body: { data: [{ id: 'another' }] } };
+    expect((await admin.call('librarian_status', { check_model: true })).model_error).toContain(
+      'no model called stub',
+    );
+    chat.model.list = { status: 503 };
+    await expect.poll(() => admin.call('health')).toMatchObject(stuck('HTTP 503'));
+    chat.model.list = list;
+    await expect.poll(async () => (await admin.call('health')).status).toBe('ok');
+  });
+
   it('names the next run in the time zone of the workspace', async () => {
     await admin.call('workspace_configure', { schedule: '02:30', time_zone: 'Asia/Kolkata' });
     expect((await admin.call('librarian_status')).next_run_at).toMatch(/T21:00:00/);
@@ -297,6 +335,10 @@ it('two workers judge every entry once, though one is killed and Redis is emptie
     admin,
     range(12).map((i) => `zebra${i}`),
   );
+  const connection = new Redis(redis.url);
+  await connection.config('SET', 'maxmemory', '1');
+  await expect.poll(() => admin.call('health')).toMatchObject(stuck('out of memory'));
+  await connection.config('SET', 'maxmemory', '0');
   const held = gate();
   chat.model.reply = () => held.opened.then(() => OUTDATED);
   const { run_id } = await admin.call('librarian_run', { task: 'review' });
@@ -304,7 +346,6 @@ it('two workers judge every entry once, though one is killed and Redis is emptie
   // Each has two in hand.
   await expect.poll(() => chat.requests.length).toBe(4);
   await fleet.of('librarian')[0].stop('SIGKILL');
-  const connection = new Redis(redis.url);
   await connection.flushall();
   connection.disconnect();
   held.open();

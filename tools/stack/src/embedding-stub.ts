@@ -8,6 +8,8 @@ interface StubModel {
   dimension: number;
   salt: string;
   status: number;
+  /** Of a reply whose status is not 200. */
+  headers?: Record<string, string>;
   before: (texts: string[]) => Promise<void>;
   refuses: (text: string) => boolean;
 }
@@ -41,7 +43,7 @@ export async function startEmbeddingStub(initial: Partial<StubModel> = {}): Prom
   };
   const stub = await startHttpStub<{ input: string[] }>(async ({ body }) => {
     await model.before(body.input);
-    if (model.status !== 200) return { status: model.status };
+    if (model.status !== 200) return { status: model.status, headers: model.headers };
     if (body.input.some(model.refuses)) return { status: 400 };
     // Reversed, since the API promises no order.
     return {

@@ -67,7 +67,7 @@ export const librarianStatus = defineOperation({
     check_model: z
       .boolean()
       .optional()
-      .describe("See whether the chat model's server answers. For reviewers."),
+      .describe('See whether the chat server answers, and has the models. For reviewers.'),
   },
   output: z.object({
     run_id: z.string().nullable().describe('Null before the first run.'),

@@ -5,6 +5,7 @@ import { DeepHandlers } from './deep.handlers.js';
 import { PairJudge } from './judging/pair-judge.js';
 import { Reviewer } from './judging/reviewer.js';
 import { Library } from './library.js';
+import { ModelHealth } from './model-health.js';
 import { Models } from './models.js';
 import { Candidates } from './planning/candidates.js';
 import { Planner } from './planning/planner.js';
@@ -18,7 +19,7 @@ import { StatusHandler } from './status.handler.js';
 @Module({
   imports: [CodeStoreModule, JobsModule],
   providers: [
-    ...[Library, Models, RunTable, JobTable, Workers, Nightly],
+    ...[Library, ModelHealth, Models, RunTable, JobTable, Workers, Nightly],
     ...[Candidates, Planner, Reviewer, PairJudge],
     ...[DeepHandlers, RunHandlers, StatusHandler],
   ],

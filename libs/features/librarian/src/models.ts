@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
-import type { JudgeKind } from '#contracts';
+import { type JudgeKind, messageOf } from '#contracts';
 import { Bus } from '#platform/bus';
 import { CONFIG, type Config } from '#platform/config';
 import {
@@ -28,6 +28,13 @@ export class Models implements OnModuleDestroy {
   judgeFor({ withoutModels }: { withoutModels?: boolean }): JudgeKind {
     if (withoutModels) return 'rules';
     return this.main ? 'chat' : this.entailment ? 'entailment' : 'rules';
+  }
+
+  /** What is wrong with the chat server or the names of its models, if anything. */
+  check(): Promise<string | undefined> {
+    const { main, quick } = this;
+    const other = quick?.name === main?.name ? undefined : quick;
+    return Promise.all([main?.check(), other?.check()]).then(() => undefined, messageOf);
   }
 
   onModuleDestroy(): Promise<unknown> {

@@ -16,6 +16,7 @@ import { Catalogues } from '#platform/code-store';
 import { CONFIG, type Config } from '#platform/config';
 import { EventLog, newId } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
+import { ModelHealth } from './model-health.js';
 import { Models } from './models.js';
 import { JobTable } from './runs/job-table.js';
 import { requestRun } from './runs/run.deciders.js';
@@ -33,6 +34,7 @@ export class RunHandlers {
     private readonly queue: Jobs,
     private readonly catalogues: Catalogues,
     private readonly models: Models,
+    private readonly modelHealth: ModelHealth,
     private readonly runs: RunTable,
     private readonly jobs: JobTable,
     private readonly workers: Workers,
@@ -110,9 +112,10 @@ export class RunHandlers {
   }
 
   @Handles(librarianHealth)
-  health(): Promise<ResultOf<typeof librarianHealth>> {
-    const error = this.queue.problem();
-    return Promise.resolve({ service: { state: error ? 'stuck' : 'up', lag: 0, error } });
+  async health({ caller }: Call<typeof librarianHealth>): Promise<ResultOf<typeof librarianHealth>> {
+    const problems = await Promise.all([this.queue.check(), this.modelHealth.problem(caller)]);
+    const error = problems.filter(Boolean).join('; ') || undefined;
+    return { service: { state: error ? 'stuck' : 'up', lag: 0, error } };
   }
 
   private async refusalOf({ caller, head, args }: Call<typeof librarianRun>): Promise<MindError | undefined> {

@@ -5,7 +5,6 @@ import {
   JOB_STATES,
   type JobState,
   librarianStatus,
-  messageOf,
   MindError,
   type ResultOf,
   type UpkeepReport,
@@ -60,9 +59,7 @@ export class StatusHandler {
         `check_model needs the role reviewer, and this key has ${caller.role}.`,
       );
     const about = {
-      model_error: args.check_model
-        ? await this.models.main?.check().then(() => undefined, messageOf)
-        : undefined,
+      model_error: args.check_model ? await this.models.check() : undefined,
       model: this.models.main?.name ?? null,
       next_run_at: (await this.nightly.nextOf(workspace, head))?.toISOString() ?? null,
     };

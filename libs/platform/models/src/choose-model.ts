@@ -7,11 +7,10 @@ import { Endpoint } from './endpoint.js';
 import { EntailmentModel } from './entailment-model.js';
 import { LmStudio } from './lm-studio.js';
 import { LocalModel } from './local-model.js';
-import type { ModelSource } from './model-files.js';
+import { DEFAULT_LOCAL_MODEL, type ModelSource } from './model-files.js';
 import { isLoopback, Network } from './network.js';
 import { OpenAiModel } from './openai-model.js';
 
-const DEFAULT_LOCAL_MODEL = 'Xenova/all-MiniLM-L6-v2';
 const HUB = 'https://huggingface.co';
 const LM_STUDIO = 'http://127.0.0.1:1234/v1';
 /** An agent waits for the quick model. */
@@ -79,6 +78,7 @@ export function chooseChatModels(
     // Any other server on this machine may be a tunnel or a gateway to a remote one.
     isMasked: config.MIND_MASK === 'on' && !isStudio,
     sendsSchema: config.MIND_LIBRARIAN_FORMAT === 'schema',
+    isAzure: config.MIND_LIBRARIAN === 'azure',
     studio: isStudio ? new LmStudio(endpoint.url.port || '80', env) : undefined,
   };
   const timeoutMs = config.MIND_LIBRARIAN_TIMEOUT;

@@ -2,7 +2,7 @@ import type { Response } from 'undici';
 import { z } from 'zod';
 import { messageOf } from '#contracts';
 import type { Credentials } from './credentials.js';
-import { ModelFailure } from './model-failure.js';
+import { ModelFailure, QUOTA_SPENT } from './model-failure.js';
 import type { Network } from './network.js';
 
 const LARGEST_REPLY_BYTES = 256 * 1024 * 1024;
@@ -75,7 +75,7 @@ export class Endpoint {
       const response = await this.network.fetch(url, { ...sent, redirect: 'manual' });
       const reply = await jsonOf(response);
       if (response.ok) return reply;
-      throw this.refusal(response, refusalSchema.safeParse(reply).data?.error.code);
+      throw this.refusal(response, reply, body);
     } catch (error) {
       throw error instanceof ModelFailure
         ? error
@@ -95,14 +95,17 @@ export class Endpoint {
     return new ModelFailure(`${this.name} ${fault}`, { isPassing: true });
   }
 
-  private refusal(response: Response, code: string | undefined): ModelFailure {
+  private refusal(response: Response, reply: unknown, sent: object = {}): ModelFailure {
     const { status } = response;
+    const code = refusalSchema.safeParse(reply).data?.error.code;
+    const said = JSON.stringify(reply ?? '');
+    const fields = Object.keys(sent).filter((field) => said.includes(field));
     const advice = status < 400 ? 'a redirect is never followed' : ADVICE[status];
     // No wait mends a quota that is spent.
     const isPassing =
-      code !== 'insufficient_quota' &&
+      code !== QUOTA_SPENT &&
       (status >= 500 || PASSING.includes(status) || (status === 401 && this.credentials.forget()));
     const message = `${this.name} answered HTTP ${status}${code ? ` (${code})` : ''}${advice ? `; ${advice}` : ''}`;
-    return new ModelFailure(message, { isPassing, status, waitMs: waitOf(response) });
+    return new ModelFailure(message, { isPassing, status, waitMs: waitOf(response), fields });
   }
 }

@@ -8,8 +8,18 @@ export class ModelFailure extends Error {
       status?: number;
       /** How long the server asked to be left alone. */
       waitMs?: number;
+      /** The fields of the request that the server's refusal mentions. */
+      fields?: string[];
     },
   ) {
     super(message);
   }
+}
+
+export const QUOTA_SPENT = 'insufficient_quota';
+export const PROMPT_CUT = 'the chat server cut the prompt';
+
+/** Whether a failure's message tells of a fault in the model's set-up that only real work brings out. */
+export function needsOperator(message: string): boolean {
+  return message.includes(QUOTA_SPENT) || message.startsWith(PROMPT_CUT) || message.startsWith('lms load');
 }

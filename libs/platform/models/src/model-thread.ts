@@ -16,7 +16,7 @@ function requireRuntime(): void {
 /** An ONNX model on a worker thread, since ONNX Runtime computes on the thread that calls it. */
 export class ModelThread<Task extends { folder: string }, Result> {
   private readonly closing = new AbortController();
-  private folder?: string;
+  private folder?: Promise<string>;
   private worker?: Piscina<Task, Result>;
 
   constructor(
@@ -27,12 +27,12 @@ export class ModelThread<Task extends { folder: string }, Result> {
 
   async run(task: Omit<Task, 'folder'>): Promise<Result> {
     if (!this.worker) requireRuntime();
-    this.folder ??= await obtainModel(this.source, this.closing.signal, this.moreFiles);
+    const folder = await (this.folder ??= this.obtain());
     this.closing.signal.throwIfAborted();
     // ONNX Runtime reads this from the real environment, which only the main thread can change.
     process.env.ORT_DISABLE_TELEMETRY = '1';
     this.worker ??= new Piscina({ filename: this.script.href, minThreads: 1, maxThreads: 1 });
-    return this.worker.run({ ...task, folder: this.folder } as Task);
+    return this.worker.run({ ...task, folder } as Task);
   }
 
   async close(): Promise<void> {
@@ -40,5 +40,13 @@ export class ModelThread<Task extends { folder: string }, Result> {
     this.closing.abort();
     // Waits for the running batch: ending a thread inside native code aborts the process.
     await this.worker?.close();
+  }
+
+  /** All who wait share one download. If it fails, the next task tries again. */
+  private obtain(): Promise<string> {
+    return obtainModel(this.source, this.closing.signal, this.moreFiles).catch((error: unknown) => {
+      this.folder = undefined;
+      throw error;
+    });
   }
 }

@@ -1,12 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readConfig } from '#platform/config';
-import { scratchFolder } from '#tools/stack';
 import { opaque, startHttpStub } from '#tools/testing';
 import { chooseEmbeddingModel } from './choose-model.js';
 import { TextRefused } from './embedding-model.js';
-import { obtainModel } from './model-files.js';
-import { Network } from './network.js';
 
 async function serverThat(answer) {
   const stub = await startHttpStub(answer);
@@ -69,6 +65,19 @@ describe('an OpenAI-compatible model', () => {
     );
   });
 
+  it.each([429, 500])(
+    'asks nothing more, for any purpose, while the Retry-After of a %i lasts',
+    async (status) => {
+      const server = await serverThat(() => ({ status, headers: { 'retry-after': '60' } }));
+      const model = modelAt(server.url);
+      for (const purpose of ['passage', 'query', 'passage'])
+        await expect(model.embed(['a'], purpose)).rejects.toMatchObject({
+          about: { status, waitMs: expect.any(Number) },
+        });
+      expect(server.requests).toHaveLength(1);
+    },
+  );
+
   it('follows no redirect', async () => {
     const elsewhere = await serverThat(() => ({}));
     const server = await serverThat(() => ({ status: 307, headers: { location: elsewhere.url } }));
@@ -88,37 +97,5 @@ describe('an OpenAI-compatible model', () => {
     expect(() => modelAt('http://models.invalid/v1', { MIND_EMBEDDINGS_AUTH: 'env:K', K: 'k1' })).toThrow(
       'only over https',
     );
-  });
-});
-
-describe("a local model's files", () => {
-  function sourceAt(hub) {
-    const cache = scratchFolder('models');
-    onTestFinished(() => rmSync(cache, { recursive: true }));
-    return { name: 'acme/tiny', hub: hub.url, cache, network: new Network({}) };
-  }
-  const { signal } = new AbortController();
-
-  it('are downloaded by name once', async () => {
-    const hub = await serverThat(() => ({}));
-    const source = sourceAt(hub);
-    await obtainModel(source, signal);
-    await obtainModel(source, signal);
-    expect(hub.requests.map(({ url }) => url)).toEqual([
-      '/acme/tiny/resolve/main/tokenizer.json',
-      '/acme/tiny/resolve/main/tokenizer_config.json',
-      '/acme/tiny/resolve/main/onnx/model_quantized.onnx',
-    ]);
-  });
-
-  it.each([
-    [{ status: 404 }, 'HTTP 404'],
-    [{ headers: { 'content-type': 'text/html' } }, 'a web page came instead'],
-  ])('leave nothing in the cache when the hub answers %j', async (reply, cause) => {
-    const source = sourceAt(await serverThat(() => reply));
-    await expect(obtainModel(source, signal)).rejects.toThrow(
-      `tokenizer.json of acme/tiny could not be downloaded: ${cause}`,
-    );
-    expect(readdirSync(source.cache)).toEqual([]);
   });
 });

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import * as tokenizers from '@huggingface/tokenizers';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
+import { messageOf } from '#contracts';
 import { MODEL_FILES } from './model-files.js';
 
 const MOST_TOKENS = 512;
@@ -24,16 +25,26 @@ export interface LoadedModel {
   session: InferenceSession;
 }
 
+async function loading<Part>(file: string, load: () => Promise<Part>): Promise<Part> {
+  return load().catch((error: unknown) => {
+    throw new Error(`the model's ${file} could not be loaded: ${messageOf(error)}`);
+  });
+}
+
 export async function loadModel(folder: string): Promise<LoadedModel> {
   const json = async (file: string): Promise<object> =>
     JSON.parse(await readFile(join(folder, file), 'utf8')) as object;
-  return {
-    tokenizer: new Tokenizer(await json(MODEL_FILES.tokenizer), await json(MODEL_FILES.tokenizerConfig)),
-    session: await InferenceSession.create(join(folder, MODEL_FILES.weights), {
+  const tokenizer = await loading(
+    MODEL_FILES.tokenizer,
+    async () => new Tokenizer(await json(MODEL_FILES.tokenizer), await json(MODEL_FILES.tokenizerConfig)),
+  );
+  const session = await loading(MODEL_FILES.weights, () =>
+    InferenceSession.create(join(folder, MODEL_FILES.weights), {
       // Half the cores at most, so that calls are still answered while a backlog drains.
       intraOpNumThreads: Math.min(4, Math.ceil(availableParallelism() / 2)),
     }),
-  };
+  );
+  return { tokenizer, session };
 }
 
 /** One text, or one pair, for each run: a quantised model scales by its whole batch, so a result would depend on its neighbours. */

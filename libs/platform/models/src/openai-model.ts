@@ -13,6 +13,9 @@ const replySchema = z.object({
 
 /** Any server with OpenAI's `/embeddings`. The indexer retries, from its checkpoint. */
 export class OpenAiModel implements EmbeddingModel {
+  /** The server has asked to be left alone. That holds for every corpus and query of this process. */
+  private quiet?: { until: number; failure: ModelFailure };
+
   constructor(
     private readonly endpoint: Endpoint,
     readonly name: string,
@@ -43,11 +46,17 @@ export class OpenAiModel implements EmbeddingModel {
     return Promise.resolve();
   }
 
-  private post(input: string[]): Promise<unknown> {
+  private async post(input: string[]): Promise<unknown> {
+    if (this.quiet && Date.now() < this.quiet.until) {
+      const { message, about } = this.quiet.failure;
+      throw new ModelFailure(message, { ...about, waitMs: this.quiet.until - Date.now() });
+    }
     const body = { model: this.name, input, encoding_format: 'float' };
     return this.endpoint.request('embeddings', body, TIMEOUT_MS).catch((error: unknown) => {
-      const isAboutText =
-        error instanceof ModelFailure && STATUSES_FOR_BAD_INPUT.includes(error.about.status ?? 0);
+      if (!(error instanceof ModelFailure)) throw error;
+      const { waitMs, status = 0 } = error.about;
+      if (waitMs) this.quiet = { until: Date.now() + waitMs, failure: error };
+      const isAboutText = !waitMs && STATUSES_FOR_BAD_INPUT.includes(status);
       throw isAboutText ? new TextRefused(error.message) : error;
     });
   }

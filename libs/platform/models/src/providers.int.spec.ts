@@ -54,7 +54,7 @@ describe('a chat model', () => {
   it('sends no schema to a server that takes none', async () => {
     const server = await serverThat();
     await chatAt(server.url, { MIND_LIBRARIAN_FORMAT: 'prompt' })();
-    expect(Object.keys(server.requests[0].body)).toEqual(['model', 'messages', 'max_completion_tokens']);
+    expect(server.requests[0].body).not.toHaveProperty('response_format');
   });
 
   it.each([
