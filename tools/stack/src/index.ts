@@ -1,4 +1,5 @@
 export * from './child.js';
+export * from './chromium.js';
 export * from './fleet.js';
 export * from './servers.js';
 export * from './mcp-client.js';

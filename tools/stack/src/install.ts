@@ -15,7 +15,7 @@ export function run(program: string, args: string[], cwd?: string): void {
 }
 
 /** The system releases the lock of a process that dies. */
-function whileLocked(file: string, work: () => void): void {
+export function whileLocked(file: string, work: () => void): void {
   mkdirSync(dirname(file), { recursive: true });
   const lock = openSync(file, 'a');
   try {

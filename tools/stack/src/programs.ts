@@ -1,20 +1,19 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
-import { condaProgram, installed, run } from './install.js';
+import { foldersIn, unpackPackages } from './debian.js';
+import { condaProgram, installed } from './install.js';
 
 export const IS_ROOT = process.getuid?.() === 0;
 
 // Postgres will not run as root, and the user that it runs as instead cannot enter root's home.
-const CACHE = IS_ROOT ? '/var/cache/fleetmind' : join(envPaths('fleetmind', { suffix: '' }).cache, 'servers');
+export const CACHE = IS_ROOT
+  ? '/var/cache/fleetmind'
+  : join(envPaths('fleetmind', { suffix: '' }).cache, 'servers');
 
 /** A server's program on this machine, or an image to run it from. */
 export type Program = { path: string; env?: NodeJS.ProcessEnv } | { image: string };
-
-function foldersIn(parent: string): string[] {
-  return existsSync(parent) ? readdirSync(parent).map((name) => join(parent, name)) : [];
-}
 
 function hasPgvector(postgres: string): boolean {
   const pgConfig = join(dirname(realpathSync(postgres)), 'pg_config');
@@ -27,55 +26,33 @@ function fromCondaForge(name: string, packages: string[]): Program | undefined {
   return path ? { path } : undefined;
 }
 
-/** Unpacks packages into the cache. That needs no root, and starts no system service. */
-function fromDebian(name: string, packages: string[]): Program | undefined {
-  const apt = join(CACHE, 'apt');
+function fromDebian(name: string): Program | undefined {
   const root = join(CACHE, name);
-  const find = (): string | undefined =>
-    ['usr/bin', 'usr/sbin'].map((bin) => join(root, bin, name)).find(existsSync);
-  if (!find() && installed('apt-get').length > 0) {
-    console.error(`Unpacking the package ${packages.at(-1)} into ${root}…`);
-    const downloads = join(apt, name);
-    rmSync(downloads, { recursive: true, force: true });
-    for (const folder of [join(apt, 'lists/partial'), downloads]) mkdirSync(folder, { recursive: true });
-    const aside = [
-      '-qq',
-      '-o',
-      `Dir::State::Lists=${apt}/lists`,
-      '-o',
-      `Dir::Cache=${apt}`,
-      '-o',
-      'APT::Sandbox::User=root',
-    ];
-    run('apt-get', [...aside, 'update']);
-    run('apt-get', [...aside, 'download', ...packages], downloads);
-    // In the order given, so that the program appears only once its libraries have.
-    for (const wanted of packages) {
-      const archives = readdirSync(downloads).filter((file) => file.startsWith(`${wanted}_`));
-      for (const archive of archives) run('dpkg-deb', ['--extract', join(downloads, archive), root]);
-    }
-  }
-  const path = find();
-  return path
-    ? { path, env: { ...process.env, LD_LIBRARY_PATH: foldersIn(join(root, 'usr/lib')).join(':') } }
-    : undefined;
+  const env = unpackPackages(root, [name]);
+  const path = ['usr/bin', 'usr/sbin'].map((bin) => join(root, bin, name)).find(existsSync);
+  return path ? { path, env } : undefined;
 }
 
 function fromDocker(image: string): Program | undefined {
   return spawnSync('docker', ['info'], { stdio: 'ignore' }).status === 0 ? { image } : undefined;
 }
 
-/** The first source that has the server. One that fails is reported, and the next is tried. */
-function obtain(what: string, local: string[], sources: (() => Program | undefined)[]): Program {
-  if (local[0]) return { path: local[0] };
+/** What the first source that has it gives. One that fails is reported, and the next is tried. */
+export function firstOf<Found>(what: string, sources: (() => Found | undefined)[]): Found | undefined {
   for (const source of sources) {
     try {
-      const program = source();
-      if (program) return program;
+      const found = source();
+      if (found) return found;
     } catch (error) {
       console.error(`${what} could not be installed that way: ${String(error)}`);
     }
   }
+  return undefined;
+}
+
+function obtain(what: string, local: string[], sources: (() => Program | undefined)[]): Program {
+  const program = local[0] ? { path: local[0] } : firstOf(what, sources);
+  if (program) return program;
   throw new Error(
     `The cluster needs ${what}. Put it on PATH, or install micromamba or Docker, and try again.`,
   );
@@ -94,15 +71,14 @@ export function postgresProgram(): Program {
 
 export function natsProgram(): Program {
   return obtain('nats-server', installed('nats-server'), [
-    () => fromDebian('nats-server', ['nats-server']),
+    () => fromDebian('nats-server'),
     () => fromDocker('nats:2.11'),
   ]);
 }
 
 export function redisProgram(): Program {
   return obtain('redis-server', installed('redis-server'), [
-    () =>
-      fromDebian('redis-server', ['libatomic1', 'libjemalloc2', 'liblzf1', 'redis-tools', 'redis-server']),
+    () => fromDebian('redis-server'),
     () => fromCondaForge('redis-server', ['redis-server']),
     () => fromDocker('redis:7'),
   ]);

@@ -1,25 +1,14 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { chromiumProgram } from '#tools/stack';
 
 const FLAGS = [
   ...['--disable-gpu', '--disable-quic', '--no-first-run'],
   ...['--disable-background-networking', '--disable-component-update', '--disable-sync'],
 ];
 
-function findChromium() {
-  const { CHROMIUM, PATH = '' } = process.env;
-  const places = CHROMIUM ? [CHROMIUM] : PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-  const found = places.find((place) => existsSync(place));
-  if (found) return found;
-  throw new Error(
-    "The console's tests need Chromium. Install it (apt-get install chromium), or set CHROMIUM to its path.",
-  );
-}
-
 /** One browser. `problems` gathers what no page may cause: an error, a breach of the policy, a call to another origin. */
 export async function startBrowser(url) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  const browser = await chromium.launch({ ...chromiumProgram(), args: FLAGS });
   const context = await browser.newContext({ baseURL: url, reducedMotion: 'reduce' });
   // Generous, because it only catches a hang.
   context.setDefaultTimeout(60_000);
