@@ -1,4 +1,5 @@
 import { describe } from 'vitest';
+import { keys } from './access/keys.suite.js';
 import { strangers } from './access/strangers.suite.js';
 import { doctor } from './clients/doctor.suite.js';
 import { hooks } from './clients/hooks.suite.js';
@@ -12,9 +13,12 @@ import { perspectives } from './investigations/perspectives.suite.js';
 import { trails } from './investigations/trails.suite.js';
 import { upkeep } from './librarian/upkeep.suite.js';
 import { webConsole } from './console/console.suite.js';
+import { boundaries } from './coordination/boundaries.suite.js';
+import { erasure } from './coordination/erasure.suite.js';
 import { graphTransfer } from './coordination/graph-transfer.suite.js';
 import { mail } from './coordination/mail.suite.js';
 import { reasoning } from './coordination/reasoning.suite.js';
+import { repeats } from './coordination/repeats.suite.js';
 import { threads } from './coordination/threads.suite.js';
 import { sharedFleet } from './harness.js';
 import { badInput } from './memory/bad-input.suite.js';
@@ -47,6 +51,10 @@ const SUITES = [
   briefs,
   upkeep,
   strangers,
+  keys,
+  boundaries,
+  repeats,
+  erasure,
 ];
 /** They test what the `mind` command does on its side, which is the same against either topology. */
 const CLIENT_SUITES = [webConsole, transfer, commandLine, branches, doctor, langGraph, hooks];

@@ -8,6 +8,7 @@ import { queryOnce } from '#tools/stack';
 import { range } from '#tools/testing';
 import { asFiles, GITHUB_TOKEN, newWorkspace, openFeed, sharedFleet, speaker } from './harness.js';
 import { BACKEND, backendIn } from './investigations/samples.js';
+import { rewinds } from './recovery/rewind.suite.js';
 
 describe('two replicas of each service, with every NATS hint dropped', () => {
   // The NATS server itself sends hints where no service listens.
@@ -21,6 +22,8 @@ describe('two replicas of each service, with every NATS hint dropped', () => {
     [one, two] = shared.fleet.of('gateway').map(admin.via);
   });
   const sql = (statement) => queryOnce(shared.fleet.databaseUrl, statement, [admin.workspace]);
+
+  rewinds(shared, () => shared.fleet.databaseUrl);
 
   it('a read on one replica sees a write made through another', async () => {
     const spy = await connect({ servers: shared.fleet.nats.url });
