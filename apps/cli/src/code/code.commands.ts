@@ -31,10 +31,12 @@ export function addCodeCommands(program: Command): void {
   asks(withNode('read'), codeRead, { ...node, show: showRead });
   asks(program.command('learn').argument('<query>').argument('<nodes...>'), learn, {
     ...positional('query', 'node_ids'),
-    show: ({ node_ids, unknown }) =>
-      [...node_ids.map((id) => `Learned: ${id}`), ...unknown.map((id) => `Not in this view: ${id}`)].join(
-        '\n',
-      ),
+    show: ({ id, node_ids, unknown }) =>
+      [
+        ...node_ids.map((node) => `Learned: ${node}`),
+        ...unknown.map((node) => `Not in this view: ${node}`),
+        `Lesson: ${id}`,
+      ].join('\n'),
   });
   asks(withText('warmup', 'the task'), warmup, {
     filled: ['task_description'],

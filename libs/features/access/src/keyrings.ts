@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller, Head } from '#contracts';
 import { Database } from '#platform/database';
 import { EventLog, Follower, Heads, readBatch, serverOrigin, targetOf } from '#platform/event-log';
+import { logger } from '#platform/telemetry';
 import { revokeAgain } from './key.deciders.js';
 import { evolveKeys, isShownTo, type Key, type Keys } from './keys.js';
 
@@ -46,7 +47,7 @@ export class Keyrings {
   constructor(
     private readonly database: Database,
     private readonly log: EventLog,
-    heads: Heads,
+    private readonly heads: Heads,
   ) {
     heads.onRewind((workspace) => this.forget(workspace));
   }
@@ -64,6 +65,14 @@ export class Keyrings {
     const revoked = keys.filter((key) => key.revoked).map((key) => key.key_id);
     this.revokedBefore.set(workspace, [...(this.revokedBefore.get(workspace) ?? []), ...revoked]);
     this.keyrings.delete(workspace);
+    // At once, since other gateways may not know of these revocations. If it fails, the next call tries again.
+    if (revoked.length > 0)
+      this.reload(workspace).catch((err: unknown) => logger.warn({ err }, 'the keys could not be reloaded'));
+  }
+
+  private async reload(workspace: string): Promise<void> {
+    const head = await this.heads.current(workspace);
+    if (head) await this.at(workspace, head);
   }
 
   /** A key must not come back to life because the database lost its revocation. */

@@ -18,8 +18,9 @@ import {
 } from '#contracts';
 import { Activity } from '#platform/agents';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
+import { pace } from '#platform/pacing';
 import { Recipients } from '#platform/recipients';
-import { refuseSecrets } from '#platform/secrets';
+import { refuseSecretsPaced } from '#platform/secrets';
 import { inSpan, logger, timed, type TraceCarrier } from '#platform/telemetry';
 import { FinalRefusals } from './final-refusals.js';
 import { MEM_DO, readAction } from './mem-do.js';
@@ -80,7 +81,7 @@ export class Dispatcher {
       `${route} ${operation.name}`,
       { kind: 'SERVER', parent: trace ?? {}, attributes },
       async () => {
-        const call = admit(session, operation, action.args);
+        const call = await admit(session, operation, action.args);
         const waitsMs = operation.waitsMs?.(call.args) ?? 0;
         // A call that waits on purpose is no load, and must not hold a turn. Its service bounds those.
         const isIdle = operation === agents && waitsMs > 0;
@@ -115,7 +116,7 @@ export class Dispatcher {
 }
 
 /** Checks the role, the arguments, the agent, the project and, for a write, that no secret is in it. */
-function admit(session: Session, operation: Operation, sent: unknown): Call {
+async function admit(session: Session, operation: Operation, sent: unknown): Promise<Call> {
   const { role } = session.key;
   if (!hasRole(role, operation.role)) {
     throw new MindError(
@@ -129,7 +130,10 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
       },
     );
   }
+  // Each of these steps takes a while for a request of several megabytes.
+  await pace();
   const parsed = readArguments(operation.input, withAgentId(sent));
+  await pace();
   const screened = <Args extends object>(all: Args): Args => ({
     ...all,
     ...Object.fromEntries((operation.screensItself ?? []).map((name) => [name, undefined])),
@@ -141,7 +145,7 @@ function admit(session: Session, operation: Operation, sent: unknown): Call {
   const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;
   const defaults = { project: args.project ?? homeProject, ...(homeBranch && { home_branch: homeBranch }) };
   // The names are stored by every call, as recent activity.
-  refuseSecrets({
+  await refuseSecretsPaced({
     agent_id: caller.agent,
     signature: caller.signature,
     home_project: homeProject,

@@ -10,6 +10,7 @@ import {
   rewoundAt,
 } from '#contracts';
 import { prepared, type Sql } from '#platform/database';
+import { mapPaced } from '#platform/pacing';
 import type { Decision, Reads } from './decider.js';
 import { Histories } from './histories.js';
 import { headColumns, headOf, type HeadRow, type Mark } from './marks.js';
@@ -75,7 +76,7 @@ export async function commitGroup(
   );
   const reads = submissions.map((submission) => submission.reads);
   const group = new Group(head, await Histories.load(transaction, workspace, reads), earlier);
-  const outcomes = submissions.map((submission): Outcome => {
+  const outcomes = await mapPaced(submissions, (submission): Outcome => {
     try {
       const isRepeat = group.has(submission.command);
       return { result: group.take(submission), isRepeat };
@@ -84,7 +85,9 @@ export async function commitGroup(
     }
   });
   if (group.records.length > 0) {
-    const [events, records] = [JSON.stringify(group.rows), JSON.stringify(group.records)];
+    const rows = await mapPaced(group.rows, (event) => JSON.stringify(event));
+    const events = `[${rows.join(',')}]`;
+    const records = JSON.stringify(group.records);
     await transaction.query(WRITE, [workspace, events, records, head.position, head.topics]);
   }
   for (const subject of group.erased)
