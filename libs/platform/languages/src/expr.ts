@@ -12,6 +12,8 @@ export type Expr =
   | ['module', specifier: string]
   /** The same module, with only the names that a wildcard import brings. */
   | ['wildcard', '', module: Expr]
+  /** Very many wildcard imports as one owner: a member of it is that of the first which has one. */
+  | ['wildcards', id: string, ...Expr[]]
   | ['member', name: string, owner: Expr]
   /** What calling it returns. Calling a class gives an instance. */
   | ['call', '', callee: Expr]

@@ -15,7 +15,7 @@ export function joined(...parts: string[]): string {
 }
 
 /** The folders that hold a path, nearest first. */
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const folder = folderOf(path);
   return folder === '' ? [''] : [folder, ...foldersAbove(folder)];
 }

@@ -7,6 +7,9 @@ import type { Reader } from './reader.js';
 /** Variables can be defined by one another without end, and so long a chain tells nothing. */
 const DEEPEST = 200;
 
+/** A name gets a row for each of so many wildcard imports. Any more share one, or rows would grow as names times imports. */
+const FEW_OPEN = 16;
+
 /** Operators that give nothing for nothing, and a library's thing for a library's thing. */
 const DERIVING = new Set(['member', 'call', 'instance', 'parameter']);
 
@@ -53,7 +56,12 @@ class Table {
       ? this.once(binding, () => this.id(union(binding.values), depth))
       : this.id(LIBRARY);
     if (open.length === 0) return bound;
-    return this.row(['first', '', ...open.map((owner) => this.id(member(owner, name), depth)), bound]);
+    const members = open.slice(0, FEW_OPEN).map((owner) => this.id(member(owner, name), depth));
+    if (open.length > FEW_OPEN) {
+      const owners = open.slice(FEW_OPEN).map((owner) => this.id(owner, depth));
+      members.push(this.row(['member', name, this.row(['wildcards', shortHash(owners.join()), ...owners])]));
+    }
+    return this.row(['first', '', ...members, bound]);
   }
 
   /** What is defined by itself, as in `node = node.next`, is unknown on the way round. */

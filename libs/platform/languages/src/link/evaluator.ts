@@ -136,6 +136,8 @@ export class Evaluator {
         return this.valuesOf(expr[2], context).map((value) =>
           value.is === 'module' ? { ...value, wildcard: true } : value,
         );
+      case 'wildcards':
+        return [{ is: 'wildcards', id: expr[1], sources: expr.slice(2) as Expr[], context }];
       case 'member':
         return this.valuesOf(expr[2], context).flatMap((owner) => this.members.of(owner, expr[1]) ?? []);
       case 'call':

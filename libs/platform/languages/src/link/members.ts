@@ -12,8 +12,6 @@ import { FROM_LIBRARY, type Instance, instanceOf, isOurs, type Named, type Value
 const FEW_FILES = 16;
 const exportIndexes = new WeakMap<Module, Map<string, SourceFile[]>>();
 
-type ModuleValue = Extract<Value, { is: 'module' }>;
-
 /** Finds members of modules, objects and instances. Undefined means that there is none of that name. */
 export class Members {
   readonly inheritance: Inheritance;
@@ -33,6 +31,8 @@ export class Members {
     switch (owner.is) {
       case 'module':
         if (owner.wildcard && owner.language.inWildcard?.(name, owner.module) === false) return undefined;
+        return this.ofNamespace(owner, name);
+      case 'wildcards':
         return this.ofNamespace(owner, name);
       case 'definition':
         if (owner.definition.kind === 'mod') return this.ofNamespace(owner, name);
@@ -57,7 +57,7 @@ export class Members {
     return (name && isType(type.definition) && this.of(type, name)) || [];
   }
 
-  private ofNamespace(owner: ModuleValue | Named, name: string): Value[] | undefined {
+  private ofNamespace(owner: Value, name: string): Value[] | undefined {
     const own = this.declaredIn(owner, name);
     if (own?.length) return own;
     const namespace = namespaceOf(owner);
@@ -66,6 +66,7 @@ export class Members {
 
   /** Without what it re-exports whole. */
   private declaredIn(owner: Value, name: string): Value[] | undefined {
+    if (owner.is === 'wildcards') return undefined;
     if (owner.is === 'definition' && owner.definition.kind === 'mod')
       return this.declaredBy(instanceOf(owner), name);
     if (owner.is !== 'module') return this.of(owner, name);

@@ -20,9 +20,13 @@ export function moduleId({ family, name }: Language, moduleName: string): string
   return `${family ?? name} ${moduleName}`;
 }
 
-/** Only languages whose modules are single files have re-exports. */
+/** A package of several files has none, since no language that has those has re-exports. */
 export function namespaceOf(value: Value): Namespace | undefined {
-  if (value.is === 'module') {
+  if (value.is === 'wildcards') {
+    const { file } = value.context;
+    return { id: `${value.id} ${file.path}`, file, names: new Map(), reexports: value.sources };
+  }
+  if (value.is === 'module' && value.module.files.length === 1) {
     const [file] = value.module.files;
     const id = moduleId(value.language, value.module.name);
     return file && { id, file, names: file.outline.exports, reexports: file.outline.reexports };

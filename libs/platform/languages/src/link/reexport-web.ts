@@ -19,7 +19,7 @@ export class ReexportWeb {
   /** The ids of the namespaces that declare a name. */
   private readonly declarers = new Map<string, string[]>();
   private readonly reexportsOf = new Map<string, Reexport[]>();
-  /** Those of objects, which may have any name. */
+  /** Those of objects and packages, which may have any name. */
   private readonly ofObjects: Reexport[] = [];
   private readonly leadToLibrary = new Set<string>();
 
@@ -63,7 +63,7 @@ export class ReexportWeb {
         this.unexplored.push(namespace);
         if (this.leadsToLibrary(namespace)) this.noteLibraryIn(id);
       } else if (value.is === 'library') this.noteLibraryIn(id);
-      else if (value.is !== 'module') this.ofObjects.push({ by: id, position, source });
+      else this.ofObjects.push({ by: id, position, source });
     }
   }
 

@@ -105,5 +105,8 @@ export class Reexports {
 
 function sourcesIn(expr: Expr, file: Namespace['file'], evaluator: Evaluator): Source[] {
   const values = evaluator.valuesOf(expr, evaluator.contextOf(file));
-  return values.map((value) => ({ value, namespace: namespaceOf(value) }));
+  const isMissing = (value: Value): boolean => value.is === 'module' && value.module.files.length === 0;
+  return values
+    .filter((value) => !isMissing(value))
+    .map((value) => ({ value, namespace: namespaceOf(value) }));
 }

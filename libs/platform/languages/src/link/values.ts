@@ -40,6 +40,7 @@ export interface Container {
 export type Value =
   | { is: 'library' }
   | { is: 'module'; module: Module; language: Language; wildcard?: true }
+  | { is: 'wildcards'; id: string; sources: Expr[]; context: Context }
   | Named
   | Instance
   | Container

@@ -1,7 +1,7 @@
 import { type Expr, member } from '../expr.js';
 import { ignored } from '../extract/common-rules.js';
 import type { Files, Module, Rule, SourceFile } from '../language.js';
-import { fileNameOf, firstFileAt, folderOf, isSample, isWithin, joined } from '../paths.js';
+import { fileNameOf, firstFileAt, folderOf, foldersAbove, isSample, joined } from '../paths.js';
 import type { PythonNotes } from './assignments.js';
 import { publish } from './definitions.js';
 
@@ -63,20 +63,32 @@ function makesPackage(path: string): boolean {
   return fileNameOf(path).startsWith('__init__.');
 }
 
-/** The folders from which `import top` could be served, likeliest first. The real search path is not in the code. */
-function rootsFor(top: string, from: SourceFile, files: Files): string[] {
-  const isPackage = (folder: string): boolean => files.at(joined(folder, '__init__.py')) !== undefined;
-  const found = files.providing(nameKey(top)).flatMap(({ path }) => {
+function isPackage(folder: string, files: Files): boolean {
+  return files.at(joined(folder, '__init__.py')) !== undefined;
+}
+
+/** The folders that hold a module of this name outside any package, and those of them that serve the whole view. */
+function rootsWith(top: string, files: Files): { all: Set<string>; importable: string[] } {
+  const all = new Set<string>();
+  const importable = new Set<string>();
+  for (const { path } of files.providing(nameKey(top))) {
     const root = folderAround(path);
-    if (root !== '' && isPackage(root)) return [];
+    if (root !== '' && isPackage(root, files)) continue;
+    all.add(root);
     // From elsewhere, a lone script or a sample that happens to bear a library's name is not what is meant.
-    const isImportable = fileNameOf(root) === 'src' || (makesPackage(path) && !isSample(`${root}/`));
-    return isWithin(from.path, root) || isImportable ? [root] : [];
-  });
-  const nearness = (root: string): number => (isWithin(from.path, root) ? root.length : -root.length);
-  const roots = [...new Set([...found.sort((a, b) => nearness(b) - nearness(a)), '', 'src'])];
-  // Inside a package that is the whole view, `import json` still means the standard library.
-  return roots.filter((root) => root !== '' || !isPackage(''));
+    if (fileNameOf(root) === 'src' || (makesPackage(path) && !isSample(`${root}/`))) importable.add(root);
+  }
+  return { all, importable: [...importable].sort((a, b) => a.length - b.length) };
+}
+
+/** The folders that `import top` could name, likeliest first. The real search path is not in the code. */
+function* foldersFor(top: string, from: SourceFile, files: Files): Generator<string> {
+  const { all, importable } = files.remember(`\nroots of ${nameKey(top)}`, () => rootsWith(top, files));
+  const around = foldersAbove(from.path).filter((folder) => all.has(folder));
+  for (const roots of [around, importable, ['', 'src']]) {
+    // Inside a package that is the whole view, `import json` still means the standard library.
+    for (const root of roots) if (root !== '' || !isPackage('', files)) yield joined(root, top);
+  }
 }
 
 export function locate(specifier: string, from: SourceFile, files: Files): Module | undefined {
@@ -87,7 +99,7 @@ export function locate(specifier: string, from: SourceFile, files: Files): Modul
     return moduleAt(path, files) ?? { name: path, files: [] };
   }
   const isWholeView = top === files.project.replaceAll('-', '_') && files.at('__init__.py') !== undefined;
-  for (const folder of isWholeView ? [''] : rootsFor(top, from, files).map((root) => joined(root, top))) {
+  for (const folder of isWholeView ? [''] : foldersFor(top, from, files)) {
     const module = moduleAt(joined(folder, ...rest), files);
     // An installed package wins over a mere folder of its name.
     if (module && (module.files.length > 0 || !isSample(`${folder}/`))) return module;
