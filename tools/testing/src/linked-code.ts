@@ -2,7 +2,7 @@ import { cached, extract, FILE, keysOf, languageOf, linkFile, Parse } from '#pla
 import { runPaced } from '#platform/pacing';
 
 export async function parsed(path, text) {
-  return new Parse(Buffer.from(await extract(languageOf(path), text)));
+  return runPaced(Parse.read(Buffer.from(await extract(languageOf(path), text))));
 }
 
 /**
@@ -29,7 +29,7 @@ export async function linked(texts, project = 'sample') {
     index === FILE ? path : `${path}#${byPath.get(path).outline.definitions[index].name}`;
   const [links, unresolved] = [[], []];
   for (const file of byPath.values()) {
-    const found = await runPaced(linkFile(file, file.parse.uses(), files));
+    const found = await runPaced(linkFile(file, await runPaced(file.parse.uses()), files));
     const fanned = found.fans.flatMap(({ targets, ...link }) =>
       targets.map(({ path, index }) => ({ ...link, path, target: index })),
     );

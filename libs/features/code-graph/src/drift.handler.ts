@@ -142,7 +142,7 @@ export class DriftHandler {
     // A file that has grown too large to be read is not gone, and nothing is known of its symbols.
     const isUnread = ({ path }: FileChange): boolean =>
       Boolean(before.unreadAt(path) ?? after.unreadAt(path));
-    const changes = fileChanges(after.since(before)).map((each): FileChange =>
+    const changes = await mapPaced(await fileChanges(await after.since(before)), (each): FileChange =>
       isUnread(each) && each.change !== 'renamed' ? { path: each.path, change: 'modified' } : each,
     );
     const { items, next_cursor, truncated } = pageOf(changes, page, {

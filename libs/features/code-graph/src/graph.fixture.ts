@@ -6,7 +6,7 @@ import { GraphFile } from './graph/graph-file.js';
 
 /** The graph of `{path: text}`, derived from an earlier one. `changedAt` is `{path: seconds}`. */
 export async function graphOf(texts, earlier = Graph.empty('shop'), changedAt = {}) {
-  const tree = Tree.EMPTY.with(
+  const tree = await Tree.EMPTY.with(
     Object.entries(texts).map(([path, text]) => ({
       path,
       hash: contentHash(text),
@@ -14,7 +14,7 @@ export async function graphOf(texts, earlier = Graph.empty('shop'), changedAt = 
     })),
   );
   const changes = new Map();
-  for (const { path, after } of tree.since(earlier.tree))
+  for (const { path, after } of await tree.since(earlier.tree))
     changes.set(path, after && new GraphFile(path, after.hash, await parsed(path, texts[path])));
   return earlier.derive(tree, changes);
 }

@@ -90,7 +90,7 @@ export class Graphs {
 
     const changes = new Map<string, GraphFile | undefined>();
     const unread: FileRef[] = [];
-    await forEachPaced(tree.since(nearest.tree), ({ path, after }) => {
+    await forEachPaced(await tree.since(nearest.tree), ({ path, after }) => {
       const shared = after && others.find((graph) => graph.file(path)?.hash === after.hash)?.file(path);
       changes.set(path, shared);
       if (after && !shared) unread.push(after);

@@ -103,7 +103,7 @@ export class Cycles {
         if (its === family && !isLeftOut(edge)) take(end.number >> 5, 1 << (end.number & 31));
       }
       const beyond = from.beyond.get(family) ?? this.search(from, family);
-      for (let word = 0; word < beyond.length; word++) take(word, beyond[word] ?? 0);
+      if (beyond !== this.none) beyond.forEach((bits, word) => take(word, bits));
     }
     return reached;
   }

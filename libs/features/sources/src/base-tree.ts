@@ -19,9 +19,13 @@ export function inheritedBase(
 }
 
 /** Outside the folder that was pushed, the base is as it was. */
-export function baseTreeOf(tree: Tree, { under, put, lacks }: BaseEdit, earlier: Tree | undefined): Tree {
+export async function baseTreeOf(
+  tree: Tree,
+  { under, put, lacks }: BaseEdit,
+  earlier: Tree | undefined,
+): Promise<Tree> {
   const outside =
-    under && earlier ? tree.since(earlier).filter(({ path }) => !isAtOrWithin(path, under)) : [];
+    under && earlier ? (await tree.since(earlier)).filter(({ path }) => !isAtOrWithin(path, under)) : [];
   return tree.with(
     [...put, ...outside.flatMap(({ before }) => before ?? [])],
     [...lacks, ...outside.flatMap(({ path, before }) => (before ? [] : [path]))],

@@ -57,7 +57,7 @@ export class IngestHandlers {
 
   @Handles(ingestCommit)
   async commit(call: Call<typeof ingestCommit>): Promise<Ingested> {
-    return this.write(call, await this.shelfFor(call), changeOf(call.args, call.caller.agent));
+    return this.write(call, await this.shelfFor(call), await changeOf(call.args, call.caller.agent));
   }
 
   private async fromFiles(call: Call<typeof ingest>): Promise<Ingested> {
@@ -102,8 +102,8 @@ export class IngestHandlers {
         { hint: 'Give the argument project.' },
       );
     const shelf = { workspace: call.caller.workspace, project };
-    const commit = (made: Commit): Promise<Ingested> =>
-      this.write(call, shelf, changeOf(made, call.caller.agent));
+    const commit = async (made: Commit): Promise<Ingested> =>
+      this.write(call, shelf, await changeOf(made, call.caller.agent));
     return new Pusher(checkout, this.receiver.destination(shelf, commit)).push({ branch: call.args.branch });
   }
 

@@ -93,7 +93,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
       .filter(({ name }) => branchSchema.safeParse(name).success);
     const write = async (commit: Commit): Promise<Ingested> => {
       const written = await this.writer.write(serverOrigin(shelf.workspace), shelf, {
-        ...changeOf(commit, 'server'),
+        ...(await changeOf(commit, 'server')),
         pulled: true,
       });
       if (written.view === main.name) this.warm(shelf, written.view, written.head);

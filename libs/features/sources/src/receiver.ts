@@ -14,6 +14,7 @@ import {
 import { type Commit, type Destination, type Upload, withoutNames } from '#platform/checkout';
 import { ancestryOf, Catalogues, Contents, NAMES, type Shelf } from '#platform/code-store';
 import { isAtOrWithin } from '#platform/languages';
+import { mapPaced } from '#platform/pacing';
 import type { ViewChange, Written } from './view-writer.js';
 
 interface LineFormat<File> {
@@ -32,8 +33,8 @@ function filesIn<File extends { path: string }>(
   { read, parts }: LineFormat<File>,
   argument: string,
   under: string,
-): File[] {
-  return listing.map((line, i) => {
+): Promise<File[]> {
+  return mapPaced(listing, (line, i) => {
     const file = read(line);
     if (!file)
       throw new MindError('invalid', `${argument}[${i}] must be ${parts} and a path. The path ${PATH_RULE}.`);
@@ -44,23 +45,23 @@ function filesIn<File extends { path: string }>(
 }
 
 /** What the last step of a push asks for. */
-export function changeOf(commit: Commit, agent: string): ViewChange {
+export async function changeOf(commit: Commit, agent: string): Promise<ViewChange> {
   const { under = '', after_tree: afterTree, removed = [], ancestry } = commit;
-  const put = filesIn(commit.listing, LISTING_LINES, 'listing', under);
-  const [base, committed] = (['since_base', 'since_commit'] as const).map((name) => {
+  const put = await filesIn(commit.listing, LISTING_LINES, 'listing', under);
+  const editIn = async (name: 'since_base' | 'since_commit'): Promise<ViewChange['base']> => {
     const { listing, lacks = [] } = commit[name] ?? {};
-    return listing && { under, put: filesIn(listing, LISTING_LINES, `${name}.listing`, under), lacks };
-  });
+    return listing && { under, put: await filesIn(listing, LISTING_LINES, `${name}.listing`, under), lacks };
+  };
   return {
     branch: commit.branch,
     pusher: commit.checkout ?? agent,
     ownView: commit.own_view,
     put,
-    unread: filesIn(commit.unread ?? [], UNREAD_LINES, 'unread', under),
+    unread: await filesIn(commit.unread ?? [], UNREAD_LINES, 'unread', under),
     cleared: afterTree ? removed : [under, ...removed],
     afterTree,
-    base,
-    committed,
+    base: await editIn('since_base'),
+    committed: await editIn('since_commit'),
     ancestry: ancestry && ancestryOf(ancestry),
     commit: commit.commit,
     baseCommit: commit.base_commit,

@@ -131,13 +131,13 @@ describe('the view that a push aims at', () => {
   });
 });
 
-describe('editing a tree', () => {
+describe('editing a tree', async () => {
   const file = (path, hash = 'old', changedAt = 5) => ({ path, hash, changedAt });
-  const base = Tree.EMPTY.with([file('src/a.ts'), file('src/b.ts'), file('srcs/c.ts')]);
+  const base = await Tree.EMPTY.with([file('src/a.ts'), file('src/b.ts'), file('srcs/c.ts')]);
   const sorted = (tree) => tree.files().sort((a, b) => (a.path < b.path ? -1 : 1));
 
-  it('replaces a folder, and dates only what differs', () => {
-    const tree = edited(
+  it('replaces a folder, and dates only what differs', async () => {
+    const tree = await edited(
       base,
       { put: [file('src/a.ts', 'old', 0), file('src/d.ts', 'new', 0)], cleared: ['src'] },
       99,
@@ -145,19 +145,25 @@ describe('editing a tree', () => {
     expect(sorted(tree)).toEqual([file('src/a.ts'), file('src/d.ts', 'new', 99), file('srcs/c.ts')]);
   });
 
-  it("takes a first ingest's times as given, but none from the future", () => {
-    const tree = edited(undefined, { put: [file('a', 'x', 7), file('b', 'x', 500)], cleared: [''] }, 99);
+  it("takes a first ingest's times as given, but none from the future", async () => {
+    const tree = await edited(
+      undefined,
+      { put: [file('a', 'x', 7), file('b', 'x', 500)], cleared: [''] },
+      99,
+    );
     expect(sorted(tree).map(({ changedAt }) => changedAt)).toEqual([7, 99]);
   });
 
-  it('refuses the file that takes a view past its limit', () => {
+  it('refuses the file that takes a view past its limit', async () => {
     const put = range(LIMITS.viewFiles).map((i) => file(`${i % 300}/${i}`));
-    const full = edited(undefined, { put, cleared: [] }, 1);
-    expect(() => edited(full, { put: [file('more')], cleared: [] }, 2)).toThrow('over the limit of 100000');
+    const full = await edited(undefined, { put, cleared: [] }, 1);
+    await expect(edited(full, { put: [file('more')], cleared: [] }, 2)).rejects.toThrow(
+      'over the limit of 100000',
+    );
   });
 
-  it('refuses two contents for one path', () => {
-    expect(() => edited(base, { put: [file('a', 'x'), file('a', 'y')], cleared: [] }, 1)).toThrow(
+  it('refuses two contents for one path', async () => {
+    await expect(edited(base, { put: [file('a', 'x'), file('a', 'y')], cleared: [] }, 1)).rejects.toThrow(
       'a is given twice',
     );
   });

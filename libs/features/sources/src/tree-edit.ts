@@ -1,6 +1,7 @@
 import { LIMITS, type ListedFile, MindError, type UnreadFile } from '#contracts';
 import { Tree } from '#platform/code-store';
 import { folderOf } from '#platform/languages';
+import { filterPaced, forEachPaced } from '#platform/pacing';
 
 export interface TreeEdit {
   put: ListedFile[];
@@ -15,28 +16,31 @@ function isAtOrUnder(path: string, places: ReadonlySet<string>): boolean {
 }
 
 /** `now` is in seconds. With no tree to compare with, the times that came with the files are all that is known. */
-export function edited(start: Tree | undefined, { put, unread = [], cleared }: TreeEdit, now: number): Tree {
+export async function edited(
+  start: Tree | undefined,
+  { put, unread = [], cleared }: TreeEdit,
+  now: number,
+): Promise<Tree> {
   const from = start ?? Tree.EMPTY;
   const kept = new Map<string, string>();
-  for (const { path, hash } of put) {
+  await forEachPaced(put, ({ path, hash }) => {
     if ((kept.get(path) ?? hash) !== hash)
       throw new MindError('invalid', `${path} is given twice, with different contents.`, {
         hint: 'Send each file once.',
       });
     kept.set(path, hash);
-  }
+  });
   const folders = new Set(cleared.filter((path) => !from.get(path)));
   const inFolders =
-    folders.size === 0 ? [] : from.files().flatMap(({ path }) => (isAtOrUnder(path, folders) ? [path] : []));
-  const read = from.with(
-    put
-      .filter(({ path, hash }) => from.get(path)?.hash !== hash)
-      .map((file) => ({ ...file, changedAt: start ? now : Math.min(file.changedAt, now) })),
-    [...cleared, ...inFolders].filter((path) => !kept.has(path)),
+    folders.size === 0 ? [] : await filterPaced(from.files(), ({ path }) => isAtOrUnder(path, folders));
+  const differing = await filterPaced(put, ({ path, hash }) => from.get(path)?.hash !== hash);
+  const read = await from.with(
+    differing.map((file) => ({ ...file, changedAt: start ? now : Math.min(file.changedAt, now) })),
+    [...cleared, ...inFolders.map(({ path }) => path)].filter((path) => !kept.has(path)),
   );
   const replaced = new Set([...cleared, ...kept.keys()]);
   const outdated = from.unread().filter(({ path }) => replaced.has(path) || isAtOrUnder(path, folders));
-  const tree = read.withUnread(
+  const tree = await read.withUnread(
     unread.map(({ path, reason, names }) => ({ path, reason, names })),
     outdated.map(({ path }) => path),
   );

@@ -115,7 +115,7 @@ export class ViewWriter {
       );
 
     const before = start && (await this.trees.load(shelf, start.tree));
-    const tree = edited(before, change, Math.floor(Date.now() / 1_000));
+    const tree = await edited(before, change, Math.floor(Date.now() / 1_000));
     await this.assertUploaded(shelf, filtersOf(change.unread ?? []), NAMES);
     const { filesChanged, parsing } = await this.store(shelf, tree, before);
     parsing.warnings.push(...erasedAmong(change.put, project));
@@ -155,7 +155,7 @@ export class ViewWriter {
     before: Tree | undefined,
   ): Promise<{ filesChanged: number; parsing: Pick<Written, 'parsed' | 'warnings'> }> {
     const differences = before
-      ? tree.since(before)
+      ? await tree.since(before)
       : tree.files().map((after) => ({ after, before: undefined }));
     const added = differences.flatMap(({ after }) => after ?? []);
     const dropped = differences.flatMap((difference) => difference.before?.hash ?? []);
@@ -170,8 +170,8 @@ export class ViewWriter {
   /** Returns the base's hash: the earlier one, if the code is the same. */
   private async saveBase(shelf: Shelf, tree: Tree, edit: BaseEdit, earlierHash?: string): Promise<string> {
     const earlier = earlierHash ? await this.trees.find(shelf, earlierHash) : undefined;
-    const base = baseTreeOf(tree, edit, earlier);
-    if (earlier && base.since(earlier).length === 0) return earlier.hash;
+    const base = await baseTreeOf(tree, edit, earlier);
+    if (earlier && (await base.since(earlier)).length === 0) return earlier.hash;
     await this.objects.touch(shelf, hashesOf(edit.put));
     await this.assertUploaded(shelf, edit.put);
     if (base.hash !== tree.hash) await this.trees.save(shelf, base, tree);

@@ -6,7 +6,7 @@ import { Piscina } from 'piscina';
 import type { FileWarning, ListedFile } from '#contracts';
 import { contentHash, type LeftOut } from '#platform/checkout';
 import { languageOf, Parse, PARSER_VERSION } from '#platform/languages';
-import { mapPaced } from '#platform/pacing';
+import { mapPaced, runPaced } from '#platform/pacing';
 import type * as worker from './admit.worker.js';
 import type { Admitted } from './contents.worker.js';
 import { keyName, NAMES, type ObjectKey, Objects, type Shelf, slices, TEXT, TOMBSTONE } from './objects.js';
@@ -113,7 +113,7 @@ export class Contents implements OnModuleDestroy {
         await this.ensureParsed(shelf, some);
         found = await this.objects.get(shelf, keys);
       }
-      parses.push(...(await mapPaced(keys, (key) => new Parse(stored(found, key)))));
+      for (const key of keys) parses.push(await runPaced(Parse.read(stored(found, key))));
     }
     return parses;
   }

@@ -7,6 +7,7 @@ import {
   unreadLine,
 } from '#contracts';
 import { contentHash } from '#platform/checkout';
+import { forEachPaced, mapPaced, sortPaced } from '#platform/pacing';
 import { hashOf } from '#platform/text-search';
 
 /** Part of the stored format, as is `hashOf`. */
@@ -52,11 +53,11 @@ function bucketOf({ files, unread }: Listing): Bucket {
 }
 
 /** A changed copy of each bucket's map that an edit touches, by the bucket's index. */
-function editsOf<File extends { path: string }>(
+async function editsOf<File extends { path: string }>(
   mapAt: (index: number) => ReadonlyMap<string, File> | undefined,
   put: readonly File[],
   removed: readonly string[],
-): Map<number, Map<string, File>> {
+): Promise<Map<number, Map<string, File>>> {
   const edits = new Map<number, Map<string, File>>();
   const filesAround = (path: string): Map<string, File> => {
     const index = hashOf(path) % BUCKETS;
@@ -64,8 +65,8 @@ function editsOf<File extends { path: string }>(
     edits.set(index, files);
     return files;
   };
-  for (const path of removed) filesAround(path).delete(path);
-  for (const file of put) filesAround(file.path).set(file.path, file);
+  await forEachPaced(removed, (path) => filesAround(path).delete(path));
+  await forEachPaced(put, (file) => filesAround(file.path).set(file.path, file));
   return edits;
 }
 
@@ -99,8 +100,8 @@ export class Tree {
     return this.buckets.flatMap(({ files }) => [...files.values()]);
   }
 
-  with(put: readonly ListedFile[], removed: readonly string[] = []): Tree {
-    const edits = editsOf((index) => this.buckets[index]?.files, put, removed);
+  async with(put: readonly ListedFile[], removed: readonly string[] = []): Promise<Tree> {
+    const edits = await editsOf((index) => this.buckets[index]?.files, put, removed);
     return this.replacing(edits, (bucket, files) => ({ ...bucket, files }));
   }
 
@@ -113,8 +114,8 @@ export class Tree {
     return this.buckets[hashOf(path) % BUCKETS]?.unread.get(path);
   }
 
-  withUnread(put: readonly UnreadFile[], removed: readonly string[] = []): Tree {
-    const edits = editsOf((index) => this.buckets[index]?.unread, put, removed);
+  async withUnread(put: readonly UnreadFile[], removed: readonly string[] = []): Promise<Tree> {
+    const edits = await editsOf((index) => this.buckets[index]?.unread, put, removed);
     return this.replacing(edits, (bucket, unread) => ({ ...bucket, unread }));
   }
 
@@ -129,16 +130,17 @@ export class Tree {
   }
 
   /** The paths whose content is not as in an earlier tree, in order. */
-  since(earlier: Tree): Difference[] {
-    return this.buckets
-      .flatMap(({ hash, files }, index) => {
-        const old = earlier.buckets[index];
-        if (!old || old.hash === hash) return [];
-        return [...new Set([...old.files.keys(), ...files.keys()])]
-          .map((path) => ({ path, before: old.files.get(path), after: files.get(path) }))
-          .filter(({ before, after }) => before?.hash !== after?.hash);
-      })
-      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  async since(earlier: Tree): Promise<Difference[]> {
+    const differences: Difference[] = [];
+    await forEachPaced(this.buckets.entries(), ([index, { hash, files }]) => {
+      const old = earlier.buckets[index];
+      if (!old || old.hash === hash) return;
+      for (const path of new Set([...old.files.keys(), ...files.keys()])) {
+        const difference = { path, before: old.files.get(path), after: files.get(path) };
+        if (difference.before?.hash !== difference.after?.hash) differences.push(difference);
+      }
+    });
+    return sortPaced(differences, (a, b) => (a.path < b.path ? -1 : 1));
   }
 
   /** A cheap guess at how unlike two trees are. */
@@ -146,9 +148,12 @@ export class Tree {
     return this.buckets.filter(({ hash }, index) => other.buckets[index]?.hash !== hash).length;
   }
 
-  private replacing<Edit>(edits: Map<number, Edit>, apply: (bucket: Bucket, edit: Edit) => Listing): Tree {
+  private async replacing<Edit>(
+    edits: Map<number, Edit>,
+    apply: (bucket: Bucket, edit: Edit) => Listing,
+  ): Promise<Tree> {
     return new Tree(
-      this.buckets.map((bucket, index) => {
+      await mapPaced(this.buckets, (bucket, index) => {
         const edit = edits.get(index);
         return edit ? bucketOf(apply(bucket, edit)) : bucket;
       }),

@@ -57,7 +57,9 @@ export const RECORD_SHAPES: Shape[] = [
     unit: 'gotchas of 15 kB in one batch',
     usualSize: 50,
     async run(ask, size) {
-      const entries = times(size, (i) => ({ kind: 'gotcha' as const, content: prose(i, 15_000) }));
+      const entries = times(size, (i) => ({
+        content: `---\nkind: gotcha\n---\n# Trap ${i}\n\n${prose(i, 15_000)}`,
+      }));
       await ask('mem_batch_add', { entries });
       assert.notEqual((await ask('mem_search', { query: prose(0, 100) })).results.length, 0);
     },

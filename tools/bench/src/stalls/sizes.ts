@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { listingLine } from '#contracts';
+import { contentHash } from '#platform/checkout';
 import {
   expectDependencies,
   expectDependents,
@@ -43,6 +45,16 @@ export const SIZE_SHAPES: Shape[] = [
     },
   },
   {
+    name: 'constants',
+    unit: 'variables in one file',
+    usualSize: 10_000,
+    async run(ask, size) {
+      await ingest(ask, { 'table.py': `${lines(size, (i) => `v${i}=1`)}def main(): return v0` });
+      await expectDependents(ask, 'v0', 1);
+      await explore(ask, 'table.py', 'v0');
+    },
+  },
+  {
     name: 'many-files',
     unit: 'files with a method of one name, which calls one function',
     usualSize: 2_000,
@@ -57,9 +69,26 @@ export const SIZE_SHAPES: Shape[] = [
       await explore(ask, 'log', 'run() calls log in index.ts:2');
       await assert.rejects(ask('impact', { node_id: 'run' }), new RegExp(`any of ${size} nodes`));
       await ask('brief', { task: 'run log', paths: times(Math.min(size, 50), (i) => `job${i}`) });
-      await ask('trail_save', { label: 'Jobs', visited_nodes: times(Math.min(size, 500), (i) => `Job${i}`) });
+      await ask('trail_save', { label: 'Jobs', visited_nodes: times(Math.min(size, 50), (i) => `Job${i}`) });
       await ingest(ask, { 'log.ts': 'export function log(level) {}' });
       await expectDependents(ask, 'log', size);
+    },
+  },
+  {
+    name: 'full-view',
+    unit: 'files in one push',
+    usualSize: 10_000,
+    async run(ask, size) {
+      // One content at many paths, since it is the view that is to be large and parsing would only take time.
+      const content = "import { log } from '../log';\nexport function run() { log(); }";
+      const log = { path: 'log.ts', content: 'export function log() {}' };
+      await ask('ingest_upload', { files: [log, { path: 'job/index.ts', content }] });
+      const listed = (path: string, text: string): string =>
+        listingLine({ path, hash: contentHash(text), changedAt: 0 });
+      const jobs = times(size - 1, (i) => listed(`job${i}/index.ts`, content));
+      await ask('ingest_commit', { listing: [listed(log.path, log.content), ...jobs] });
+      await expectDependents(ask, 'log', size - 1);
+      await explore(ask, 'log', 'run log');
     },
   },
   {

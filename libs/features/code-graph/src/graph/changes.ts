@@ -1,16 +1,19 @@
 import type { drift, ListedFile, ResultOf } from '#contracts';
 import type { Difference } from '#platform/code-store';
 import { append, type Definition, nodeId } from '#platform/languages';
+import { forEachPaced, mapPaced } from '#platform/pacing';
 
 type Drift = ResultOf<typeof drift>;
 
 export type FileChange = Drift['changed_files'][number];
 
 /** A content that left one path and came to another was renamed. */
-export function fileChanges(differences: Difference[]): FileChange[] {
+export async function fileChanges(differences: Difference[]): Promise<FileChange[]> {
   const gone = new Map<string, ListedFile[]>();
-  for (const { before, after } of differences) if (before && !after) append(gone, before.hash, before);
-  const changes = differences.map(({ path, before, after }): FileChange => {
+  await forEachPaced(differences, ({ before, after }) => {
+    if (before && !after) append(gone, before.hash, before);
+  });
+  const changes = await mapPaced(differences, ({ path, before, after }): FileChange => {
     const from = after && !before ? gone.get(after.hash)?.pop()?.path : undefined;
     return from
       ? { path, change: 'renamed', from }

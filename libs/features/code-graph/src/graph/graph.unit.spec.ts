@@ -212,10 +212,10 @@ describe('reach', () => {
   });
 });
 
-it('tells a rename from a removal and an addition', () => {
+it('tells a rename from a removal and an addition', async () => {
   const at = (path, hash) => ({ path, hash });
   expect(
-    fileChanges([
+    await fileChanges([
       { path: 'a', before: at('a', 'same') },
       { path: 'b', after: at('b', 'same') },
       { path: 'c', after: at('c', 'same') },

@@ -46,7 +46,7 @@ export class Linker implements Files {
   ) {}
 
   *link(file: GraphFile): Steps<LinkedFile> {
-    const uses = file.parse.uses();
+    const uses = yield* file.parse.uses();
     let links: FileLinks | undefined;
     while (!links) links = yield* this.resolve(file, uses);
     yield;

@@ -77,7 +77,8 @@ export class ProjectRefs {
       if (erasures !== this.erasures) this.standings.clear();
       this.erasures = erasures;
       const standing = this.standings.get(view.name) ?? this.begin(view);
-      const touched = [...new Set([...standing.unjudged, ...this.on(view.tree.since(standing.tree))])];
+      const changed = await view.tree.since(standing.tree);
+      const touched = [...new Set([...standing.unjudged, ...this.on(changed)])];
       const sights = await view.look(touched);
       touched.forEach((cited, i) => {
         standing.unjudged.delete(cited);

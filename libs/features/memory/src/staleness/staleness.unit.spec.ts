@@ -48,7 +48,8 @@ describe('accepted code', () => {
   it("survives a new parser, which takes the old content's fingerprint again", async () => {
     const old = anchor('a.ts', 'x1', { ref: 'api:a.ts#f', symbol: 'f', print: '0:otherwise' });
     const stateAt = async (hash) =>
-      (await viewOf(Tree.EMPTY.with([file('a.ts', hash)])).look(citationsOf([old.ref], [old])))[0].state;
+      (await viewOf(await Tree.EMPTY.with([file('a.ts', hash)])).look(citationsOf([old.ref], [old])))[0]
+        .state;
     expect([await stateAt('x2'), await stateAt('y1')]).toEqual(['fresh', 'changed']);
   });
 });
@@ -57,12 +58,12 @@ describe('the index of refs', () => {
   it('looks only at the refs that a change touches, also in a view that it has never seen', async () => {
     const index = new StaleIndex();
     for (const i of range(1_000)) index.put(row(`e${i}`, [anchor(`f${i}`, 'old')]));
-    const before = Tree.EMPTY.with(range(1_000).map((i) => file(`f${i}`, 'old')));
+    const before = await Tree.EMPTY.with(range(1_000).map((i) => file(`f${i}`, 'old')));
     const looked = [];
     for (const [name, tree] of [
       ['main', before],
-      ['main', before.with([file('f1', 'new')], ['f2'])],
-      ['fix', before.with([file('f1', 'new')])],
+      ['main', await before.with([file('f1', 'new')], ['f2'])],
+      ['fix', await before.with([file('f1', 'new')])],
     ]) {
       const view = viewOf(tree);
       await index.projects
@@ -84,7 +85,7 @@ describe('the index of refs', () => {
       const [index, trees, rows] = [new StaleIndex(), {}, {}];
       for (const { view, id, path, hash } of steps) {
         const tree = trees[view] ?? Tree.EMPTY;
-        trees[view] = id ? tree : hash ? tree.with([file(path, hash)]) : tree.with([], [path]);
+        trees[view] = id ? tree : hash ? await tree.with([file(path, hash)]) : await tree.with([], [path]);
         if (id) index.put((rows[id] = row(id, hash ? [anchor(path, hash)] : [])));
         const code = viewOf(trees[view], view);
         const expected = [];

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { runPaced } from '#platform/pacing';
 import { linked, parsed } from '#tools/testing';
 import { languageOf, unparsedAs } from '../languages.js';
 import { Parse } from '../stored.js';
@@ -66,7 +67,9 @@ describe('a call', () => {
   });
 
   it('is noted in a file that its parser gave up on', async () => {
-    const parse = new Parse(Buffer.from(await extract(unparsedAs(languageOf('a.ts')), 'f(); f(); g()')));
+    const parse = await runPaced(
+      Parse.read(Buffer.from(await extract(unparsedAs(languageOf('a.ts')), 'f(); f(); g()'))),
+    );
     expect([parse.outline.blindness, mentions(parse, 'f'), mentions(parse, 'g')]).toEqual([
       'parse_failed',
       2,
