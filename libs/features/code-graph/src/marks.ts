@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { type Call, gotchasOn, messageOf } from '#contracts';
 import { OperationClient } from '#platform/bus';
 import { type Lock, LockBooks } from '#platform/claims';
-import { meets, type Spot, spotOf } from '#platform/languages';
+import { append, meets, type Spot, spotOf } from '#platform/languages';
+import { forEachPaced, mapPaced } from '#platform/pacing';
 
 interface Mark {
   gotchas?: string[];
@@ -31,15 +32,16 @@ export class Marks {
       ),
     ]);
     const claimed = new Map<string, { root: Spot; lock: Lock }[]>();
-    for (const lock of book.liveIn(project).filter(({ exclusive }) => exclusive))
-      for (const root of lock.roots.map(spotOf))
-        claimed.set(root.path, [...(claimed.get(root.path) ?? []), { root, lock }]);
+    await forEachPaced(book.liveIn(project), (lock) => {
+      for (const root of lock.exclusive ? lock.roots.map(spotOf) : [])
+        append(claimed, root.path, { root, lock });
+    });
 
-    const marked = rows.map((row, i) => {
+    const marked = await mapPaced(rows, (row, i) => {
       const spot = spotOf(row.node_id);
-      const locks = (claimed.get(spot.path) ?? []).flatMap(({ root, lock }) =>
-        meets(root, spot) ? [lock] : [],
-      );
+      const locks = (claimed.get(spot.path) ?? [])
+        .filter(({ root }) => meets(root, spot))
+        .map(({ lock }) => lock);
       const lock = locks.find(({ holder }) => holder !== call.caller.agent) ?? locks[0];
       return {
         ...row,

@@ -24,10 +24,9 @@ export function spotOf(id: string): Spot {
 
 /** Whether one is the other, or holds it at any depth. It goes by name, so it holds for code not written yet. */
 function holds(outer: Spot, inner: Spot): boolean {
-  return (
-    outer.path === inner.path &&
-    (outer.name === undefined || `${inner.name ?? ''}.`.startsWith(`${outer.name}.`))
-  );
+  if (outer.path !== inner.path) return false;
+  if (outer.name === undefined || outer.name === inner.name) return true;
+  return inner.name?.[outer.name.length] === '.' && inner.name.startsWith(outer.name);
 }
 
 export function meets(a: Spot, b: Spot): boolean {

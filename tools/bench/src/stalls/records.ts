@@ -97,6 +97,44 @@ export const RECORD_SHAPES: Shape[] = [
     },
   },
   {
+    name: 'locks',
+    unit: 'locks of 100 functions each, in one file',
+    usualSize: 14,
+    async run(ask, size) {
+      const version = (result: number): string =>
+        lines(LIMITS.lockRoots * size, (i) => `def step${i}(): return ${result}`);
+      await ingest(ask, { 'steps.py': version(1) });
+      for (const lock of times(size, (i) => i)) {
+        const root_nodes = times(LIMITS.lockRoots, (i) => `step${LIMITS.lockRoots * lock + i}`);
+        await ask('lock_create', { root_nodes, agent_id: `agent-${lock}`, strategy: 'on_ingest' });
+      }
+      await ask('lock_create', { root_nodes: ['steps.py'], exclusive: false, agent_id: 'watcher' });
+      await ask('brief', { task: 'step', paths: ['steps.py'] });
+      const { locks_touched } = await ask('ingest', { files: [{ path: 'steps.py', content: version(2) }] });
+      assert.equal(locks_touched.length, size + 1);
+    },
+  },
+  {
+    name: 'cited-file',
+    unit: 'functions in a file that 20 entries cite, and that is rewritten',
+    usualSize: 1_400,
+    async run(ask, size) {
+      const version = (name: string): string =>
+        lines(size, (i) => `class C${i}:\n  def ${name}${i}(self): pass`);
+      await ingest(ask, { 'steps.py': version('old') });
+      const refsOf = (entry: number): string[] =>
+        times(50, (i) => `shop:steps.py#old${(50 * entry + i) % size}`);
+      await ask('mem_batch_add', {
+        entries: times(20, (i) => ({ content: prose(i, 200), refs: refsOf(i) })),
+      });
+      await ask('code_read', { node_id: 'steps.py' });
+      await ingest(ask, { 'steps.py': version('new') });
+      assert.equal((await ask('mem_stale', {})).total, 20);
+      await ask('brief', { task: prose(0, 200), paths: ['steps.py'] });
+      await ask('drift', {});
+    },
+  },
+  {
     name: 'trails',
     unit: 'hypotheses in five trails that are merged',
     usualSize: 50,
