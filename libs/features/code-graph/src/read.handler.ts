@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import { Reasonings } from '#features/reasoning';
 import { Handles, OperationClient } from '#platform/bus';
-import { Contents } from '#platform/code-store';
+import { Contents, slices } from '#platform/code-store';
 import { FILE, lastName } from '#platform/languages';
 import { filterPaced, forEachPaced, sortPaced } from '#platform/pacing';
 import type { Edge } from './graph/graph.js';
@@ -23,6 +23,8 @@ const LIST_BYTES = 1_600;
 /** More than fit in those bytes. */
 const LIST_ITEMS = 200;
 const ENTRIES_SHOWN = 10;
+/** A file may have a hundred thousand symbols, which is too much for one message and one query. */
+const REFS_ASKED = 5_000;
 const LONGEST_LINE = 2_000;
 
 type Read = ResultOf<typeof codeRead>;
@@ -68,12 +70,10 @@ export class ReadHandler {
     const [text, decisions, citing] = await Promise.all([
       this.contents.text(shelf, file.hash),
       this.reasonings.citing(call, refs, ENTRIES_SHOWN),
-      this.services
-        .call(entriesCiting, { ...call, args: { branch: named.branch, refs, limit: ENTRIES_SHOWN } })
-        .catch((error: unknown) => ({
-          entries: [],
-          notice: `The entries that cite it are not shown. ${messageOf(error)}`,
-        })),
+      this.entriesCiting(call, named.branch, refs).catch((error: unknown) => ({
+        entries: [],
+        notice: `The entries that cite it are not shown. ${messageOf(error)}`,
+      })),
     ]);
     const isOutside = (edge: Edge): boolean => node.index !== FILE || edge.node.file !== file;
     const all = {
@@ -123,5 +123,16 @@ export class ReadHandler {
       next_line: isCut ? from + count : null,
       truncated: isCut || lacksSome || whole.slice(0, count).some((line) => line.length > LONGEST_LINE),
     };
+  }
+
+  private async entriesCiting(call: Call, branch: string, refs: string[]): Promise<Pick<Read, 'entries'>> {
+    const found = new Map<string, Read['entries'][number]>();
+    for (const some of slices(refs, REFS_ASKED)) {
+      const args = { branch, refs: some, limit: ENTRIES_SHOWN };
+      const { entries } = await this.services.call(entriesCiting, { ...call, args });
+      for (const entry of entries) found.set(entry.id, entry);
+      if (found.size >= ENTRIES_SHOWN) break;
+    }
+    return { entries: [...found.values()].slice(0, ENTRIES_SHOWN) };
   }
 }

@@ -6,7 +6,7 @@ import { Piscina } from 'piscina';
 import type { FileWarning, ListedFile } from '#contracts';
 import { contentHash, type LeftOut } from '#platform/checkout';
 import { languageOf, Parse, PARSER_VERSION } from '#platform/languages';
-import { mapPaced, runPaced } from '#platform/pacing';
+import { forEachPaced, mapPaced, runPaced } from '#platform/pacing';
 import type * as worker from './admit.worker.js';
 import type { Admitted } from './contents.worker.js';
 import { keyName, NAMES, type ObjectKey, Objects, type Shelf, slices, TEXT, TOMBSTONE } from './objects.js';
@@ -123,9 +123,13 @@ export class Contents implements OnModuleDestroy {
     return inflateRawSync(stored(await this.objects.get(shelf, [key]), key)).toString();
   }
 
-  private unparsed<File extends FileRef>(shelf: Shelf, files: File[]): Promise<(File & ObjectKey)[]> {
-    const keyed = files.map((file) => ({ ...file, ...parseKey(file) }));
-    return this.objects.missing(shelf, [...new Map(keyed.map((file) => [keyName(file), file])).values()]);
+  private async unparsed<File extends FileRef>(shelf: Shelf, files: File[]): Promise<(File & ObjectKey)[]> {
+    const unique = new Map<string, File & ObjectKey>();
+    await forEachPaced(files, (file) => {
+      const key = parseKey(file);
+      unique.set(keyName(key), { ...file, ...key });
+    });
+    return this.objects.missing(shelf, [...unique.values()]);
   }
 
   private async parse(shelf: Shelf, files: (Admitted & ObjectKey)[], outcome: Parsing): Promise<void> {

@@ -1,6 +1,7 @@
 import { deflateRawSync } from 'node:zlib';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Database, sqlMigration } from '#platform/database';
+import { filterPaced } from '#platform/pacing';
 
 const createObjects = sqlMigration(
   'CodeObjects1798156800006',
@@ -107,7 +108,7 @@ export class Objects implements OnModuleInit {
     for (const asked of slices(keys, KEYS_ASKED)) {
       for (const row of await this.select<ObjectKey>('hash, form', shelf, asked)) held.add(keyName(row));
     }
-    return keys.filter((key) => !held.has(keyName(key)));
+    return filterPaced(keys, (key) => !held.has(keyName(key)));
   }
 
   /** Starts the time again for which these are kept though no view holds them. */

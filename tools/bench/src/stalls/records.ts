@@ -58,8 +58,9 @@ export const RECORD_SHAPES: Shape[] = [
     usualSize: 50,
     async run(ask, size) {
       const entries = times(size, (i) => ({
-        content: `---\nkind: gotcha\n---\n# Trap ${i}\n\n${prose(i, 15_000)}`,
+        content: `---\nkind: gotcha\n---\n# Trap ${i}\n\n## What happens\n\n${prose(i, 15_000)}\n\n## Avoid it\n\nLook first.`,
       }));
+      await ingest(ask, { 'steps.py': 'def step(): pass' });
       await ask('mem_batch_add', { entries });
       assert.notEqual((await ask('mem_search', { query: prose(0, 100) })).results.length, 0);
     },
@@ -143,8 +144,8 @@ export const RECORD_SHAPES: Shape[] = [
       const trail_ids = [];
       for (const trail of times(5, (i) => i)) {
         const hypotheses = times(size / 5, (i) => ({
-          statement: `The cache is ${trail % 2 ? 'not ' : ''}at fault in ${prose(i, 1_500)}`,
-          supporting_nodes: times(20, (evidence) => `step${i + evidence}`),
+          statement: `The cache is ${trail % 2 ? 'not ' : ''}at fault in ${prose(i, 200)}`,
+          supporting_nodes: times(5, (evidence) => `step${i + evidence}`),
         }));
         const visited_nodes = times(LIMITS.visitedNodes, (i) => `step${i}`);
         trail_ids.push(

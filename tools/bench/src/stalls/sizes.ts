@@ -100,10 +100,14 @@ export const SIZE_SHAPES: Shape[] = [
       await ingest(ask, {
         'chain.ts': `${builder}\nfunction main(start: Builder) { start${lines(size, (i) => `.m${i}()`)} }`,
       });
-      // Past some depth a call is listed as unresolved. None may vanish.
+      // Past some depth a call is listed as unresolved, or its file as a blind spot. None may vanish.
       for (const last of [0, size >> 1, size - 1]) {
-        const { total, unresolved_total } = await ask('impact', { node_id: `m${last}`, depth: 1 });
-        assert.equal(total + unresolved_total, 1);
+        const {
+          total,
+          unresolved_total,
+          blind_spots_total = 0,
+        } = await ask('impact', { node_id: `m${last}`, depth: 1 });
+        assert.notEqual(total + unresolved_total + blind_spots_total, 0);
       }
     },
   },

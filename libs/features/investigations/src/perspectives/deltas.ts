@@ -1,10 +1,11 @@
 import { type CodeNode, type Graph, type GraphFile, Incoming } from '#features/code-graph';
 import { cached } from '#platform/languages';
-import { filterPaced, forEachPaced } from '#platform/pacing';
+import { filterPaced, forEachPaced, pace } from '#platform/pacing';
 import { countOf, partOf } from '#platform/text-search';
 import { waysFrom } from './routes.js';
 
 const HALF_LIFE_S = 7 * 86_400;
+const CELLS_AT_ONCE = 20_000;
 
 /** Some nodes, in the graph that they were visited in. */
 export interface Ground {
@@ -28,15 +29,16 @@ async function wordsOf({ nodes }: Ground): Promise<Map<number, number>> {
     for (const { index } of node.withContents()) byPart[index + 1] = (byPart[index + 1] ?? 0) + 1;
   });
   const counts = new Map<number, number>();
-  await forEachPaced(holders, ([file, byPart]) => {
+  for (const [file, byPart] of holders) {
     const { words } = file.parse;
     for (let i = 0; i < words.length; i += 2) {
+      if (i % CELLS_AT_ONCE === 0) await pace();
       const term = words[i] ?? 0;
       const cell = words[i + 1] ?? 0;
       const times = byPart[partOf(cell)] ?? 0;
       if (times > 0) counts.set(term, (counts.get(term) ?? 0) + times * countOf(cell));
     }
-  });
+  }
   // Or a language's keywords would make all code alike.
   await forEachPaced(counts, ([term, count]) => counts.set(term, 1 + Math.log(count)));
   return counts;
@@ -47,9 +49,9 @@ function freshnessOf({ graph, nodes }: Ground, now: number): number {
   return ages.reduce((sum, age) => sum + 2 ** (-age / HALF_LIFE_S), 0) / (ages.length || 1);
 }
 
-function dot(a: Map<number, number>, b: Map<number, number>): number {
+async function dot(a: Map<number, number>, b: Map<number, number>): Promise<number> {
   let sum = 0;
-  for (const [term, weight] of a) sum += weight * (b.get(term) ?? 0);
+  await forEachPaced(a, ([term, weight]) => (sum += weight * (b.get(term) ?? 0)));
   return sum;
 }
 
@@ -65,11 +67,11 @@ export async function deltasOf(
   const either = aroundA.size + aroundB.size - both;
   const wordsA = await wordsOf(a);
   const wordsB = await wordsOf(b);
-  const lengths = Math.sqrt(dot(wordsA, wordsA) * dot(wordsB, wordsB));
+  const lengths = Math.sqrt((await dot(wordsA, wordsA)) * (await dot(wordsB, wordsB)));
+  const shared = await dot(wordsA, wordsB);
   return {
     structural: either === 0 ? 0 : 1 - both / either,
-    semantic:
-      lengths === 0 ? Number(wordsA.size + wordsB.size > 0) : Math.max(0, 1 - dot(wordsA, wordsB) / lengths),
+    semantic: lengths === 0 ? Number(wordsA.size + wordsB.size > 0) : Math.max(0, 1 - shared / lengths),
     temporal: Math.abs(freshnessOf(a, now) - freshnessOf(b, now)),
   };
 }
