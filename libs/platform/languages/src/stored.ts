@@ -112,7 +112,9 @@ export class Parse {
     const mentions = new Float64Array(new Uint8Array(bytes.subarray(mentionsStart, wordsStart)).buffer);
     const words = new Uint32Array(new Uint8Array(bytes.subarray(wordsStart)).buffer);
 
-    const { rows, ...stored } = yield* inflateInPieces<StoredOutline>(bytes.subarray(HEADER_BYTES, bodyStart));
+    const { rows, ...stored } = yield* inflateInPieces<StoredOutline>(
+      bytes.subarray(HEADER_BYTES, bodyStart),
+    );
     const exprs = yield* hydrate(rows, []);
     return new Parse(yield* outlineOf(stored, exprs), words, mentions, exprs, body);
   }

@@ -89,11 +89,12 @@ const method: Rule = (node, reader) => {
       .exec(receiver?.text ?? '')?.[1]
       ?.split(',')
       .map((generic) => generic.trim()) ?? [];
-  let extension = reader.extensions.findLast((known) => known.name === typeName);
-  if (!extension)
-    reader.extensions.push(
-      (extension = { ...newShape(generics), name: typeName, type: reader.name(typeName) }),
-    );
+  // Methods of one type that follow each other share an extension.
+  let extension = reader.extensions.at(-1);
+  if (extension?.name !== typeName) {
+    extension = { ...newShape(generics), name: typeName, type: reader.name(typeName) };
+    reader.extensions.push(extension);
+  }
 
   const draft = reader.inside(type, () =>
     reader.define({ kind: 'fn', name: type ? name : `${typeName}.${name}`, node, body: node.get('body') }),
