@@ -11,7 +11,7 @@ const FRESH_MS = 3_000;
 /** Within the deadline of `health`. */
 const PATIENCE_MS = 3_000;
 
-/** Tells `health` whether the chat models can do their work. */
+/** Tells `health` whether the librarian's models can do their work. */
 @Injectable()
 export class ModelHealth {
   private check?: Promise<string | undefined>;
@@ -23,7 +23,7 @@ export class ModelHealth {
   ) {}
 
   async problem(caller: Caller): Promise<string | undefined> {
-    if (!this.models.main) return undefined;
+    if (!this.models.main && !this.models.entailment) return undefined;
     const [now, lately] = await Promise.all([this.serverProblem(), this.problemOfLatestRun(caller)]);
     return now ?? lately;
   }

@@ -18,8 +18,9 @@ export class ModelFailure extends Error {
 
 export const QUOTA_SPENT = 'insufficient_quota';
 export const PROMPT_CUT = 'the chat server cut the prompt';
+export const ENTAILMENT_FAILED = 'the entailment model failed';
 
-/** Whether a failure's message tells of a fault in the model's set-up that only real work brings out. */
+/** Whether a failure's message tells of a fault in a model's set-up that only real work brings out. */
 export function needsOperator(message: string): boolean {
-  return message.includes(QUOTA_SPENT) || message.startsWith(PROMPT_CUT) || message.startsWith('lms load');
+  return [QUOTA_SPENT, PROMPT_CUT, ENTAILMENT_FAILED, 'lms load'].some((sign) => message.includes(sign));
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type JudgeKind, messageOf, pairStream } from '#contracts';
 import { EventLog } from '#platform/event-log';
-import { type ChatModel, type EntailmentModel, ModelFailure } from '#platform/models';
+import { type ChatModel, type EntailmentModel, ENTAILMENT_FAILED, ModelFailure } from '#platform/models';
 import { type Entry, Library } from '../library.js';
 import { Models } from '../models.js';
 import type { Job } from '../runs/job-table.js';
@@ -44,7 +44,7 @@ async function byEntailment(model: EntailmentModel, a: Entry, b: Entry): Promise
       ]),
     )
     .catch((error: unknown) => {
-      throw new ModelFailure(`the entailment model failed: ${messageOf(error)}`, { isPassing: true });
+      throw new ModelFailure(`${ENTAILMENT_FAILED}: ${messageOf(error)}`, { isPassing: true });
     });
   const scores = pairs.map((_, i) => Math.min(odds[2 * i] ?? 0, odds[2 * i + 1] ?? 0));
   const confidence = Math.max(0, ...scores);
