@@ -5,18 +5,20 @@ import { type graphStatus, type Head, messageOf, type ResultOf } from '#contract
 import { slices } from '#platform/code-store';
 import { CONFIG, type Config } from '#platform/config';
 import { LogReader, LogWatcher, Projector } from '#platform/event-log';
+import { forEachPaced } from '#platform/pacing';
 import { logger } from '#platform/telemetry';
 import { type SemanticIndex, SemanticIndexes } from '#platform/vectors';
 import type { Graph } from './graph/graph.js';
 import type { GraphFile } from './graph/graph-file.js';
 import type { OpenView } from './graphs.js';
 import { passageErasures } from './passage-erasures.projection.js';
-import { PassageTable } from './passage-table.js';
-import { passageOf, passagesOf } from './ranking/passages.js';
+import { type FilePassage, PassageTable } from './passage-table.js';
+import { passageOf } from './ranking/passages.js';
 import type { Scored } from './ranking/rank.js';
 
 const DAY_MS = 86_400_000;
 const FILES_AT_ONCE = 30;
+const PASSAGES_AT_ONCE = 500;
 /** The first questions after an ingest come before its embedding. */
 const HEAD_START_MS = 500;
 /** Some of the nearest will be of other views. */
@@ -24,6 +26,17 @@ const NEAREST = 100;
 /** Similarities from which, and up to which, meaning counts. */
 const [UNRELATED, SURE] = [0.25, 0.6];
 const MOST_COUNTED = 1_000_000;
+
+/** Paced, since one file may have tens of thousands of symbols. */
+async function passagesOf(project: string, files: GraphFile[]): Promise<FilePassage[]> {
+  const passages: FilePassage[] = [];
+  for (const file of files)
+    await forEachPaced([file.node(), ...file.symbols()], (node) => {
+      const passage = passageOf(project, node);
+      if (passage) passages.push({ ...passage, content: file.hash });
+    });
+  return passages;
+}
 
 /** Has the names and doc comments of the code embedded in the background, and finds code by them. */
 @Injectable()
@@ -140,10 +153,10 @@ export class Meanings implements OnModuleInit, OnModuleDestroy {
     if (head) await this.projector.reach(passageErasures, shelf.workspace, head);
     for (const files of slices(this.filesDue(graph), FILES_AT_ONCE)) {
       if (this.stopped) return;
-      const passages = files.flatMap((file) =>
-        passagesOf(shelf.project, file).map((passage) => ({ ...passage, content: file.hash })),
-      );
-      if (passages.length > 0) await this.table.keep(shelf, passages);
+      for (const passages of slices(await passagesOf(shelf.project, files), PASSAGES_AT_ONCE)) {
+        if (this.stopped) return;
+        await this.table.keep(shelf, passages);
+      }
       for (const file of files) this.offeredAt.set(file, Date.now());
     }
     const key = `${shelf.workspace}\n${shelf.project}`;

@@ -8,6 +8,8 @@ import type { VectorKeeper } from './vector-keeper.js';
 
 const ROUND_MS = 5_000;
 const SWEEP_MS = 60_000;
+/** A round that waits for a silent server does not hold up the process. It is safe to cut at any point. */
+const STOP_MS = 2_000;
 
 /** Sees to it that no store and no mirror keeps a vector that it should not, also where nobody searches or embeds. */
 export class UpkeepLoop {
@@ -31,7 +33,7 @@ export class UpkeepLoop {
 
   async stop(): Promise<void> {
     this.stopping.abort();
-    await this.running;
+    await Promise.race([this.running, sleep(STOP_MS, undefined, { ref: false })]);
   }
 
   sweepSoon(): void {
@@ -46,7 +48,8 @@ export class UpkeepLoop {
         this.error = undefined;
       } catch (failure) {
         const reason = messageOf(failure);
-        if (reason !== this.error) logger.warn({ reason }, 'the stored vectors could not be checked');
+        if (reason !== this.error && !signal.aborted)
+          logger.warn({ reason }, 'the stored vectors could not be checked');
         this.error = reason;
         this.embedding?.loop.reviewSoon();
       }

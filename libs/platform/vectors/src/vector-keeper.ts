@@ -1,4 +1,5 @@
 import { messageOf } from '#contracts';
+import { mapPaced } from '#platform/pacing';
 import { logger } from '#platform/telemetry';
 import type { Corpus, CorpusDocument } from './corpus.js';
 import type { Checkpoint, Ledger } from './ledger.js';
@@ -7,8 +8,12 @@ import type { Space, VectorDocument, VectorStore } from './vector-store.js';
 
 const DOCUMENTS_PER_SWEEP = 100;
 
-function isEmpty(document: CorpusDocument): boolean {
-  return document.sections().length === 0;
+/** Paced, since it takes splitting a text to tell. */
+async function removedAmong(documents: CorpusDocument[]): Promise<string[]> {
+  const ids = await mapPaced(documents, (document) =>
+    document.sections().length === 0 ? [document.id] : [],
+  );
+  return ids.flat();
 }
 
 /** Makes every change to one corpus's vectors in one store. It needs no model, so it works while embeddings are off. */
@@ -41,9 +46,9 @@ export class VectorKeeper {
     if ((await ledger.server()) !== leased.server) return guard.restart(space, workspace);
     // An erasure may have overtaken the write.
     const current = await this.corpus.changedSince(workspace, leased.position, documents.length);
-    const kept = new Set(current.filter((document) => !isEmpty(document)).map(({ id }) => id));
-    const gone = documents.map(({ id }) => id).filter((id) => !kept.has(id));
-    await this.remove(space, workspace, gone, position);
+    const known = new Set(current.map(({ id }) => id));
+    const vanished = documents.map(({ id }) => id).filter((id) => !known.has(id));
+    await this.remove(space, workspace, [...vanished, ...(await removedAmong(current))], position);
   }
 
   /** Deletes documents' vectors up to a position, from the spaces of all models. */
@@ -82,8 +87,7 @@ export class VectorKeeper {
       const last = changed.at(-1);
       if (!last) return;
       position = last.position;
-      const removed = changed.filter(isEmpty).map(({ id }) => id);
-      await this.remove(space, workspace, removed, position);
+      await this.remove(space, workspace, await removedAmong(changed), position);
       await this.ledger.noteSwept(space, workspace, position);
     }
   }
