@@ -227,6 +227,27 @@ describe('Qdrant', () => {
     expect(await stored()).toEqual(['b@2', 'c@3']);
   });
 
+  it('keeps the vectors that it had before there were marks, and is checked from then on', async () => {
+    const earlier = await start();
+    await earlier.add({ a: 'car' });
+    await earlier.stop();
+    const [{ points }] = qdrant.collections.values();
+    for (const { id, payload } of points.values()) if (payload.workspace !== 'w') points.delete(id);
+    await database.query('UPDATE vector_checkpoints SET issued_mark = 0, confirmed_mark = 0');
+    const restore = qdrant.snapshot();
+    const timesEmbedded = () => stub.requests.filter(({ body }) => body.input.includes('car')).length;
+
+    const replica = await start();
+    await expect
+      .poll(() => database.query('SELECT FROM vector_checkpoints WHERE confirmed_mark > 0'))
+      .toHaveLength(1);
+    await replica.untilEmbedded();
+    expect([await stored(), timesEmbedded()]).toEqual([['a@1'], 1]);
+    restore();
+    await replica.untilEmbedded();
+    expect([await stored(), timesEmbedded()]).toEqual([['a@1'], 2]);
+  });
+
   it('is not embedded again for racing replicas and erasures, or for a write that broke off', async () => {
     const replicas = [await start(), await start()];
     await replicas[0].add({ kept: 'car' });
