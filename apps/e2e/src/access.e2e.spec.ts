@@ -15,7 +15,7 @@ describe.each(TOPOLOGIES)('access on %s', (topology) => {
   /** Tries every route to an entry, and returns all that came back. */
   async function everythingSeenBy(outsider, id, query) {
     const feed = await openFeed(outsider);
-    const marker = await outsider.add('a marker, after which the feed is complete');
+    const marker = await outsider.add('a marker, after which the feed is complete', { project: 'web_app' });
     const mcp = await mcpClient('SDK v1', outsider);
     const missing = await outsider.refusal('mem_read', { id: 'ent_0000000000000000' });
     expect(await outsider.refusal('mem_read', { id })).toEqual(missing);

@@ -5,6 +5,7 @@ import { doctor } from './clients/doctor.suite.js';
 import { hooks } from './clients/hooks.suite.js';
 import { langGraph } from './clients/langgraph.suite.js';
 import { CODE_ROOTS, codeGraph } from './code/graph.suite.js';
+import { hardShapes } from './code/hard-shapes.suite.js';
 import { learning } from './code/learning.suite.js';
 import { briefs } from './investigations/brief.suite.js';
 import { branches } from './investigations/branches.suite.js';
@@ -54,6 +55,7 @@ const SUITES = [
   keys,
   boundaries,
   repeats,
+  hardShapes,
   erasure,
 ];
 /** They test what the `mind` command does on its side, which is the same against either topology. */

@@ -9,12 +9,15 @@ import { memorySamples } from './memory/samples.js';
 export async function everySample(call) {
   await call('ingest', CODE_SAMPLES.ingest);
   const { key_id } = await call('key_create', { name: 'doomed' });
+  const workspace = { name: `w-${randomUUID()}` };
   return {
     ...(await memorySamples(call)),
     ...(await coordinationSamples(call)),
     ...(await investigationSamples(call)),
     ...(await librarianSamples(call)),
-    workspace_create: { name: `w-${randomUUID()}` },
+    erase: { id: (await call('mem_add', { content: 'to be erased', new: true })).id },
+    workspace_create: workspace,
+    workspace_rekey: workspace,
     key_create: { name: 'k' },
     key_revoke: { key_id },
     ...CODE_SAMPLES,

@@ -91,7 +91,7 @@ describe('tokens of an issuer', () => {
     const [ada, lead] = [await signIn('ada'), await signIn('lead', { groups: ['leads'] })];
     const id = await ada.add('zebra', { agent_id: 'ada/planner', project: 'web' });
     expect(await admin.call('mem_read', { id })).toMatchObject({ author: 'ada/planner' });
-    expect((await lead.call('key_list')).keys).toHaveLength(1);
+    expect((await lead.call('key_list')).keys).toEqual([]);
     expect((await lead.refusal('mem_read', { id })).code).toBe('not_found');
     for (const [holder, name, args, why] of [
       [ada, 'key_list', {}, 'needs the role admin'],

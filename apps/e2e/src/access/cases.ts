@@ -34,6 +34,7 @@ export const PRIVATE_CALLS = {
     'mem_search mem_add mem_batch_add mem_list mem_stats mem_digest mem_import mem_export',
     (sample, { namespace }) => [{ ...sample, namespace }],
   ),
+  erase: (_, { draft, message_id, session_id }) => [draft, message_id, session_id].map((id) => ({ id })),
   mem_session_events: (_, { session_id }) => [{ session_id }],
   mem_agent_share: (_, { draft }) => [{ chunk_id: draft }],
   contradiction_dismiss: (_, { pair }) => [pair],
@@ -57,7 +58,8 @@ export const PRIVATE_CALLS = {
      get_graph find_orphans check_activity delete_edge delete_node graph_import graph_export
      threads_reindex vectors_reindex librarian_run librarian_status job_list job_retry
      ingest ingest_plan ingest_upload ingest_commit project_add project_list project_pull view_list
-     health events_list workspace_create workspace_settings workspace_configure key_create key_list key_revoke`,
+     health events_list workspace_create workspace_rekey workspace_settings workspace_configure 
+     key_create key_list key_revoke`,
     COMMON,
   ),
 };

@@ -124,7 +124,19 @@ export function strangers(shared) {
     it("shows nothing of a project to a key that does not reach it, even in the owner's name", async () => {
       const outsider = await victim.admin.newKey({ name: OWNER, role: 'admin', projects: ['elsewhere'] });
       const outcomes = await attempt(outsider, everyCall, { project: undefined });
-      expect(leaks(outcomes, [PRIVATE_WORD, SHARED_WORD])).toEqual([]);
+      expect(leaks(outcomes, [PRIVATE_WORD, SHARED_WORD, '"project":"code"'])).toEqual([]);
+    });
+
+    it('leaves no trace for a key of another project, when a key of one project names none', async () => {
+      const { admin, aimed, common } = await newVictim(shared.fleet);
+      const keyFor = (project) => admin.newKey({ name: OWNER, role: 'admin', projects: [project] });
+      const [insider, outsider] = [await keyFor('code'), await keyFor('elsewhere')];
+      const after = await admin.position();
+      const outcomes = await attempt(insider, [...aimed, ...common], { project: undefined });
+      expect(outcomes.filter(({ code }) => !code).length).toBeGreaterThan(common.length / 2);
+      const seen = await outsider.all('events_list', 'events', { after, all_threads: true });
+      // These say only that upkeep was asked for.
+      expect(seen.map(({ type }) => type)).toEqual(['memory.reindexed', 'run.requested']);
     });
 
     // Last, since it uses the things up. Without it, the refusals above could be those of ids that lead nowhere.

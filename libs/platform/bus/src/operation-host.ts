@@ -48,7 +48,6 @@ export class OperationHost {
     this.discoverHandlers();
     for (const operation of [...OPERATIONS, ...INTERNAL_OPERATIONS]) {
       if (!services.includes(operation.service)) continue;
-      if (operation.name.endsWith('_erase') && !this.handlers.has(operation)) continue;
       this.handlerOf(operation);
       if (operation.service === 'gateway') continue;
       this.bus.serve(subjectOf(operation), operation.service, (envelope: Envelope) =>

@@ -178,6 +178,16 @@ function overtakenByRewind(): MindError {
 
 function repeat(first: CommandRecord, argumentsHash: string): unknown {
   if (first.arguments_hash === argumentsHash) return first.result;
+  // An erasure takes the hash with it, since that would confirm a guess at the text.
+  if (first.arguments_hash === '') {
+    throw new MindError(
+      'conflict',
+      'A call with this idempotency_key was carried out, and what it wrote has been erased.',
+      {
+        details: { carried_out: true },
+      },
+    );
+  }
   throw new MindError('conflict', 'This idempotency_key was used before with other arguments.', {
     hint: 'Use a new idempotency_key for a new write.',
   });
