@@ -68,9 +68,10 @@ export class ReasoningGraph {
   }
 
   private putEdge(edge: Edge): void {
+    const hadRationale = this.edges.get(edge.id)?.rationale !== undefined;
     this.links.put(edge);
     this.edges.set(edge.id, edge);
-    this.index(edge.to);
+    if (hadRationale || edge.rationale !== undefined) this.index(edge.to);
   }
 
   private deleteEdge(edge: Edge): void {

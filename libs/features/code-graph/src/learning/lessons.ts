@@ -94,7 +94,10 @@ export class Lessons {
     for (const term of asked)
       for (const lesson of this.byTerm.get(term))
         likeness.set(lesson, (likeness.get(lesson) ?? 0) + 1 / Math.sqrt(asked.length * lesson.terms.length));
+    const opinions = new Map<string, number>();
     const opinionOf = (id: string): number => {
+      const known = opinions.get(id);
+      if (known !== undefined) return known;
       const voices = new Map<string, number>();
       for (const lesson of this.byNode.get(id)) {
         const weight =
@@ -103,7 +106,9 @@ export class Lessons {
         if (weight >= Math.abs(voices.get(lesson.agent) ?? 0) - 1e-9)
           voices.set(lesson.agent, weight * SIGN[lesson.feedback]);
       }
-      return [...voices.values()].reduce((sum, voice) => sum + voice, 0);
+      const opinion = [...voices.values()].reduce((sum, voice) => sum + voice, 0);
+      opinions.set(id, opinion);
+      return opinion;
     };
     const recalled = [...likeness].flatMap(([lesson, alike]) =>
       alike >= RECALLED_FROM && SIGN[lesson.feedback] > 0 ? lesson.nodeIds : [],

@@ -17,6 +17,7 @@ import { Handles } from '#platform/bus';
 import { type Lock, LockBooks } from '#platform/claims';
 import { type Committed, EventLog, newId } from '#platform/event-log';
 import { isAtOrWithin, isWithin, spotOf } from '#platform/languages';
+import { filterPaced } from '#platform/pacing';
 import { Changes } from '../changes.js';
 import { isListed } from '../reach.js';
 import { type Claim, clashes, createLock, isSameTask, isSameWorker } from './lock.deciders.js';
@@ -92,7 +93,8 @@ export class ClaimHandlers {
     if (isRepeat) assertHeld(lock);
     const live = (await this.books.at(call.caller.workspace, head)).live();
     const others = live.filter((other) => !isSameWorker(other, lock));
-    const twin = live.find(
+    const [twin] = await filterPaced(
+      live,
       (own) => own.fence < lock.fence && isSameWorker(own, lock) && clashes({ ...own, holder: '' }, lock),
     );
     const surroundings: Surroundings = open
@@ -163,13 +165,15 @@ export class ClaimHandlers {
       checkout: open ? open.view.checkout : (/@([^@]+)$/.exec(call.homeBranch ?? '')?.[1] ?? null),
       project: open?.shelf.project ?? projectToWrite(call),
     };
-    const known = {
+    // Read before the search for rivals, during which the book moves on.
+    const counted = {
       position: Math.max(book.position, head.position),
-      rivals: [...book.locks.values()].filter((other) => clashes(other, claim)).map(({ id }) => id),
       highestFence: book.highestFence,
       rewoundAt: rewoundAt(head),
       held: book.live().filter(({ holder }) => holder === caller.agent).length,
     };
+    const rivals = await filterPaced([...book.locks.values()], (other) => clashes(other, claim));
+    const known = { ...counted, rivals: rivals.map(({ id }) => id) };
     return this.log.execute(call, createLock, { claim, now: new Date(now).toISOString(), known });
   }
 

@@ -12,6 +12,7 @@ import {
 import { Handles } from '#platform/bus';
 import { type Lock, LockBooks } from '#platform/claims';
 import { spotOf } from '#platform/languages';
+import { mapPaced } from '#platform/pacing';
 import { isSameWorker } from './lock.deciders.js';
 
 export interface Editor extends Pick<Caller, 'agent' | 'agents' | 'isUnnamed' | 'signature'> {
@@ -56,8 +57,9 @@ export class ClaimsOnFilesHandler {
     const { paths = [], checkouts = [] } = args;
     const locks = (await this.books.at(caller.workspace, head)).liveIn(homeProject);
     const files = paths.flatMap((path) => viewPath(path) ?? []);
-    return {
-      claims: claimsAgainst({ ...caller, checkouts }, files, locks, Date.now()).slice(0, HINTED.claims),
-    };
+    const editor = { ...caller, checkouts };
+    const now = Date.now();
+    const claims = await mapPaced(locks, (lock) => claimsAgainst(editor, files, [lock], now));
+    return { claims: claims.flat().slice(0, HINTED.claims) };
   }
 }

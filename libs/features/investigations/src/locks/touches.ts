@@ -69,8 +69,10 @@ export class Touches implements OnModuleInit {
           ? undefined
           : view.base_tree;
       const shelf = { workspace: caller.workspace, project: project.name };
-      const made = base ? await this.changes.idsBetween(shelf, base, push.tree, new Area(nodes)) : nodes;
-      if (made.length > 0) touches.push({ lock, nodes: nodes.filter((id) => made.includes(id)) });
+      const made = new Set(
+        base ? await this.changes.idsBetween(shelf, base, push.tree, new Area(nodes)) : nodes,
+      );
+      if (made.size > 0) touches.push({ lock, nodes: nodes.filter((id) => made.has(id)) });
     }
     await this.warnUpTo(caller.workspace, head);
     return {

@@ -16,7 +16,7 @@ import {
 } from '#contracts';
 import { Activations, type CodeNode, Graphs, nodeCalled, type OpenView, Visits } from '#features/code-graph';
 import { Handles } from '#platform/bus';
-import { Objects, TEXT } from '#platform/code-store';
+import { Objects, TEXT, TREE } from '#platform/code-store';
 import { type Committed, EventLog, newId } from '#platform/event-log';
 import { Recipients } from '#platform/recipients';
 import { clip } from '#platform/text-search';
@@ -81,12 +81,7 @@ export class SaveHandlers {
     const open = isOnCode ? await this.visits.open(call) : undefined;
     const trail = await this.store(call, async (id) => {
       const content = await this.contentOf(call, id, open);
-      // What the nodes were is needed for as long as the trail is, to tell whether they have changed.
-      if (open)
-        await this.objects.keep(
-          open.shelf,
-          content.nodes.map(({ hash }) => ({ hash, form: TEXT })),
-        );
+      if (open) await this.keepCode(open, content.nodes);
       const project = open?.shelf.project ?? projectToWrite(call);
       return { ...content, project, authors: [caller.agent], merged_from: [] };
     });
@@ -168,6 +163,15 @@ export class SaveHandlers {
       this.log.refuse<{ id: string }>(call, error),
     );
     return this.trails.read(call, result.id, head);
+  }
+
+  /** What the nodes were tells whether they have changed. The tree lets the erasure of a file find those versions. */
+  private async keepCode({ shelf, graph: { tree } }: OpenView, nodes: SeenNode[]): Promise<void> {
+    if (nodes.length === 0) return;
+    await this.objects.keep(shelf, [
+      ...nodes.map(({ hash }) => ({ hash, form: TEXT })),
+      ...[tree, ...tree.buckets].map(({ hash }) => ({ hash, form: TREE })),
+    ]);
   }
 
   private async contentOf(call: Save, origin: string, open: OpenView | undefined): Promise<TrailContent> {
