@@ -116,6 +116,52 @@ export function briefs(shared) {
       });
     });
 
+    it('tells a key for one project nothing of what a key for another wrote without naming it', async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const keyFor = (project) => admin.newKey({ name: project, projects: [project], agents: ['*'] });
+      const [mine, theirs] = [await keyFor('shop'), await keyFor('bank')];
+      await push(mine, { 'pay.py': 'def settle(): pass' }, { project: 'shop' });
+      await push(theirs, { 'pay.py': 'def settle(): pass', 'Vault.kt': 'settle()' }, { project: 'bank' });
+      const task = 'settle walrus payments';
+      await theirs.add(task, { refs: ['bank:pay.py#settle'] });
+      await theirs.add(`${task} again`);
+      await theirs.call('log_decision', { title: task, chosen_option: 'Nightly' });
+      await theirs.call('trail_save', { label: task });
+      await theirs.call('lock_create', { name: task });
+      await theirs.call('lock_create', { root_nodes: ['pay.py'] });
+      const { thread } = await theirs.call('agents', {
+        mode: 'thread_start',
+        subject: task,
+        members: ['worker'],
+      });
+      await theirs.call('agents', { mode: 'post', thread: thread.id, subject: task });
+
+      const asked = { task, paths: ['pay.py'], agent_id: 'worker' };
+      expect(await theirs.call('brief', asked)).toMatchObject({
+        entries: [{}, {}],
+        decisions: [{}],
+        trails: [{}],
+        locks: [{}, {}],
+        inbox: { unread: 1 },
+        notice: expect.stringContaining('Vault.kt'),
+      });
+      const { code, ...rest } = await mine.call('brief', asked);
+      expect(code).not.toEqual([]);
+      expect(rest).toEqual({
+        project: 'shop',
+        branch: 'main',
+        entries: [],
+        decisions: [],
+        locks: [],
+        changes: [],
+        trails: [],
+        inbox: { unread: 0, messages: [] },
+        omitted: {},
+        degraded: [],
+      });
+      expect((await mine.refusal('brief', { task, project: 'bank' })).code).toBe('forbidden');
+    });
+
     it('answers from the memory alone where there is no code', async () => {
       const { call, add } = await newWorkspace(shared.fleet);
       const id = await add('Deploys need the VPN.');

@@ -126,5 +126,26 @@ export function changedCode(shared) {
       for (const node_id of ['grow', 'grow.ts', 'grow.ts#grow'])
         expect((await admin.refusal('impact', { node_id })).hint).toContain('grow.ts (it is too large');
     });
+
+    it('shows nothing of an erased file, and all that cites it still answers', async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const code = (value) => `export function rate() { return ${value}; }\nexport function walrus() {}\n`;
+      await push(admin, { 'rate.ts': code(1) });
+      const id = await admin.add('About rates', { refs: ['api:rate.ts#rate', 'api:rate.ts'] });
+      const { lock_id } = await admin.call('lock_create', { root_nodes: ['rate.ts'] });
+      await push(admin, { 'rate.ts': code(2) });
+      const answers = async () => [
+        await admin.call('mem_read', { id, diff: true }),
+        await admin.call('lock_diff', { lock_id }),
+        await admin.refusal('mem_add', { content: 'About more', refs: ['api:rate.ts#walrys'] }),
+      ];
+      expect(JSON.stringify(await answers())).toContain('walrus');
+
+      await admin.call('erase', { id: 'file::rate.ts' });
+      const [read, diff, refusal] = await answers();
+      expect(JSON.stringify([read, diff, refusal])).not.toMatch(/walrus|return/);
+      expect(read.refs.map(({ state }) => state).sort()).toEqual(['changed', 'missing']);
+      expect(diff.changed_nodes).toEqual(['file::rate.ts']);
+    });
   });
 }

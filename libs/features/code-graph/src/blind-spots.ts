@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type BlindSpot, type BlindSpotReport, fitting } from '#contracts';
 import { UnreadFiles } from '#platform/code-store';
 import { languageOf } from '#platform/languages';
-import { forEachPaced } from '#platform/pacing';
+import { forEachPaced, sortPaced } from '#platform/pacing';
 import { clip } from '#platform/text-search';
 import type { Graph } from './graph/graph.js';
 import type { CodeNode, GraphFile } from './graph/graph-file.js';
@@ -43,20 +43,24 @@ export class BlindSpots {
     }
 
     const sought = await SoughtNames.of(nodes, names);
+    const soughtNames = sought.names;
     const holding: BlindSpot[] = [];
     await forEachPaced(this.blindFilesOf(graph), (file) => {
       const { blindness: reason } = file.outline;
       const held = sought.heldBy(file);
-      if (reason && held.length > 0) holding.push({ path: file.path, reason, names: held });
+      if (reason && held.length > 0)
+        holding.push({ path: file.path, reason, names: held.slice(0, SHOWN.names) });
     });
-    const suspects = (await this.unread.mayHold(shelf, project, graph.tree, sought.names)).filter(
+    const suspects = (await this.unread.mayHold(shelf, project, graph.tree, soughtNames)).filter(
       ({ path }) => !languageOf(path).callsNothing,
     );
 
     // Those that hold the first name asked for are the likeliest, and those whose words are unknown the least likely.
-    const rank = ({ names: held }: BlindSpot): number => Number(held[0] !== sought.names[0]);
-    const known = [...holding, ...suspects.filter(({ isSearched }) => isSearched)];
-    known.sort((a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1));
+    const rank = ({ names: held }: BlindSpot): number => Number(held[0] !== soughtNames[0]);
+    const known = await sortPaced(
+      [...holding, ...suspects.filter(({ isSearched }) => isSearched)],
+      (a, b) => rank(a) - rank(b) || (a.path < b.path ? -1 : 1),
+    );
     for (const spot of [...known, ...suspects.filter(({ isSearched }) => !isSearched)])
       spots.set(spot.path, spot);
     return reportOf([...spots.values()], limit);

@@ -60,17 +60,19 @@ export class SoughtNames {
   /** In the order of `names`. */
   heldBy(file: GraphFile): string[] {
     const { mentions } = file.parse;
-    const firstWords = this.byFirstWord.size < mentions.length ? this.byFirstWord.keys() : new Set(mentions);
-    const held: Sought[] = [];
+    // Whichever list is shorter is walked.
+    const firstWords = this.byFirstWord.size < mentions.length ? this.byFirstWord.keys() : mentions;
+    const held = new Set<Sought>();
     for (const firstWord of firstWords) {
-      if (timesMentioned(mentions, firstWord) === 0) continue;
-      for (const sought of this.byFirstWord.get(firstWord) ?? []) {
+      const candidates = this.byFirstWord.get(firstWord);
+      if (!candidates || timesMentioned(mentions, firstWord) === 0) continue;
+      for (const sought of candidates) {
         const isHome = sought.homes.has(file);
         if (isHome && this.wholeFiles.has(file)) continue;
-        if (sought.hashes.every((hash) => timesMentioned(mentions, hash) > Number(isHome))) held.push(sought);
+        if (sought.hashes.every((hash) => timesMentioned(mentions, hash) > Number(isHome))) held.add(sought);
       }
     }
-    return held.sort((a, b) => a.order - b.order).map(({ name }) => name);
+    return [...held].sort((a, b) => a.order - b.order).map(({ name }) => name);
   }
 
   private add(name: string, home?: GraphFile): void {
