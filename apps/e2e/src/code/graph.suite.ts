@@ -145,10 +145,9 @@ export function codeGraph(shared, topology) {
       expect(await limited.refusal('code_read', { project: 'shop', node_id: 'vat' })).toMatchObject({
         code: 'forbidden',
       });
-      expect(await limited.refusal('code_read', { node_id: 'vat' })).toMatchObject({
-        code: 'invalid',
-        details: { projects: [] },
-      });
+      const inItsOwn = await limited.refusal('code_read', { node_id: 'vat' });
+      expect(inItsOwn.code).toBe('not_found');
+      expect(JSON.stringify(inItsOwn)).not.toContain('shop');
       expect(await limited.refusal('ingest', { path: plainFolder(SHOP).root })).toMatchObject({
         code: 'forbidden',
       });

@@ -14,7 +14,7 @@ import {
 import { Handles } from '#platform/bus';
 import { type Lock, LockBooks, rootsMeeting } from '#platform/claims';
 import { isWithin, nodeId, spotOf } from '#platform/languages';
-import { filterPaced } from '#platform/pacing';
+import { filterPaced, mapPaced } from '#platform/pacing';
 import { clip, queryTerms, wordsIn } from '#platform/text-search';
 import { Area, innermost } from './area.js';
 import { Changes } from './changes.js';
@@ -164,17 +164,16 @@ export class BriefHandler {
       ...rootsMeeting(lock, files),
       ...lock.roots.filter((root) => folders.some((folder) => isWithin(spotOf(root).path, folder))),
     ];
-    const inFiles = claims.filter((lock) => rootsOf(lock).length > 0);
-    const onCode = inFiles.filter((lock) => rootsMeeting(lock, ids).length > 0);
-    return [...new Set([...onCode, ...claims.filter((lock) => isAbout(task, lock)), ...inFiles])].map(
-      (lock) => ({
-        lock_id: lock.id,
-        holder: lock.holder,
-        name: lock.name ? clip(lock.name, TEXT_SHOWN) : undefined,
-        nodes: [...new Set(rootsOf(lock))].slice(0, NODES_SHOWN),
-        expires_at: lock.expires_at,
-      }),
-    );
+    const inFiles = await filterPaced(claims, (lock) => rootsOf(lock).length > 0);
+    const onCode = await filterPaced(inFiles, (lock) => rootsMeeting(lock, ids).length > 0);
+    const onTask = await filterPaced(claims, (lock) => isAbout(task, lock));
+    return mapPaced(new Set([...onCode, ...onTask, ...inFiles]), (lock) => ({
+      lock_id: lock.id,
+      holder: lock.holder,
+      name: lock.name ? clip(lock.name, TEXT_SHOWN) : undefined,
+      nodes: [...new Set(rootsOf(lock))].slice(0, NODES_SHOWN),
+      expires_at: lock.expires_at,
+    }));
   }
 
   private async changesTo({ shelf, project, view }: OpenView, files: string[]): Promise<Part['changes']> {

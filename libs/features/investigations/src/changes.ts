@@ -14,7 +14,7 @@ import {
 } from '#platform/code-store';
 import { contentHash } from '#platform/checkout';
 import { nodeId, spotOf } from '#platform/languages';
-import { forEachPaced } from '#platform/pacing';
+import { filterPaced, forEachPaced, pace } from '#platform/pacing';
 import { type Area, innermost, placeOf, placesAround } from './area.js';
 
 const CACHED_NODES = 200_000;
@@ -75,14 +75,13 @@ export class Changes {
     const key = [shelf.workspace, shelf.project, file.hash, file.path].join('\n');
     const cached = this.prints.get(key);
     if (cached) return cached;
-    const prints = new Map(
-      (await this.contents.parses(shelf, [file])).flatMap(({ outline }) => [
-        [nodeId(file.path), outline.fingerprint] as const,
-        ...outline.definitions.map(
-          (definition) => [nodeId(file.path, definition), definition.fingerprint] as const,
-        ),
-      ]),
-    );
+    const prints = new Map<string, string>();
+    for (const { outline } of await this.contents.parses(shelf, [file])) {
+      prints.set(nodeId(file.path), outline.fingerprint);
+      await forEachPaced(outline.definitions, (each) =>
+        prints.set(nodeId(file.path, each), each.fingerprint),
+      );
+    }
     // Erased contents all read alike, though they were not.
     const erased = await this.objects.erasedAmong(shelf, [file.hash]);
     if (erased.size > 0) prints.set(nodeId(file.path), file.hash);
@@ -127,15 +126,20 @@ export class Changes {
       const differing = new Set(await this.idsBetween(shelf, tree, view.tree, area));
       news = news.filter((id) => differing.has(id));
     }
-    const kept = new Set(news.flatMap((id) => [placeOf(id), ...placesAround(id)]));
-    return own.filter((id) => kept.has(placeOf(id)));
+    const kept = new Set<string>();
+    await forEachPaced(news, (id) => [placeOf(id), ...placesAround(id)].forEach((place) => kept.add(place)));
+    return filterPaced(own, (id) => kept.has(placeOf(id)));
   }
 
   /** Equal for two trees in which some nodes are the same. */
   async stateOf(shelf: Shelf, hash: string, ids: string[]): Promise<string> {
     const tree = await this.trees.find(shelf, hash);
     const prints: (string | undefined)[] = [];
-    for (const id of ids) prints.push(id, (await this.printsOf(shelf, tree?.get(spotOf(id).path))).get(id));
+    for (const id of ids) {
+      await pace();
+      const ofFile = await this.printsOf(shelf, tree?.get(spotOf(id).path));
+      prints.push(id, ofFile.get(id));
+    }
     return contentHash(prints.join('\n'));
   }
 

@@ -1,6 +1,7 @@
 import { extname } from 'node:path/posix';
 import type { Anchor, ListedFile } from '#contracts';
 import { fileNameOf } from '#platform/languages';
+import { filterPaced, forEachPaced } from '#platform/pacing';
 import { type Citation, lastRight } from './anchors.js';
 import type { CodeView } from './code-view.js';
 
@@ -45,11 +46,17 @@ export async function whereItWent(view: CodeView, citation: Citation): Promise<A
   const isSameType = ({ path }: ListedFile): boolean => extname(path) === extname(then.path);
   const isAccepted = ({ hash }: ListedFile): boolean =>
     citation.anchors.some((anchor) => anchor.hash === hash);
-  const likeliestFirst = (files: ListedFile[]): ListedFile[] =>
-    files.toSorted(
-      (a, b) =>
-        Number(isNamesake(b)) - Number(isNamesake(a)) || Number(isSameType(b)) - Number(isSameType(a)),
-    );
+  const likeliestFirst = async (files: ListedFile[]): Promise<ListedFile[]> => {
+    const namesakes: ListedFile[] = [];
+    const sameType: ListedFile[] = [];
+    const rest: ListedFile[] = [];
+    await forEachPaced(files, (file) => {
+      if (isNamesake(file)) namesakes.push(file);
+      else if (isSameType(file)) sameType.push(file);
+      else rest.push(file);
+    });
+    return namesakes.concat(sameType, rest);
+  };
   const anchorsIn = async (files: ListedFile[]): Promise<Anchor[]> => {
     if (symbol !== undefined) await view.readSymbols(files);
     return files.flatMap((file) => view.anchorAt(ref, file, symbol) ?? []);
@@ -64,14 +71,19 @@ export async function whereItWent(view: CodeView, citation: Citation): Promise<A
       .map((after) => ({ after, before: undefined }));
   const added = view.tree.get(then.path)
     ? []
-    : likeliestFirst(changes.flatMap(({ before, after }) => (before ? [] : (after ?? []))));
+    : await likeliestFirst(changes.flatMap(({ before, after }) => (before ? [] : (after ?? []))));
   const [renamed] = await anchorsIn(added.filter(isAccepted).slice(0, 1));
   if (renamed) return renamed;
 
   const touched =
     symbol === undefined
       ? []
-      : likeliestFirst(changes.flatMap(({ after }) => after ?? []).filter(isSameType));
+      : await likeliestFirst(
+          await filterPaced(
+            changes.flatMap(({ after }) => after ?? []),
+            isSameType,
+          ),
+        );
   const carried = (await anchorsIn(touched.slice(0, FILES_SEARCHED_FOR_SYMBOL))).find((now) =>
     view.accepting(citation, now),
   );

@@ -1,5 +1,6 @@
 import { type Anchor, BLIND_REASONS, nearestName, type RefReport, startOf } from '#contracts';
 import { fileNameOf, isWithin } from '#platform/languages';
+import { pace } from '#platform/pacing';
 import { type Citation, lastRight, placesOf, readingsOf } from './anchors.js';
 import type { CodeView } from './code-view.js';
 import { unifiedDiff } from './diffs.js';
@@ -28,6 +29,7 @@ export async function diffOf(
     return { notice: 'The code as it was is not on this server.' };
   if (before === after) return {};
   const nameOf = ({ path, symbol }: Anchor): string => (symbol ? `${path}#${symbol}` : path);
+  await pace();
   const diff = unifiedDiff({ name: nameOf(then), text: before }, { name: nameOf(now), text: after });
   const shown = startOf(diff, bytes);
   return {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { contentHash } from '#platform/checkout';
 import { Catalogues, Contents, type FileRef, type Shelf } from '#platform/code-store';
-import { type Definition, languageOf, type Lines, PARSER_VERSION } from '#platform/languages';
+import { type Definition, languageOf, lastName, type Lines, PARSER_VERSION } from '#platform/languages';
 import { mapPaced } from '#platform/pacing';
 
 const CACHED_SYMBOLS = 300_000;
@@ -26,6 +26,7 @@ export function contentKey({ path, hash }: FileRef): string {
 /** One content's symbols. Definitions that share a name, as a type and a value may, are one symbol. */
 export class SymbolTable {
   readonly byName = new Map<string, CodeSymbol>();
+  private byLastName?: Map<string, CodeSymbol[]>;
 
   constructor(definitions: Definition[]) {
     for (const { name, fingerprint, spans } of definitions) {
@@ -41,7 +42,19 @@ export class SymbolTable {
   /** By its whole name, or else by the end of it. */
   called(name: string): CodeSymbol[] {
     const exact = this.byName.get(name);
-    return exact ? [exact] : [...this.byName.values()].filter((symbol) => symbol.name.endsWith(`.${name}`));
+    if (exact) return [exact];
+    this.byLastName ??= this.indexed();
+    return (this.byLastName.get(lastName(name)) ?? []).filter((symbol) => symbol.name.endsWith(`.${name}`));
+  }
+
+  private indexed(): Map<string, CodeSymbol[]> {
+    const index = new Map<string, CodeSymbol[]>();
+    for (const symbol of this.byName.values()) {
+      const namesakes = index.get(lastName(symbol.name)) ?? [];
+      namesakes.push(symbol);
+      index.set(lastName(symbol.name), namesakes);
+    }
+    return index;
   }
 }
 
