@@ -158,6 +158,8 @@ describe('a fingerprint', () => {
     ['its place after iota', 'a.go', 'const (\na = iota\nb\n)', 'const (\na = iota\nc\nb\n)'],
     ['the value that it repeats', 'a.go', 'const (\na = 1\nb\n)', 'const (\na = 2\nb\n)'],
     ['a directive', 'a.go', '//go:embed a.txt\nvar b string\n', '//go:embed c.txt\nvar b string\n'],
+    ['its linkage', 'a.cpp', 'extern "C" int b();', 'int b();'],
+    ['its visibility', 'a.rb', 'private def b; end', 'public def b; end'],
     ['a heredoc after its end', 'a.rb', 'def b; <<A; end\nx\nA\n', 'def b; <<A; end\ny\nA\n'],
   ])('of a symbol sees %s', async (_, path, before, after) => {
     expect(await symbolPrint(path, after, 'b')).not.toBe(await symbolPrint(path, before, 'b'));

@@ -11,12 +11,20 @@ function dotted(name: string): string {
     .replace(/^\./, '');
 }
 
+/** With what stands before it and belongs to it: `template <…>`, `extern "C"`, Ruby's `private`. */
+function wholeOf(node: Syntax): Syntax {
+  const { parent } = node;
+  if (parent?.type === 'template_declaration' || parent?.type === 'linkage_specification') return parent;
+  const isArgument = parent?.type === 'argument_list' && parent.tokens.length === 1;
+  return isArgument && parent.parent?.type === 'call' ? parent.parent : node;
+}
+
 /** A definition, unless it has no name. */
 export function defining(kind: Kind, nameOf = (node: Syntax): Syntax | undefined => node.get('name')): Rule {
   return (node, reader) => {
     const name = nameOf(node);
     if (!name) return reader.readChildren(node);
-    const whole = node.parent?.type === 'template_declaration' ? node.parent : node;
+    const whole = wholeOf(node);
     // The comments above a body's first statement belong to the body.
     if (whole.parent?.start === whole.start && whole.comments.length === 0)
       whole.comments = whole.parent.comments;
