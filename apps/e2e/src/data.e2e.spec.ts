@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
 import { MindClient } from '#client';
 import { HEAP_CAP } from '#tools/bench';
+import { wipePage } from '#tools/faults';
 import { freePort, queryOnce, Replica, scratchFolder } from '#tools/stack';
 import { newPostgresDatabase, openDatabase, plainFolder, range } from '#tools/testing';
 import { cli, newWorkspace, operatorOf, run, sharedFleet, user } from './harness.js';
@@ -58,7 +60,10 @@ describe('data', () => {
     const target = operatorOf(cluster.fleet);
     for (const name of ['a', 'b']) await target.newKey({ name });
     expect(await mind(source, 'backup', 'all.backup')).toMatchObject({ workspace: 'default' });
-    expect(await mind(target, 'restore', 'all.backup')).toMatchObject({ keys: 2 });
+    expect(await mind(target, 'restore', 'all.backup', '--keys')).toMatchObject({
+      keys: 2,
+      keys_restored: [{ name: 'agent' }, { name: 'ada' }],
+    });
     await expectDemoIn(target);
     expect(await stateOf(target)).toEqual(await stateOf(source));
 
@@ -102,6 +107,38 @@ describe('data', () => {
     await expectDemoIn(target);
   });
 
+  it.each([
+    ['solo', 'cluster'],
+    ['cluster', 'solo'],
+  ])('from %s grows with the data, and brings no key back unasked on a %s', async (from, to) => {
+    const [original, target] = await Promise.all(
+      [from, to].map(async (topology) => {
+        const { fleet } = { solo, cluster }[topology];
+        return user(
+          fleet.url,
+          (await operatorOf(fleet).call('workspace_create', { name: `of-${from}` })).key,
+        );
+      }),
+    );
+    const leaver = await original.newKey({ name: 'leaver' });
+    const entries = range(250).map((i) => ({ content: `Note ${i}` }));
+    const { ids } = await original.call('mem_batch_add', { entries, idempotency_key: 'batch' });
+    const bytes = await buffer(new MindClient(original).backup());
+    const linesWithLastId = gunzipSync(bytes)
+      .toString()
+      .split('\n')
+      .filter((line) => line.includes(ids.at(-1)));
+    // Its own event, and the one record of the command.
+    expect(linesWithLastId).toHaveLength(2);
+
+    expect(await new MindClient(target).restore([bytes])).toMatchObject({
+      keys_restored: [],
+      keys_left_out: [{ name: 'admin' }, { key_id: leaver.keyId, name: 'leaver' }],
+    });
+    expect((await leaver.via(target).refusal('health')).code).toBe('unauthenticated');
+    expect((await target.call('mem_stats')).entries).toBe(250);
+  });
+
   it('comes from an export of format 1 too', async () => {
     const target = await newWorkspace(cluster.fleet);
     await mind(target, 'import', join(FORMATS, 'export-1'));
@@ -116,13 +153,14 @@ describe('data', () => {
 
   limits(solo);
 
-  it("is in solo's own backup, which an erasure reaches, and which outlives a lost database", async () => {
-    const { fleet } = solo;
-    const backups = join(fleet.home, 'backups');
-    const texts = (name = 'default') => {
-      const files = readdirSync(join(backups, name)).filter((file) => file.endsWith('.backup'));
-      return files.map((file) => gunzipSync(readFileSync(join(backups, name, file)))).join('');
-    };
+  const backups = () => join(solo.fleet.home, 'backups');
+  const texts = () => {
+    const folder = join(backups(), 'default');
+    const files = readdirSync(folder).filter((file) => file.endsWith('.backup'));
+    return files.map((file) => gunzipSync(readFileSync(join(folder, file)))).join('');
+  };
+
+  it("is in solo's own backup, which an erasure reaches", async () => {
     await expect.poll(texts).toContain('A private walrus');
     await source.call('mem_erase', { id: secret, agent_id: 'ada' });
     await expect.poll(texts).not.toContain('walrus');
@@ -130,21 +168,75 @@ describe('data', () => {
     await expect.poll(texts).toContain('narwhal');
     await source.call('trail_remove', { trail_id });
     await expect.poll(texts).not.toContain('narwhal');
-    rmSync(join(backups, 'default'), { recursive: true });
+    rmSync(join(backups(), 'default'), { recursive: true });
     await push(source, { 'late.ts': 'export function late() {}' });
-    const late = await source.add('Written late', { refs: ['api:late.ts#late'] });
+    await source.add('Written late', { refs: ['api:late.ts#late'] });
     await expect.poll(texts).toContain('Written late');
+  });
+
+  it('heals from a wiped page after a crash, with the writes and revocations that its backup lacked', async () => {
+    const { fleet } = solo;
+    const leaver = await source.newKey({ name: 'leaver' });
+    await fleet.stop();
+    await fleet.start({ MIND_BACKUP_EVERY: '1h' });
+    await source.add('Saved at once, as the first write of a start');
+    await expect.poll(texts).toContain('Saved at once');
+    const keyed = { content: 'In no backup', idempotency_key: 'unsaved' };
+    const { id } = await source.call('mem_add', keyed);
     const before = await stateOf(source);
+    await source.call('key_revoke', { key_id: leaver.keyId });
+    const position = await source.position();
 
     await fleet.stop('SIGKILL');
+    await wipePage(fleet.home, 'events', 0);
+    await fleet.start();
+    expect(fleet.replicas[0].output).toContain('made anew');
+    expect(await source.call('health')).toMatchObject({ status: 'ok', position });
+    expect(await stateOf(source)).toEqual(before);
+    expect((await leaver.refusal('health')).code).toBe('unauthenticated');
+    expect(await agent.found('walrus')).toEqual([]);
+    expect(await source.call('mem_add', keyed)).toMatchObject({ id, created: true });
+  });
+
+  it('refuses to serve without a write that no backup has, keeps the backup, and says how to go on', async () => {
+    const { fleet } = solo;
+    await push(source, { 'late.ts': 'export function late() {}', 'later.ts': 'export function later() {}' });
+    const later = await source.add('Written later', { refs: ['api:later.ts#later'] });
+    await source.call('key_revoke', { key_id: (await source.newKey({ name: 'brief' })).keyId });
+    const saved = await source.position();
+    await expect
+      .poll(() => readdirSync(join(backups(), 'default')).join())
+      .toMatch(new RegExp(`-${saved}-\\d+-\\w+\\.backup(,|$)`));
+    const before = await stateOf(source);
+    const backup = texts();
+    await source.add('About to be lost');
+
+    await fleet.stop('SIGKILL');
+    await wipePage(fleet.home, 'events', 1);
+    await expect(fleet.start()).rejects.toThrow(/is damaged: pages of events[^]*mind restore --keys/);
+    expect(texts()).toBe(backup);
+
     rmSync(join(fleet.home, 'database'), { recursive: true });
     cpSync(inject('emptyHome'), fleet.home, { recursive: true });
     await fleet.start();
-    const aside = () => readdirSync(backups).find((name) => name.startsWith('default@'));
-    await expect.poll(aside).toBeDefined();
-    await mind(source, 'restore', join(backups, aside()));
+    expect(await source.call('health')).toMatchObject({
+      status: 'degraded',
+      backup_error: expect.stringContaining('mind restore'),
+    });
+    const aside = readdirSync(backups()).filter((name) => name.includes('@'));
+    await mind(
+      source,
+      'restore',
+      '--keys',
+      join(
+        backups(),
+        aside.find((name) => name.startsWith('default@')),
+      ),
+    );
     expect(await stateOf(source)).toEqual(before);
-    expect(await agent.found('late')).toEqual([late]);
+    expect(await agent.found('later')).toContain(later);
+    for (const name of aside) rmSync(join(backups(), name), { recursive: true });
+    expect((await source.call('health')).status).toBe('ok');
   });
 });
 

@@ -1,5 +1,5 @@
 import { SERVICES } from '#contracts';
-import { BackupsModule } from '#features/backups';
+import { BackupsModule, openHealed } from '#features/backups';
 import { BriefingModule } from '#features/briefing';
 import { CodeGraphModule } from '#features/code-graph';
 import { gatewayFront, GatewayModule } from '#features/gateway';
@@ -10,8 +10,13 @@ import { SourcesModule } from '#features/sources';
 import { ThreadsModule } from '#features/threads';
 import { runServices } from '#platform/runtime';
 import { readConfig } from '#platform/config';
-import { Database, DECLARED_MIGRATIONS } from '#platform/database';
+import { Database, DECLARED_MIGRATIONS, type Migration } from '#platform/database';
 import { PGVECTOR_MIGRATIONS, PgvectorStore } from '#platform/vectors';
+
+/** Loading this module has declared those of every service. pgvector's are applied only where it is used. */
+function migrations(): Migration[] {
+  return [...DECLARED_MIGRATIONS.values()].filter((migration) => !PGVECTOR_MIGRATIONS.includes(migration));
+}
 
 export function start(): Promise<void> {
   const createFront = gatewayFront({ greets: true });
@@ -29,19 +34,17 @@ export function start(): Promise<void> {
       ThreadsModule,
       LibrarianModule,
     ],
+    openDatabase: (config) =>
+      config.MIND_DATABASE_URL ? Database.open(config) : openHealed(config, migrations()),
     createFront,
   });
 }
 
-/** Loading this module has declared the migrations of every service. */
 export async function migrate(): Promise<void> {
   const config = readConfig(process.env);
   const database = await Database.open(config);
   try {
-    const always = [...DECLARED_MIGRATIONS.values()].filter(
-      (migration) => !PGVECTOR_MIGRATIONS.includes(migration),
-    );
-    await database.migrate(always);
+    await database.migrate(migrations());
     if (config.MIND_EMBEDDINGS !== 'none' && !config.MIND_QDRANT_URL) await PgvectorStore.open(database);
   } finally {
     await database.close();

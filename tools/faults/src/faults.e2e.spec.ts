@@ -1,15 +1,51 @@
-import { expect, it, onTestFinished } from 'vitest';
-import { Child } from '#tools/stack';
-import { planFaults } from './faults.js';
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, it, onTestFinished } from 'vitest';
+import { MindClient } from '#client';
+import { Child, Fleet, scratchFolder } from '#tools/stack';
+import { planFaults } from './cluster-faults.js';
+import { Platter } from './disk/platter.js';
+import { cutPower, ON_A_PLATTER } from './disk/power-cut.js';
+import { PLANTS } from './plants.js';
 import { Random } from './random.js';
 
-it('a cluster under load keeps its promises through four faults', { timeout: 900_000 }, async () => {
-  const options = ['--seed', '1405', '--faults', '4'];
-  const run = new Child([process.execPath, 'dist/tools/faults/src/main.js', ...options]);
+async function expectToPass(kinds, ...options) {
+  const main = 'dist/tools/faults/src/main.js';
+  const run = new Child([process.execPath, main, '--seed', '1405', '--kinds', kinds.join(), ...options]);
   onTestFinished(() => run.stop());
   expect(await run.exited, run.output).toBe(0);
-  for (const kind of ['nats-restart', 'vectors-away', 'kill', 'postgres-crash'])
-    expect(run.output).toContain(`1 ${kind}`);
+  for (const kind of kinds) expect(run.output).toContain(`1 ${kind}`);
+}
+
+it('a cluster under load keeps its promises through seven faults', { timeout: 900_000 }, async () => {
+  const ofPostgres = ['postgres-full', 'postgres-read-only', 'postgres-rewind', 'postgres-crash'];
+  await expectToPass(['nats-restart', 'vectors-away', 'kill', ...ofPostgres]);
+});
+
+it('solo under load keeps its promises through the faults of its disk', { timeout: 900_000 }, async () => {
+  await expectToPass(['power-cut', 'full-disk', 'damaged-page'], '--solo');
+});
+
+it('a power cut spares a home that format 1 never flushed, and loses a write when flushing is off', async () => {
+  const platter = new Platter(scratchFolder('home'));
+  platter.clear();
+  cpSync(inject('emptyHome'), platter.root, { recursive: true });
+  rmSync(join(platter.root, 'database/fleetmind_flushed'));
+  const settings = { MIND_HOME: platter.root, MIND_EMBEDDINGS: 'none', MIND_BACKUP_EVERY: '1h' };
+  const fleet = await Fleet.solo({ ...settings, NODE_OPTIONS: ON_A_PLATTER });
+  onTestFinished(() => fleet.remove().then(() => platter.remove()));
+  const client = new MindClient({ url: fleet.url, key: fleet.operatorKey });
+  const afterWriteAndCut = async (content, plant) => {
+    await client.call('mem_add', { content });
+    await fleet.stop('SIGKILL');
+    cutPower(platter, new Random(1, 'sectors'), 0);
+    // Or solo would notice that the backup knows more, and not start.
+    rmSync(join(platter.root, 'backups'), { recursive: true, force: true });
+    await fleet.start({ NODE_OPTIONS: `${ON_A_PLATTER} ${plant?.settings.NODE_OPTIONS ?? ''}` });
+    return (await client.call('mem_list', {})).entries.map(({ title }) => title);
+  };
+  expect(await afterWriteAndCut('Flushed', PLANTS['no-flushing'])).toEqual(['Flushed']);
+  expect(await afterWriteAndCut('Never flushed')).toEqual(['Flushed']);
 });
 
 it('a seed decides the faults', () => {

@@ -1,152 +1,42 @@
-import { availableParallelism } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
-import { type Service, SERVICES } from '#contracts';
-import type { Replica } from '#tools/stack';
+import type { MindClient } from '#client';
+import type { Service } from '#contracts';
 import type { Random } from './random.js';
-import { revive, type Rig } from './rig.js';
+import type { Rig } from './rig.js';
 
-export interface Stage extends Rig {
+export type Stage<Of extends Rig = Rig> = Of & {
   mishaps: string[];
+  /** Its calls are not recorded. */
+  admin: MindClient;
   /** Makes one recorded call to each service, and waits for the answers. */
   callEveryService(): Promise<unknown>;
-}
+  /** Keeps the agents' calls waiting while some work is done. */
+  whileAgentsWait(work: () => Promise<void>): Promise<void>;
+};
 
-export interface Fault {
+export interface Fault<Of extends Rig> {
   kind: string;
   target?: string;
   /** It has the cluster to itself, and only these services' calls may fail. */
   mayFail?: Service[];
   /** How long it lasts before it is healed. */
   lastsMs: number;
-  inject(stage: Stage): unknown;
-  heal?(stage: Stage): unknown;
+  inject(stage: Stage<Of>): unknown;
+  heal?(stage: Stage<Of>): unknown;
 }
 
-type Draw = (random: Random) => Omit<Fault, 'kind'>;
+export type Draw<Of extends Rig> = (random: Random) => Omit<Fault<Of>, 'kind'>;
 
-/** As long as a load balancer needs to finish sending what it has begun to. */
-const LEAVE_ROTATION_MS = 300;
-/** A gateway drains for 12 s, and on a busy machine the first call to a new parser takes longer. So those are apart. */
-const ROLLING_ORDER = SERVICES.toSorted((a, b) => Number(a === 'ingest') - Number(b === 'ingest'));
-
-function ofOneReplica(
+/** Steps of one fault each, which go through some kinds in turn. */
+export function inRounds<Of extends Rig>(
+  draws: Record<string, Draw<Of>>,
+  kinds: string[],
   random: Random,
-  inject: (replica: Replica) => unknown,
-  heal: (replica: Replica, mishaps: string[]) => unknown,
-): Omit<Fault, 'kind' | 'lastsMs'> {
-  const [service, copy] = [random.pick(SERVICES), random.pick([0, 1])];
-  const on =
-    (act: typeof heal) =>
-    ({ fleet, mishaps }: Stage) =>
-      Promise.all(
-        fleet
-          .of(service)
-          .slice(copy, copy + 1)
-          .map((replica) => act(replica, mishaps)),
-      );
-  return { target: `${service} ${copy + 1}`, inject: on(inject), heal: on(heal) };
-}
-
-function restart(server: keyof Rig['servers'], signal?: NodeJS.Signals): Draw {
-  return (random) => ({
-    lastsMs: random.between(0, 1_000),
-    inject: ({ servers }) => servers[server].halt(signal),
-    heal: ({ servers }) => servers[server].resume(),
+  count: number,
+): Fault<Of>[][] {
+  return Array.from({ length: count }, (_, i) => {
+    const kind = kinds[i % kinds.length] ?? '';
+    const draw = draws[kind];
+    if (!draw) throw new Error(`${kind} is not one of ${Object.keys(draws).join(', ')}`);
+    return [{ kind, ...draw(random) }];
   });
-}
-
-async function replace(replica: Replica, { rotation, mishaps }: Stage): Promise<void> {
-  const wasInRotation = rotation.delete(replica);
-  if (wasInRotation) await sleep(LEAVE_ROTATION_MS).then(() => replica.isReady());
-  const code = await replica.stop('SIGTERM');
-  if (code !== 0)
-    mishaps.push(`${replica.service} ended with ${code} on SIGTERM: ${replica.output.slice(-300)}`);
-  await revive(replica, mishaps);
-  if (wasInRotation) rotation.add(replica);
-}
-
-/** One of these and one of the servers' may strike together. */
-const OF_REPLICAS: Record<string, Draw> = {
-  kill: (random) => ({
-    ...ofOneReplica(random, (replica) => replica.stop('SIGKILL'), revive),
-    lastsMs: random.between(0, 500),
-  }),
-  pause: (random) => ({
-    ...ofOneReplica(
-      random,
-      (replica) => replica.signal('SIGSTOP'),
-      (replica) => replica.signal('SIGCONT'),
-    ),
-    // On both sides of the time after which a call is sent again, and of that after which its transaction is ended.
-    lastsMs: random.between(2_000, 9_000),
-  }),
-};
-
-const OF_SERVERS: Record<string, Draw> = {
-  'nats-restart': restart('nats', 'SIGKILL'),
-  'redis-restart': restart('redis', 'SIGKILL'),
-  'postgres-restart': restart('postgres'),
-  // An immediate shutdown: no checkpoint, and recovery from the write-ahead log.
-  'postgres-crash': restart('postgres', 'SIGQUIT'),
-  'postgres-silence': () => ({ lastsMs: 0, inject: ({ networks }) => networks.postgres.silence() }),
-  'vectors-away': (random) => ({
-    lastsMs: random.between(1_000, 3_000),
-    inject: ({ networks }) => networks.vectors.cut(),
-    heal: ({ networks }) => networks.vectors.restore(),
-  }),
-};
-
-const ALONE: Record<string, Draw> = {
-  outage: (random) => {
-    const service = random.pick(SERVICES.filter((name) => name !== 'gateway'));
-    return {
-      target: service,
-      mayFail: [service],
-      lastsMs: 0,
-      inject: ({ fleet }) => Promise.all(fleet.of(service).map((replica) => replica.stop('SIGKILL'))),
-      heal: ({ fleet, mishaps }) => Promise.all(fleet.of(service).map((replica) => revive(replica, mishaps))),
-    };
-  },
-  // Several services at once, and one replica of each at a time, as a release of six deployments goes.
-  'rolling-restart': () => ({
-    mayFail: [],
-    lastsMs: 0,
-    // More starts than cores would starve the replicas that serve, which on machines of their own they would not.
-    inject: (stage) =>
-      pLimit(availableParallelism()).map(ROLLING_ORDER, async (service) => {
-        for (const replica of stage.fleet.of(service)) await replace(replica, stage);
-      }),
-  }),
-};
-
-const DRAWS = { ...OF_REPLICAS, ...OF_SERVERS, ...ALONE };
-export const FAULT_KINDS = Object.keys(DRAWS);
-
-/**
- * Steps of one fault, or of two that strike together. The first round has each kind once. Later ones have more of
- * those that are soon over, and most of all kills and pauses, since there are twelve processes to aim those at.
- */
-export function planFaults(random: Random, count: number): Fault[][] {
-  const faults: Fault[] = [];
-  const more = [OF_REPLICAS, OF_REPLICAS, OF_REPLICAS, OF_REPLICAS, OF_REPLICAS, OF_SERVERS].flatMap(
-    (kinds) => Object.entries(kinds),
-  );
-  while (faults.length < count) {
-    const round = [...Object.entries(DRAWS), ...(faults.length > 0 ? more : [])];
-    faults.push(...random.shuffled(round).map(([kind, draw]) => ({ kind, ...draw(random) })));
-  }
-  const steps: Fault[][] = [];
-  for (const fault of faults.slice(0, count)) {
-    const last = steps.at(-1) ?? [];
-    const pair = [...last, fault];
-    const [ofServer, ofReplica] = [OF_SERVERS, OF_REPLICAS].map((kinds) =>
-      pair.find(({ kind }) => kind in kinds),
-    );
-    // The server first, since faults are healed in order, and a service does not start without its servers.
-    if (last.length === 1 && ofServer && ofReplica && random.chance(0.6))
-      last.splice(0, 1, ofServer, ofReplica);
-    else steps.push([fault]);
-  }
-  return steps;
 }

@@ -2,20 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fault, Stage } from './faults.js';
 import type { History } from './history.js';
 import type { Gateways } from './load/gateways.js';
-import { eventually, revive } from './rig.js';
+import { eventually, revive, type Rig } from './rig.js';
 
 /** Acknowledged before each step, so that it strikes a cluster that is at work, however slow the machine is. */
 const COMMANDS_BETWEEN = 12;
 
 /** Carries out the plan of faults, and waits for the cluster to recover from each. */
-export class Nemesis {
+export class Nemesis<Of extends Rig> {
   constructor(
-    private readonly stage: Stage,
+    private readonly stage: Stage<Of>,
     private readonly gateways: Gateways,
     private readonly history: History,
   ) {}
 
-  async strike(step: Fault[]): Promise<void> {
+  async strike(step: Fault<Of>[]): Promise<void> {
     const isAlone = step.some(({ mayFail }) => mayFail);
     if (isAlone) await this.calm();
     await this.seeProgress();
@@ -45,7 +45,7 @@ export class Nemesis {
   /** Waits until nothing is left of earlier faults: no call that they delayed, and no dead connection in a pool. */
   async calm(): Promise<void> {
     await this.gateways.underWay();
-    await eventually(() => !this.stage.networks.postgres.hasSilenced());
+    await eventually(() => this.stage.isCalm());
   }
 
   async seeProgress(): Promise<void> {

@@ -1,10 +1,10 @@
 import { queryOnce, type Settings } from '#tools/stack';
-import type { Rig } from './rig.js';
+import type { ClusterRig } from './rig.js';
 
 /** A bug that is put into the running system from outside, to show that the checker sees it. */
 export interface Plant {
   settings?: Settings;
-  apply?(rig: Rig): Promise<unknown>;
+  apply?(rig: ClusterRig): Promise<unknown>;
 }
 
 /** A trigger that drops some of a table's writes, and says nothing. */
@@ -33,6 +33,8 @@ export const PLANTS: Record<string, Plant> = {
   'lossy-projection': dropping('UPDATE ON memory_entries', 'NEW.generation = 0 AND NEW.version = 2'),
   /** The decider overlooks a claim's rivals. */
   'double-claims': patching('if (winner) return held(winner, claim);', ''),
+  /** Solo's database never flushes, which only a power cut can show. */
+  'no-flushing': patching('wal_sync_method=fsync', 'fsync=off'),
   /** Postgres acknowledges a commit before it has written it, which only a crash can show. */
   'early-commits': {
     apply: async ({ databaseUrl }) => {

@@ -3,6 +3,7 @@ import {
   createDatabase,
   type FaultyProxy,
   Fleet,
+  queryOnce,
   type Replica,
   type RunningServer,
   startEmbeddingStub,
@@ -12,18 +13,38 @@ import {
   startQdrantStandIn,
   startRedis,
 } from '#tools/stack';
+import type { Evidence, LoggedEvent } from './history.js';
+import type { World } from './load/world.js';
 import type { Plant } from './plants.js';
 
-/** The system under test: real servers of its own, and two replicas of each service. */
+/** The system under test. */
 export interface Rig {
   fleet: Fleet;
+  /** The gateways to which a load balancer would send calls. */
+  rotation: Set<Replica>;
+  /** False while an earlier fault can still break a call. */
+  isCalm(): boolean;
+  readLog(world: World): Promise<Pick<Evidence, 'log' | 'head'>>;
+}
+
+/** Real servers of its own, and two replicas of each service. */
+export interface ClusterRig extends Rig {
   servers: Record<'postgres' | 'nats' | 'redis', RunningServer>;
   /** Between the services and those servers. */
   networks: Record<'postgres' | 'vectors', FaultyProxy>;
   /** Straight to the server. */
   databaseUrl: string;
-  /** The gateways to which a load balancer would send calls. */
-  rotation: Set<Replica>;
+}
+
+/** From the database itself, and not through the services that are under test. */
+async function readLog(databaseUrl: string, { workspace }: World): ReturnType<Rig['readLog']> {
+  const rows = await queryOnce<Omit<LoggedEvent, 'at'> & { at: Date; head: number }>(
+    databaseUrl,
+    `SELECT events.position::int, stream, stream_version, type, agent, at, data, text, head.position::int AS head
+     FROM events JOIN log_heads AS head USING (workspace) WHERE workspace = $1 ORDER BY events.position`,
+    [workspace],
+  );
+  return { log: rows.map((row) => ({ ...row, at: row.at.toISOString() })), head: rows[0]?.head ?? 0 };
 }
 
 /** What it starts, it puts on `cleanUps` at once, so that a start that fails half way leaves nothing. */
@@ -31,7 +52,7 @@ export async function startRig(
   cleanUps: (() => unknown)[],
   databaseTimeout: string,
   plant?: Plant,
-): Promise<Rig> {
+): Promise<ClusterRig> {
   const kept = async <Part extends { stop(): unknown }>(starting: Promise<Part>): Promise<Part> => {
     const part = await starting;
     cleanUps.push(() => part.stop());
@@ -67,7 +88,15 @@ export async function startRig(
   };
   const fleet = await Fleet.cluster(settings, { replicas: 2 });
   cleanUps.push(() => fleet.stop('SIGKILL').then(() => fleet.remove()));
-  const rig = { fleet, servers, networks, databaseUrl, rotation: new Set(fleet.of('gateway')) };
+  const rig: ClusterRig = {
+    fleet,
+    servers,
+    networks,
+    databaseUrl,
+    rotation: new Set(fleet.of('gateway')),
+    isCalm: () => !networks.postgres.hasSilenced(),
+    readLog: (world) => readLog(databaseUrl, world),
+  };
   await plant?.apply?.(rig);
   return rig;
 }

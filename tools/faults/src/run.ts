@@ -1,19 +1,21 @@
 import { MindClient } from '#client';
-import { messageOf, SERVICES } from '#contracts';
-import { planFaults } from './faults.js';
-import { emptyHistory, type Evidence, type Snapshot } from './history.js';
+import { messageOf, MindError, SERVICES } from '#contracts';
+import type { Fault } from './faults.js';
+import { emptyHistory, type Evidence, type History, type Snapshot } from './history.js';
 import { Gateways } from './load/gateways.js';
 import { startLoad } from './load/load.js';
 import { createWorld, PROJECT, type World } from './load/world.js';
 import { Nemesis } from './nemesis.js';
 import type { Plant } from './plants.js';
 import { Random } from './random.js';
-import { eventually, type Rig, startRig } from './rig.js';
-import { KEEPER, readLog, takeSnapshot } from './snapshot.js';
+import { eventually, type Rig } from './rig.js';
+import { KEEPER, takeSnapshot } from './snapshot.js';
 
 export interface RunOptions {
   seed: number;
   faults: number;
+  /** Only these, in turn. */
+  kinds?: string[];
   thinkMs: number;
   databaseTimeout: string;
   plant?: Plant;
@@ -22,8 +24,14 @@ export interface RunOptions {
   cleanUps: (() => unknown)[];
 }
 
+export interface Topology<Of extends Rig> {
+  kinds: string[];
+  start(options: RunOptions): Promise<Of>;
+  plan(random: Random, count: number, kinds?: string[]): Fault<Of>[][];
+}
+
 /** Background work must catch up by itself once the faults are over. */
-async function settle(admin: MindClient, { runs }: World, mishaps: string[]): Promise<void> {
+async function settle(admin: MindClient, { runs }: World, { faults, mishaps }: History): Promise<void> {
   let last: unknown;
   const isWell = await eventually(async () => {
     const { status, embeddings, services } = await admin.call('health', {});
@@ -33,9 +41,19 @@ async function settle(admin: MindClient, { runs }: World, mishaps: string[]): Pr
   if (!isWell) mishaps.push(`the cluster did not become well again: ${JSON.stringify(last)}`);
   // Undefined is the latest, which may be one whose caller never heard of it.
   const unfinished = [...runs, undefined];
+  // Runs are outside the log, so a database that was made anew has forgotten them.
+  const mayBeForgotten = faults.some(({ kind }) => kind === 'damaged-page');
+  const stateOf = (run_id?: string): Promise<string | null | undefined> =>
+    admin.call('librarian_status', { run_id }).then(
+      ({ state }) => state,
+      (error: unknown) => {
+        if (mayBeForgotten && error instanceof MindError && error.code === 'not_found') return undefined;
+        throw error;
+      },
+    );
   const haveEnded = await eventually(async () => {
     for (; unfinished.length > 0; unfinished.shift()) {
-      const { state } = await admin.call('librarian_status', { run_id: unfinished[0] });
+      const state = await stateOf(unfinished[0]);
       if (state === 'queued' || state === 'running') return false;
     }
     return true;
@@ -48,22 +66,18 @@ async function rebuild({ fleet }: Rig, admin: MindClient): Promise<void> {
   await admin.call('threads_reindex', {});
   // Graphs, locks, keys and keyword indexes are in memory alone, and a new process folds them anew.
   await fleet.stop('SIGKILL');
-  await Promise.all(
-    SERVICES.flatMap((service) => fleet.of(service).slice(0, 1)).map((replica) => replica.start()),
-  );
+  const oneOfEach = new Set(SERVICES.flatMap((service) => fleet.of(service).slice(0, 1)));
+  await Promise.all([...oneOfEach].map((replica) => replica.start()));
 }
 
-/** Loads a cluster while faults strike it, and gathers what the checker needs. */
-export async function runFaults({
-  seed,
-  faults,
-  thinkMs,
-  databaseTimeout,
-  plant,
-  say,
-  cleanUps,
-}: RunOptions): Promise<Evidence> {
-  const rig = await startRig(cleanUps, databaseTimeout, plant);
+/** Loads a fleet while faults strike it, and gathers what the checker needs. */
+export async function runFaults<Of extends Rig>(
+  topology: Topology<Of>,
+  options: RunOptions,
+): Promise<Evidence> {
+  const { seed, faults, kinds, thinkMs, say } = options;
+  const plan = topology.plan(new Random(seed, 'faults'), faults, kinds);
+  const rig = await topology.start(options);
   const [world, history] = [await createWorld(rig.fleet), emptyHistory()];
   const gateways = new Gateways(rig.rotation, history.attempts);
   const callEveryService = (): Promise<unknown> =>
@@ -75,11 +89,14 @@ export async function runFaults({
       gateways.send(world.adminKey, 'agents', { mode: 'thread_list' }),
       gateways.send(world.adminKey, 'job_list', {}),
     ]);
-  const nemesis = new Nemesis({ ...rig, mishaps: history.mishaps, callEveryService }, gateways, history);
+  const admin = new MindClient({ url: rig.fleet.url, key: world.adminKey });
+  const whileAgentsWait = (work: () => Promise<void>): Promise<void> => gateways.holdDuring(work);
+  const stage = { ...rig, mishaps: history.mishaps, admin, callEveryService, whileAgentsWait };
+  const nemesis = new Nemesis<Of>(stage, gateways, history);
 
   const load = startLoad(seed, thinkMs, world, history, gateways);
   try {
-    for (const step of planFaults(new Random(seed, 'faults'), faults)) {
+    for (const step of plan) {
       const names = step.map(({ kind, target }) => (target ? `${kind} ${target}` : kind));
       say(`fault ${history.faults.length + step.length}/${faults}: ${names.join(' + ')}`);
       await nemesis.strike(step);
@@ -90,13 +107,12 @@ export async function runFaults({
   }
   await nemesis.calm();
 
-  const admin = new MindClient({ url: rig.fleet.url, key: world.adminKey });
   // A cluster that is too broken to answer is a finding, and the history is still worth checking.
   const snapshotAfter = async (name: string, prepare: () => Promise<unknown>): Promise<Snapshot> => {
     say(`reading the ${name} state`);
     try {
       await prepare();
-      await settle(admin, world, history.mishaps);
+      await settle(admin, world, history);
       return await takeSnapshot(admin, world);
     } catch (error) {
       history.mishaps.push(`the ${name} state could not be read: ${messageOf(error)}`);
@@ -107,5 +123,5 @@ export async function runFaults({
     admin.call('lock_create', { name: 'kept', ttl_seconds: 86_400, agent_id: KEEPER }),
   );
   const rebuilt = await snapshotAfter('rebuilt', () => rebuild(rig, admin));
-  return { ...history, ...(await readLog(rig.databaseUrl, world.workspace)), live, rebuilt };
+  return { ...history, ...(await rig.readLog(world)), live, rebuilt };
 }

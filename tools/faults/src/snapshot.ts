@@ -1,7 +1,6 @@
 import type { InputOf, MindClient, OutputOf } from '#client';
 import type { OperationName } from '#contracts';
-import { queryOnce } from '#tools/stack';
-import type { Evidence, LoggedEvent, Snapshot } from './history.js';
+import type { Snapshot } from './history.js';
 import { FIRST_FILES, nameOf, PROJECT, TOPICS, type World } from './load/world.js';
 import { eventually } from './rig.js';
 
@@ -79,18 +78,4 @@ export async function takeSnapshot(admin: MindClient, world: World): Promise<Sna
   for (const { id, content = '' } of entries.filter((_, i) => i % Math.ceil(entries.length / wanted) === 0))
     embedded[id] = await isFoundByMeaning(admin, id, content);
   return { answers, values, embedded };
-}
-
-/** From the database itself, and not through the services that are under test. */
-export async function readLog(
-  databaseUrl: string,
-  workspace: string,
-): Promise<Pick<Evidence, 'log' | 'head'>> {
-  const rows = await queryOnce<Omit<LoggedEvent, 'at'> & { at: Date; head: number }>(
-    databaseUrl,
-    `SELECT events.position::int, stream, stream_version, type, agent, at, data, text, head.position::int AS head
-     FROM events JOIN log_heads AS head USING (workspace) WHERE workspace = $1 ORDER BY events.position`,
-    [workspace],
-  );
-  return { log: rows.map((row) => ({ ...row, at: row.at.toISOString() })), head: rows[0]?.head ?? 0 };
 }

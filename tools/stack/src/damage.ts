@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 
-export const PAGE_BYTES = 8_192;
+const PAGE_BYTES = 8_192;
 
 /** Fills one page of a Postgres file, as a failing disk might. */
 export function overwritePage(file: string, page: number, filling: string | number = 0): void {

@@ -100,7 +100,7 @@ export class Fleet {
 
   /** `from` is a home to start from a copy of. */
   static async solo(settings: Settings = {}, from?: string): Promise<Fleet> {
-    const home = scratchFolder('home');
+    const home = settings.MIND_HOME ?? scratchFolder('home');
     if (from) cpSync(from, home, { recursive: true });
     const fleet = new Fleet(home, [new Replica('solo', await freePort(), { MIND_HOME: home, ...settings })]);
     await fleet.start();

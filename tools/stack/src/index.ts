@@ -10,3 +10,4 @@ export * from './proxy.js';
 export * from './qdrant-stand-in.js';
 export * from './deploy-tools.js';
 export * from './damage.js';
+export * from './snapshots.js';

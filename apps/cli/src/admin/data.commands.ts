@@ -1,9 +1,8 @@
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { messageOf, MindError } from '#contracts';
-import { chainIn, segmentFileName, readBackup, writeDurably } from '#platform/backup-format';
+import { messageOf, MindError, type RestoredKey } from '#contracts';
+import { bytesOfFiles, chainIn, segmentFileName, readBackup, writeDurably } from '#platform/backup-format';
 import { connect } from '../connection.js';
 import { counted } from '../terminal/counted.js';
 import { print } from '../terminal/output.js';
@@ -13,13 +12,9 @@ const PART_BYTES = 4 * 1024 * 1024;
 const REBUILDS = { entries: 'mem_reindex', threads: 'threads_reindex', vectors: 'vectors_reindex' } as const;
 type Rebuilt = keyof typeof REBUILDS;
 
-async function* bytesOf(files: string[]): AsyncGenerator<Buffer> {
-  for (const file of files) yield* createReadStream(file, { highWaterMark: PART_BYTES });
-}
-
 async function verify(files: string[]): Promise<{ workspace: string; events: number; objects: number }> {
   const found = { workspace: '', events: 0, objects: 0 };
-  for await (const item of readBackup(bytesOf(files))) {
+  for await (const item of readBackup(bytesOfFiles(files))) {
     if ('header' in item) found.workspace = item.header.workspace;
     else found['event' in item ? 'events' : 'objects']++;
   }
@@ -45,7 +40,16 @@ async function backup(file: string, _: object, command: Command): Promise<void> 
   );
 }
 
-async function restore(path: string, { dryRun }: { dryRun?: boolean }, command: Command): Promise<void> {
+function keyLines(heading: string, keys: RestoredKey[]): string[] {
+  const lines = keys.map(({ key_id, name, role }) => `  ${key_id}  ${role}  ${name}`);
+  return lines.length > 0 ? [heading, ...lines] : [];
+}
+
+async function restore(
+  path: string,
+  { dryRun, keys }: { dryRun?: boolean; keys?: boolean },
+  command: Command,
+): Promise<void> {
   const isFolder = (await stat(path).catch(aboutFile(path))).isDirectory();
   const files = isFolder
     ? (await chainIn(path)).map((segment) => join(path, segmentFileName(segment)))
@@ -62,16 +66,18 @@ async function restore(path: string, { dryRun }: { dryRun?: boolean }, command: 
   const total = sizes.reduce((sum, size) => sum + size, 0);
   async function* parts(): AsyncGenerator<Buffer> {
     let sent = 0;
-    for await (const part of bytesOf(files)) {
+    for await (const part of bytesOfFiles(files, PART_BYTES)) {
       yield part;
       showProgress((sent += part.length), total, 'byte');
     }
   }
-  const restored = await connect().restore(parts());
-  const { workspace, events, keys, as_of, notice } = restored;
+  const restored = await connect().restore(parts(), { keys });
+  const { workspace, events, keys_restored, keys_left_out, as_of, notice } = restored;
   print(command, restored, () =>
     [
-      `Restored ${counted(events, 'event')}, with ${counted(keys, 'key')}, into ${workspace}, as of ${as_of}.`,
+      `Restored ${counted(events, 'event')} into ${workspace}, as of ${as_of}.`,
+      ...keyLines('These keys work again:', keys_restored),
+      ...keyLines('These keys were left out (--keys asks for them):', keys_left_out),
       notice,
     ]
       .filter(Boolean)
@@ -100,6 +106,7 @@ export function addDataCommands(program: Command): void {
     .command('restore')
     .description('Take a backup into a workspace that has no content yet, keeping every id.')
     .argument('<path>', "a backup's file, or a folder under backups in solo's MIND_HOME")
+    .option('--keys', "bring back the backup's keys, even any that were revoked since, and list them")
     .option('--dry-run', 'only verify it, without a server')
     .action(restore);
   program

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { MindError } from '#contracts';
 import { CONFIG, type Config, Home, StartupError } from '#platform/config';
-import { EventLog, type Origin } from '#platform/event-log';
+import { EventLog, LogReader, type Origin } from '#platform/event-log';
 import { createKey } from './key.deciders.js';
 import { DEFAULT_WORKSPACE, hashOf, newKeyId, randomSecret, workspaceOf } from './key-secret.js';
 import { installOperator } from './workspace.deciders.js';
@@ -22,6 +22,7 @@ export class FirstKeys {
   constructor(
     @Inject(CONFIG) private readonly config: Config,
     private readonly log: EventLog,
+    private readonly reader: LogReader,
   ) {}
 
   async installOperatorKey(): Promise<void> {
@@ -46,6 +47,13 @@ export class FirstKeys {
 
   /** A key for the first client. The command's id is fixed, so only the first start ever gets one. */
   async issueFirstAgentKey(): Promise<string | undefined> {
+    // A database that was healed has the event, but not the record of its command.
+    const issued = {
+      types: ['key.created' as const],
+      agent: 'server',
+      data: { name: 'agent', role: 'agent' },
+    };
+    if ((await this.reader.count(DEFAULT_WORKSPACE, { topics: ['access'], ...issued })) > 0) return undefined;
     const secret = randomSecret(DEFAULT_WORKSPACE);
     const grant = {
       key_id: newKeyId(),

@@ -15,7 +15,10 @@ const part = upload.extend({
     .min(0)
     .max(LIMITS.restoreParts - 1),
 });
-const whole = upload.extend({ parts: z.int().min(0).max(LIMITS.restoreParts) });
+const whole = upload.extend({
+  parts: z.int().min(0).max(LIMITS.restoreParts),
+  keys: z.boolean().default(false),
+});
 
 /** Routes and not operations, since they carry bytes, and more of them than a call may. */
 @Controller('v1')

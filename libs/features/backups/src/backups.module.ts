@@ -3,7 +3,7 @@ import { AccessModule } from '#features/access';
 import { CodeStoreModule } from '#platform/code-store';
 import { BackupController } from './backup.controller.js';
 import { Restorer } from './restorer.js';
-import { SoloBackup } from './solo-backup.js';
+import { SoloBackup } from './solo/solo-backup.js';
 
 @Module({
   imports: [AccessModule, CodeStoreModule],

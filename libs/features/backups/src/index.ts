@@ -1,1 +1,2 @@
 export * from './backups.module.js';
+export { openHealed } from './solo/healing.js';

@@ -1,13 +1,13 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import pLimit from 'p-limit';
-import type { z } from 'zod';
-import { type Head, MindError, type RecordedEvent, type Restored } from '#contracts';
+import { type Head, MindError, type Restored } from '#contracts';
 import type { SignedIn } from '#features/access';
 import { damaged, readBackup } from '#platform/backup-format';
-import { Catalogues, portableObject, storeObject, ViewUses } from '#platform/code-store';
 import { Database, type Sql, sqlMigration } from '#platform/database';
-import { LogCopy, LogWatcher, portableEvent, UnreadableEvent } from '#platform/event-log';
+import { LogCopy, LogWatcher, UnreadableEvent } from '#platform/event-log';
 import { logger } from '#platform/telemetry';
+import { copyInto } from './copy-into.js';
+import { KeyChoice } from './key-choice.js';
 
 // In the database, so that each part of an upload may go through another gateway.
 const createParts = sqlMigration(
@@ -22,11 +22,13 @@ const createParts = sqlMigration(
    )`,
 );
 
-const NO_CONTENT = ['access', 'settings'];
+const NO_CONTENT = ['access', 'settings', 'log'];
 
 export interface Upload {
   id: string;
   parts: number;
+  /** Whether the backup's keys are to work again. */
+  keys: boolean;
 }
 
 function refuseContent({ topics }: Head): void {
@@ -34,12 +36,6 @@ function refuseContent({ topics }: Head): void {
   throw new MindError('conflict', 'This workspace has content already. Nothing was changed.', {
     hint: 'Restore into a new server, or into a workspace from workspace_create.',
   });
-}
-
-function checked<Shape>(schema: z.ZodType<Shape>, value: unknown): Shape {
-  const { data, error } = schema.safeParse(value);
-  if (error) throw damaged(`an item has no proper ${error.issues[0]?.path.join('.') || 'form'}`);
-  return data;
 }
 
 async function* partsOf(sql: Sql, workspace: string, { id, parts }: Upload): AsyncGenerator<Buffer> {
@@ -59,8 +55,6 @@ export class Restorer implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly watcher: LogWatcher,
-    private readonly catalogues: Catalogues,
-    private readonly uses: ViewUses,
   ) {}
 
   onModuleInit(): Promise<void> {
@@ -70,6 +64,7 @@ export class Restorer implements OnModuleInit {
   /** A workspace has one upload at a time, so a new one clears what an abandoned one left. */
   async stage({ workspace, head }: SignedIn, id: string, part: number, bytes: Buffer): Promise<void> {
     refuseContent(head);
+    this.database.admitNewData();
     await this.database.query(
       `WITH abandoned AS (
          DELETE FROM restore_parts WHERE (workspace = $1 AND id <> $2) OR (workspace <> $1 AND at < now() - interval '1 day')
@@ -92,9 +87,6 @@ export class Restorer implements OnModuleInit {
         this.database.query('DELETE FROM restore_parts WHERE workspace = $1 AND id = $2', [workspace, id]),
       );
     this.watcher.announce(workspace, head);
-    // When a view was last asked about is not in the log, and an old one would expire at once.
-    for (const { name: project, views } of (await this.catalogues.at(workspace, head)).projects.values())
-      for (const view of views.keys()) await this.uses.note({ workspace, project }, view);
     logger.info({ workspace, key_id: key.key_id, events: restored.events }, 'a backup was restored');
     return restored;
   }
@@ -107,39 +99,27 @@ export class Restorer implements OnModuleInit {
     // The next part is read while the last one's events are written, on the one connection.
     const inTurn = pLimit(1);
     const sql: Sql = { query: (...asked) => inTurn(() => transaction.query(...asked)) };
-    const log = await LogCopy.begin(sql, workspace, refuseContent);
+    const log = await LogCopy.begin(sql, workspace);
+    refuseContent(log.head);
     const start = log.head.position;
     const held = await sql.query<{ id: string }>(
       "SELECT data ->> 'key_id' AS id FROM events WHERE workspace = $1 AND type = 'key.created'",
       [workspace],
     );
-    const keys = new Set<string>();
-    let [from, as_of, objects] = ['', '', 0];
-
-    const whyNoKeys = (): string | undefined => {
+    const keys = new KeyChoice(new Set(held.map(({ id }) => id)), (from) => {
       if (from !== workspace) return `The backup is of the workspace ${from}, whose keys do not work here.`;
+      if (!upload.keys) return "The backup's keys were not asked for, and do not work here.";
       // Anyone can write a backup, and so give it a key that outlives their own.
       return key.expires_at === null ? undefined : 'Only a key that never expires restores keys.';
-    };
-    // The operator's key is this server's own affair.
-    const isWanted = (event: RecordedEvent): boolean => {
-      if (event.type === 'key.revoked') return keys.has(event.data.key_id);
-      if (event.type !== 'key.created') return event.type !== 'workspace.created';
-      const { key_id, role } = event.data;
-      if (whyNoKeys() || role === 'operator' || held.some((own) => own.id === key_id)) return false;
-      keys.add(key_id);
-      return true;
-    };
-    for await (const item of readBackup(partsOf(sql, workspace, upload))) {
-      if ('header' in item) ({ workspace: from, created_at: as_of } = item.header);
-      else if ('event' in item) await log.take(checked(portableEvent, item.event), isWanted);
-      else {
-        await storeObject(sql, workspace, checked(portableObject, item.object));
-        objects++;
-      }
-    }
-    await log.flush();
-    const restored = { workspace, events: log.head.position - start, objects, keys: keys.size, as_of };
-    return { restored: { ...restored, notice: whyNoKeys()?.concat(' Make new ones.') }, head: log.head };
+    });
+    const { header, objects } = await copyInto(
+      sql,
+      workspace,
+      log,
+      readBackup(partsOf(sql, workspace, upload)),
+      (event, { workspace: from }) => event.type !== 'workspace.created' && keys.isWanted(event, from),
+    );
+    const copied = { workspace, events: log.head.position - start, objects, as_of: header.created_at };
+    return { restored: { ...copied, ...keys.report(header.workspace) }, head: log.head };
   }
 }

@@ -29,16 +29,16 @@ export class HealthHandler {
       service: { state: 'down' as const, lag: null, error: messageOf(asRefusal(error)) },
       embeddings: null,
     });
-    const [agents, database, ingest, graph, memory, threads, librarian] = await Promise.all([
+    const [agents, database, backupError, ingest, graph, memory, threads, librarian] = await Promise.all([
       this.activity.recent(workspace),
       this.storage.ofDatabase(),
+      this.storage.ofBackup(workspace),
       this.services.call(ingestStatus, { ...call }).catch(down),
       this.services.call(graphStatus, { ...call }).catch(down),
       this.services.call(memoryStatus, { ...call }).catch(down),
       this.services.call(threadsStatus, { ...call }).catch(down),
       this.services.call(librarianHealth, { ...call }).catch(down),
     ]);
-    const backupError = this.storage.backupFaults.get(workspace);
     const isWell =
       database.state === 'up' &&
       backupError === undefined &&

@@ -1,7 +1,8 @@
-import { createWriteStream } from 'node:fs';
-import { open, readdir, rename, rm } from 'node:fs/promises';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { readdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { flushFolder } from '#platform/config';
 
 /** One file of a backup that is kept up to date in a folder. */
 export interface Segment {
@@ -43,12 +44,9 @@ export async function writeDurably(
   } finally {
     await rm(draft, { force: true });
   }
-  await flushFolder(dirname(path));
+  flushFolder(dirname(path));
 }
 
-export async function flushFolder(folder: string): Promise<void> {
-  // Windows cannot open a folder, and journals its names itself.
-  if (process.platform === 'win32') return;
-  const handle = await open(folder);
-  await handle.sync().finally(() => handle.close());
+export async function* bytesOfFiles(files: string[], pieceBytes?: number): AsyncGenerator<Buffer> {
+  for (const file of files) yield* createReadStream(file, { highWaterMark: pieceBytes });
 }

@@ -74,27 +74,34 @@ function recordIn(line: Buffer): Record<string, unknown> {
   throw damaged('a line is not a JSON object');
 }
 
-function headerIn(record: Record<string, unknown>, before: Header | undefined): Header {
+function headerIn(record: Record<string, unknown>, before: Header | undefined, after: number): Header {
   if (Number(record.fleetmind_backup) > FORMAT) {
     const message = `This backup has format ${String(record.fleetmind_backup)}, from a newer release. This one reads format ${FORMAT}.`;
     throw new MindError('invalid', message, { hint: 'Upgrade Fleetmind, and restore it again.' });
   }
   const found = header.safeParse(record).data;
   if (!found) throw damaged('it does not start as one does');
-  if (found.after !== (before?.up_to ?? 0) || found.workspace !== (before ?? found).workspace)
+  if (found.after !== after || found.workspace !== (before ?? found).workspace)
     throw damaged(`the part before position ${found.after} is missing`);
   return found;
 }
 
-/** Yields each header and item. It throws at the first fault, which may be at the very end: act on nothing until then. */
+/**
+ * Yields each header and item. It throws at the first fault, which may be at the very end: act on nothing until then.
+ * `after` is for reading a later segment on its own.
+ */
 export async function* readBackup(
   gzipped: AsyncIterable<Uint8Array>,
+  after = 0,
 ): AsyncGenerator<Item | { header: Header }> {
-  let [last, sum, position]: [Header | undefined, Hash | undefined, number] = [undefined, undefined, 0];
+  let last: Header | undefined;
+  let sum: Hash | undefined;
+  let position = after;
   for await (const line of linesOf(gzipped)) {
     const record = recordIn(line);
     if (!sum) {
-      [last, sum] = [headerIn(record, last), createHash('sha256').update(line)];
+      last = headerIn(record, last, position);
+      sum = createHash('sha256').update(line);
       yield { header: last };
     } else if ('sha256' in record) {
       if (record.sha256 !== sum.digest('hex')) throw damaged('its checksum does not match');

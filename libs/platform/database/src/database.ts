@@ -78,8 +78,13 @@ export class Database implements Sql {
       );
     });
     const database = new Database(source, embedded, timeoutMs);
-    if (!database.damaged.includes('migrations')) await database.refuseNewerData();
-    if (embedded) database.stopUpkeep = startUpkeep(database);
+    await database.refuseNewerData().catch(async (error: unknown) => {
+      const isDamage = database.damaged.length > 0 && !(error instanceof StartupError);
+      if (isDamage) return;
+      await database.close();
+      throw error;
+    });
+    if (embedded && database.damaged.length === 0) database.stopUpkeep = startUpkeep(database);
     return database;
   }
 
@@ -155,7 +160,6 @@ export class Database implements Sql {
       ? await this.query<{ name: string }>('SELECT name FROM migrations WHERE timestamp > $1', [DATA_FORMAT])
       : [];
     if (!newer) return;
-    await this.close();
     throw new StartupError(
       `A newer release of Fleetmind has migrated this database (${newer.name}), and this one is ${VERSION}. Nothing was changed. Run the newer release, or restore a backup into an empty database.`,
     );

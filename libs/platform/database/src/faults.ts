@@ -53,6 +53,6 @@ export function faultBehind(error: unknown): Fault | undefined {
 /** PGlite's files are too damaged for it to start. */
 export class UnopenableDatabase extends StartupError {
   constructor(cause: string) {
-    super(`The database cannot be opened: ${cause}`);
+    super(`Postgres cannot open its files: ${cause}`);
   }
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { currentVersion, definitionOf, type Head, isRecord, type RecordedEvent } from '#contracts';
-import type { Sql } from '#platform/database';
+import { DatabaseFault, type Sql } from '#platform/database';
 import { EVENT_COLUMNS, readEvent } from './event-rows.js';
 import { LOCK_HEAD } from './group-commit.js';
 import { BATCH_EVENTS } from './log-reader.js';
 
-/** An event as it is stored, with the record of its command if that had an idempotency key. */
+/** An event as it is stored, and if it is the first of a command that had an idempotency key, that command's record. */
 export const portableEvent = z.object({
   position: z.int().positive(),
   stream: z.string(),
@@ -25,23 +25,59 @@ export const portableEvent = z.object({
 });
 export type PortableEvent = z.output<typeof portableEvent>;
 
+/** A batch of 500 entries has 500 events, and one record that lists them all. So the record is read only once. */
 export async function* eventsBetween(
   sql: Sql,
   workspace: string,
   after: number,
   upTo: number,
 ): AsyncGenerator<PortableEvent> {
+  let lastCommand = '';
   for (let from = after; from < upTo; from += BATCH_EVENTS) {
-    const rows = await sql.query(
-      `SELECT ${EVENT_COLUMNS}, text, command_id, (
+    const rows: unknown[] = await sql.query(
+      `SELECT ${EVENT_COLUMNS}, text, command_id, CASE WHEN command_id <> lag(command_id, 1, $4) OVER (ORDER BY position) THEN (
          SELECT jsonb_build_object('arguments_hash', arguments_hash, 'result', result) FROM commands
          WHERE id = command_id AND workspace = $1 AND arguments_hash <> 'none'
-       ) AS command
+       ) END AS command
        FROM events WHERE workspace = $1 AND position > $2 AND position <= $3 ORDER BY position`,
-      [workspace, from, Math.min(from + BATCH_EVENTS, upTo)],
+      [workspace, from, Math.min(from + BATCH_EVENTS, upTo), lastCommand],
     );
-    for (const row of rows) yield portableEvent.parse(row);
+    for (const row of rows) {
+      const event = portableEvent.parse(row);
+      lastCommand = event.command_id;
+      yield event;
+    }
   }
+}
+
+/** By workspace, the position at which its head says that its log ends. */
+export async function endsOfLogs(sql: Sql): Promise<Map<string, number>> {
+  const heads = await sql.query<{ workspace: string; position: number }>(
+    'SELECT workspace, position FROM log_heads WHERE position > 0',
+  );
+  return new Map(heads.map(({ workspace, position }) => [workspace, position]));
+}
+
+// It counts a column that no index has, so that the table itself is read: an index still names the rows of a wiped page.
+const COUNT_EVENTS = 'count(*) FILTER (WHERE schema_version > 0)';
+
+/** By workspace, how many events its log has, and the position of the last. */
+export async function sizesOfLogs(sql: Sql): Promise<Map<string, { count: number; last: number }>> {
+  const sizes = await sql.query<{ workspace: string; count: number; last: number }>(
+    `SELECT workspace, ${COUNT_EVENTS} AS count, max(position) AS last FROM events GROUP BY workspace`,
+  );
+  return new Map(sizes.map((size) => [size.workspace, size]));
+}
+
+/** Postgres takes a wiped page for an empty one. What is rebuilt from such a log would lack its events in silence. */
+export async function refuseGaps(sql: Sql, workspace: string): Promise<void> {
+  const [{ missing } = { missing: 0 }] = await sql.query<{ missing: number }>(
+    `SELECT position - (SELECT ${COUNT_EVENTS} FROM events WHERE workspace = $1) AS missing
+     FROM log_heads WHERE workspace = $1`,
+    [workspace],
+  );
+  if (missing > 0)
+    throw new DatabaseFault('damaged', `The database is damaged: the log lacks ${missing} of its events.`);
 }
 
 function movedAlong(
@@ -59,6 +95,7 @@ export class LogCopy {
   /** The old positions of the events that were left out. */
   private readonly skipped: number[] = [];
   private rows: object[] = [];
+  private lastCommand?: string;
 
   private constructor(
     private readonly sql: Sql,
@@ -70,11 +107,9 @@ export class LogCopy {
     this.start = head.position;
   }
 
-  /** `admit` sees the head before anything is written, and may throw. */
-  static async begin(transaction: Sql, workspace: string, admit: (head: Head) => void): Promise<LogCopy> {
+  static async begin(transaction: Sql, workspace: string): Promise<LogCopy> {
     const [head] = await transaction.query<Head>(LOCK_HEAD, [workspace]);
     if (!head) throw new Error('the head row was not returned');
-    admit(head);
     const streams = await transaction.query<{ stream: string; version: number }>(
       'SELECT stream, max(stream_version) AS version FROM events WHERE workspace = $1 GROUP BY stream',
       [workspace],
@@ -100,9 +135,13 @@ export class LogCopy {
     const move = (old: number): number =>
       old + this.start - this.skipped.filter((gone) => gone <= old).length;
     this.head.topics[definition.topic] = ++this.head.position;
+    // A backup of format 1 repeats a command's record with each of its events.
+    const command = row.command_id === this.lastCommand ? null : row.command;
+    this.lastCommand = row.command_id;
     this.rows.push({
       ...row,
-      ...row.command,
+      ...command,
+      command: undefined,
       workspace: this.workspace,
       position: this.head.position,
       topic: definition.topic,

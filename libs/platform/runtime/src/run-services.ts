@@ -32,6 +32,7 @@ export interface ProcessPlan {
   name: Service | 'solo';
   services: readonly Service[];
   modules: Type[];
+  openDatabase?: (config: Config) => Promise<Database>;
   createFront?: (root: DynamicModule, options: NestApplicationOptions) => Promise<Front>;
 }
 
@@ -52,7 +53,7 @@ export async function runServices(plan: ProcessPlan): Promise<void> {
   const prometheus = { host: config.MIND_HOST, port: config.MIND_METRICS_PORT };
   const stopTelemetry = await startTelemetry(plan.name, prometheus, process.env);
 
-  const database = await Database.open(config);
+  const database = await (plan.openDatabase?.(config) ?? Database.open(config));
   const bus = new Bus(
     config.MIND_NATS_URL ? natsTransport(config.MIND_NATS_URL) : new InProcessNetwork().transport(),
   );

@@ -25,8 +25,8 @@ class RollBack extends Error {}
 /** Whether what is stored is safe, and whether more can be stored. */
 @Injectable()
 export class StorageHealth {
-  /** What is wrong with solo's own backup, by workspace. */
-  readonly backupFaults = new Map<string, string>();
+  /** What is wrong with a workspace's backup. Solo's own backups answer, where there are any. */
+  ofBackup: (workspace: string) => Promise<string | undefined> = () => Promise.resolve(undefined);
   private passedAt = -Infinity;
   private hasWriteFailed = false;
 

@@ -12,6 +12,7 @@ export type Answered<Name extends OperationName> = Attempt & { result?: OutputOf
 export class Gateways {
   private readonly pending = new Set<Promise<unknown>>();
   private turn = 0;
+  private pause?: Promise<unknown>;
 
   constructor(
     private readonly rotation: Set<Replica>,
@@ -23,6 +24,7 @@ export class Gateways {
     name: Name,
     args: InputOf<Name>,
   ): Promise<Answered<Name>> {
+    while (this.pause) await this.pause;
     const url = [...this.rotation][this.turn++ % this.rotation.size]?.url ?? '';
     const signal = AbortSignal.timeout(GIVE_UP_MS);
     const began = performance.now();
@@ -39,6 +41,13 @@ export class Gateways {
     return { ...attempt, result };
   }
 
+  /** Lets the calls under way end, and sends no others until some work is done. */
+  async holdDuring(work: () => Promise<void>): Promise<void> {
+    const working = this.underWay().then(work);
+    this.pause = Promise.allSettled([working]).then(() => (this.pause = undefined));
+    await working;
+  }
+
   /** Resolves when the calls that are under way now have ended. */
   underWay(): Promise<unknown> {
     return Promise.all(this.pending);
@@ -50,5 +59,9 @@ function failureOf(error: unknown, signal: AbortSignal): Attempt['failure'] {
   if (signal.aborted) return { code: 'hung', message: `no answer in ${GIVE_UP_MS / 1_000} s` };
   // The client words these two itself.
   const isGatewayGone = /^Cannot reach Fleetmind|not as Fleetmind does/.test(error.message);
-  return { code: isGatewayGone ? 'unreachable' : error.code, message: error.message };
+  if (isGatewayGone) return { code: 'unreachable', message: error.message };
+  // The repeat of a claim that has ended since says that it was granted once, which is neither a refusal nor a receipt.
+  const hasEnded =
+    error.code === 'conflict' && error.details?.state !== undefined && error.details.fence !== undefined;
+  return { code: hasEnded ? 'unavailable' : error.code, message: error.message };
 }

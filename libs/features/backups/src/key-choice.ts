@@ -1,0 +1,42 @@
+import type { RecordedEvent, Restored, RestoredKey } from '#contracts';
+
+/** Chooses which of a backup's keys come back. A backup cannot know which of them have been revoked since. */
+export class KeyChoice {
+  /** Those that the backup does not show to be revoked. */
+  private readonly unrevoked = new Map<string, RestoredKey>();
+  private readonly taken = new Set<string>();
+
+  constructor(
+    /** The ids of the keys that the workspace has already, in whatever state. They stay as they are. */
+    private readonly held: ReadonlySet<string>,
+    /** Why no key comes back from a backup of that workspace, if none does. */
+    private readonly whyNone: (from: string) => string | undefined,
+  ) {}
+
+  /** Events that are not about keys are all wanted. */
+  isWanted(event: RecordedEvent, from: string): boolean {
+    if (event.type === 'key.revoked') {
+      this.unrevoked.delete(event.data.key_id);
+      return this.taken.has(event.data.key_id);
+    }
+    if (event.type !== 'key.created') return true;
+    const { key_id, name, role, agents, projects, expires_at } = event.data;
+    // The operator's key is this server's own affair.
+    if (role === 'operator' || this.held.has(key_id)) return false;
+    this.unrevoked.set(key_id, { key_id, name, role, agents, projects, expires_at });
+    if (this.whyNone(from)) return false;
+    this.taken.add(key_id);
+    return true;
+  }
+
+  report(from: string): Pick<Restored, 'keys' | 'keys_restored' | 'keys_left_out' | 'notice'> {
+    const keys = [...this.unrevoked.values()];
+    const reason = this.whyNone(from);
+    if (reason) {
+      const notice = keys.length > 0 ? `${reason} Make new ones.` : undefined;
+      return { keys: 0, keys_restored: [], keys_left_out: keys, notice };
+    }
+    const notice = keys.length > 0 ? 'Revoke again any key that was revoked after the backup.' : undefined;
+    return { keys: keys.length, keys_restored: keys, keys_left_out: [], notice };
+  }
+}

@@ -1,0 +1,147 @@
+import { join } from 'node:path';
+import { messageOf } from '#contracts';
+import { type Config, StartupError } from '#platform/config';
+import { Database, DatabaseFault, type Migration, UnopenableDatabase } from '#platform/database';
+import { LogCopy } from '#platform/event-log';
+import { logger } from '#platform/telemetry';
+import { copyInto } from '../copy-into.js';
+import { BackupFolder, backupsIn, ERASURES, folderNameOf } from './backup-folder.js';
+import { backupFoldersIn, type Examination, examine, unreadable } from './examination.js';
+import { type Ends, Seal } from './seal.js';
+
+/** What a backup is made from. Every other table is derived from these, or can be lost. */
+const BACKED_UP_TABLES = ['events', 'commands', 'code_objects'];
+
+/**
+ * Opens solo's own database, and returns only one that is whole. A damaged one is made anew from the backups, if those
+ * are sure to hold every acknowledged write. Otherwise it is left as it is, and the start is refused.
+ */
+export async function openHealed(config: Config, migrations: Migration[]): Promise<Database> {
+  const home = config.MIND_HOME;
+  const seal = new Seal(home);
+  const sealed = seal.read();
+  const { database: found, examination } = await openAndExamine(config, sealed);
+  for (const folder of examination.strangers) await setAside(folder);
+
+  let database = found;
+  if (!database || examination.damage) {
+    // A seal says nothing about a database of another history.
+    const promised = examination.strangers.length === 0 ? sealed : undefined;
+    const ends = await completeBackups(home, found, examination, promised).catch((error: unknown) => {
+      logger.error({ cause: messageOf(error) }, 'the backups cannot stand in for the database');
+    });
+    if (ends) {
+      // From here on, a start that is cut short is healed again.
+      seal.write(ends);
+      await found?.close();
+      database = await rebuild(config, migrations, ends);
+      logger.warn({ damage: examination.damage }, 'the database was made anew from its backups');
+    } else if (database && examination.isEmpty) {
+      // There is nothing to protect by refusing, and `mind restore` needs a server.
+      for (const folder of (await backupFoldersIn(home)).values()) await setAside(folder);
+    } else {
+      await found?.close();
+      throw refusal(home, examination);
+    }
+  }
+  await continueStamps(database, migrations, home);
+  seal.break();
+  return database;
+}
+
+async function openAndExamine(config: Config, sealed: Ends | undefined): Promise<{ database?: Database; examination: Examination }> {
+  let database: Database | undefined;
+  try {
+    database = await Database.open(config);
+    return { database, examination: await examine(database, config.MIND_HOME, sealed) };
+  } catch (error) {
+    const isDamage =
+      error instanceof UnopenableDatabase ||
+      (error instanceof DatabaseFault && error.fault === 'damaged') ||
+      Boolean(database?.damaged.length);
+    await database?.close();
+    if (!isDamage) throw error;
+    return { examination: unreadable(messageOf(error)) };
+  }
+}
+
+/** Brings each backup up to the end of its log, from what the database can still give. Throws if one cannot be. */
+async function completeBackups(
+  home: string,
+  database: Database | undefined,
+  examination: Examination,
+  sealed: Ends | undefined,
+): Promise<Ends> {
+  if (!sealed && !examination.knowsEnds)
+    throw new Error('solo was not stopped in good order, so its last writes may be in no backup');
+  const ends = new Map(sealed);
+  for (const [workspace, end] of examination.ends)
+    ends.set(workspace, Math.max(end, ends.get(workspace) ?? 0));
+
+  for (const [workspace, end] of ends) {
+    const folder = await BackupFolder.open(home, folderNameOf(workspace));
+    const isWhole = (await folder.workspaceIfWhole()) === workspace;
+    if (isWhole && folder.upTo >= end) continue;
+    if (!database) throw new Error(`${folder.path} is damaged or incomplete`);
+    if (isWhole && (await canExtend(database, workspace, folder)))
+      await folder.extend(database, workspace, end);
+    else if (BACKED_UP_TABLES.every((table) => !database.damaged.includes(table)))
+      await folder.rewrite(database, workspace, end);
+    else throw new Error(`${folder.path} is damaged or incomplete`);
+  }
+  return ends;
+}
+
+/** Missing events show as gaps, but missing code does not. And after an erasure, the older files hold the text. */
+async function canExtend(database: Database, workspace: string, folder: BackupFolder): Promise<boolean> {
+  if (database.damaged.includes('code_objects')) return false;
+  const erasures = await database.query(
+    'SELECT FROM events WHERE workspace = $1 AND position > $2 AND type = ANY ($3)',
+    [workspace, folder.upTo, ERASURES],
+  );
+  return erasures.length === 0;
+}
+
+async function rebuild(config: Config, migrations: Migration[], ends: Ends): Promise<Database> {
+  const database = await Database.open(config, { replace: true });
+  await database.migrate(migrations);
+  for (const workspace of ends.keys()) {
+    const folder = await BackupFolder.open(config.MIND_HOME, folderNameOf(workspace));
+    await database.transaction(async (sql) => {
+      const log = await LogCopy.begin(sql, workspace);
+      await copyInto(sql, workspace, log, folder.read(), () => true);
+    });
+  }
+  return database;
+}
+
+/** A backup takes the code that was stamped after its last file. In a database that was made anew, stamps start again. */
+async function continueStamps(database: Database, migrations: Migration[], home: string): Promise<void> {
+  const segments = [...(await backupFoldersIn(home)).values()].flatMap(({ chain }) => chain);
+  if (segments.length === 0) return;
+  await database.migrate(migrations);
+  const latest = segments.reduce((most, { stamp }) => Math.max(most, stamp), 0);
+  await database.query(
+    "SELECT setval('code_object_stamps', $1) FROM code_object_stamps WHERE last_value < $1",
+    [latest],
+  );
+}
+
+async function setAside(folder: BackupFolder): Promise<void> {
+  logger.error(
+    { folder: await folder.setAside() },
+    'the backup has events that the database lacks, and was set aside for `mind restore`',
+  );
+}
+
+function refusal(home: string, { damage }: Examination): StartupError {
+  return new StartupError(
+    [
+      `The database in ${home} is damaged: ${damage}.`,
+      'It was not healed, because its backups are not sure to hold every write. Nothing was deleted.',
+      'To go on from the backups, without any later write, revocation or erasure:',
+      `  1. Move ${join(home, 'database')} away, and start again.`,
+      `  2. Run \`mind restore --keys\` on each folder in ${backupsIn(home)} that has an @ in its name.`,
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,1 @@
+export { wipePage } from './disk/pages.js';

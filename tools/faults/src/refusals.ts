@@ -1,0 +1,40 @@
+import type { DatabaseStatus } from '#contracts';
+import { messageOf } from '#contracts';
+import type { Stage } from './faults.js';
+import { eventually } from './rig.js';
+
+const WORDS: Partial<Record<DatabaseStatus['state'], RegExp>> = {
+  full: /disk.* is full/,
+  read_only: /read-only/,
+};
+
+/** A write that the checker does not know, and that leaves what it compares as it was. */
+function write({ admin }: Stage): Promise<unknown> {
+  return admin.call('mem_add', {
+    content: 'A probe',
+    new: true,
+    namespace: 'agent-runtime:probe',
+    agent_id: 'probe',
+  });
+}
+
+/** While the database takes no writes, each is refused with the cause, reads go on, and the probes say so. */
+export async function expectRefusals(stage: Stage, state: keyof typeof WORDS): Promise<void> {
+  const { admin, fleet, mishaps } = stage;
+  const answer = await write(stage).then(() => 'a result', messageOf);
+  if (!WORDS[state]?.test(answer)) mishaps.push(`a write to a database that is ${state} got: ${answer}`);
+  // By an agent that has not been seen before, which a read would like to note.
+  const read = await admin.call('key_list', { agent_id: `reader-${state}` }).then(() => undefined, messageOf);
+  if (read) mishaps.push(`a read of a database that is ${state} got: ${read}`);
+  const { status, database } = await admin.call('health', {});
+  if (status === 'ok' || database.state !== state)
+    mishaps.push(`health says ${status} and ${database.state} of a database that is ${state}`);
+  if (await fleet.of('gateway')[0]?.isReady()) mishaps.push(`/readyz passes a database that is ${state}`);
+}
+
+/** Once the cause has gone, health recovers by itself, and from then on writes are taken. */
+export async function expectService(stage: Stage): Promise<void> {
+  const isUp = await eventually(async () => (await stage.admin.call('health', {})).database.state === 'up');
+  const answer = isUp ? await write(stage).then(() => undefined, messageOf) : 'health did not recover';
+  if (answer) stage.mishaps.push(`service did not resume: ${answer}`);
+}
