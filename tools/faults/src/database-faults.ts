@@ -2,7 +2,7 @@ import { MindError } from '#contracts';
 import { queryOnce, snapshotOf } from '#tools/stack';
 import type { Draw, Stage } from './faults.js';
 import { PROJECT } from './load/world.js';
-import { expectRefusals, expectService } from './refusals.js';
+import { expectLimitedService, expectService } from './refusals.js';
 import { type ClusterRig, eventually } from './rig.js';
 
 // What Postgres raises when a table cannot grow. A real full disk would need a mount.
@@ -84,7 +84,7 @@ export const OF_THE_DATABASE: Record<string, Draw<ClusterRig>> = {
     lastsMs: 500,
     inject: async (stage) => {
       await queryOnce(stage.databaseUrl, FILL);
-      await expectRefusals(stage, 'full');
+      await expectLimitedService(stage, 'full');
     },
     heal: async (stage) => {
       await queryOnce(stage.databaseUrl, 'DROP FUNCTION no_room CASCADE');
@@ -95,7 +95,7 @@ export const OF_THE_DATABASE: Record<string, Draw<ClusterRig>> = {
     lastsMs: 500,
     inject: async (stage) => {
       await setReadOnly(stage, 'on');
-      await expectRefusals(stage, 'read_only');
+      await expectLimitedService(stage, 'read_only');
     },
     heal: async (stage) => {
       await setReadOnly(stage, 'off');

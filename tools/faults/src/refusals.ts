@@ -1,5 +1,4 @@
-import type { DatabaseStatus } from '#contracts';
-import { messageOf } from '#contracts';
+import { type DatabaseStatus, messageOf } from '#contracts';
 import type { Stage } from './faults.js';
 import { eventually } from './rig.js';
 
@@ -8,7 +7,7 @@ const WORDS: Partial<Record<DatabaseStatus['state'], RegExp>> = {
   read_only: /read-only/,
 };
 
-/** A write that the checker does not know, and that leaves what it compares as it was. */
+/** The checker does not know this write, and no agent can see it. */
 function write({ admin }: Stage): Promise<unknown> {
   return admin.call('mem_add', {
     content: 'A probe',
@@ -18,11 +17,16 @@ function write({ admin }: Stage): Promise<unknown> {
   });
 }
 
-/** While the database takes no writes, each is refused with the cause, reads go on, and the probes say so. */
-export async function expectRefusals(stage: Stage, state: keyof typeof WORDS): Promise<void> {
-  const { admin, fleet, mishaps } = stage;
+export async function expectRefusal(stage: Stage, state: keyof typeof WORDS): Promise<void> {
   const answer = await write(stage).then(() => 'a result', messageOf);
-  if (!WORDS[state]?.test(answer)) mishaps.push(`a write to a database that is ${state} got: ${answer}`);
+  if (!WORDS[state]?.test(answer))
+    stage.mishaps.push(`a write to a database that is ${state} got: ${answer}`);
+}
+
+/** While the database takes no writes, each is refused with the cause, reads go on, and the probes say so. */
+export async function expectLimitedService(stage: Stage, state: keyof typeof WORDS): Promise<void> {
+  const { admin, fleet, mishaps } = stage;
+  await expectRefusal(stage, state);
   // By an agent that has not been seen before, which a read would like to note.
   const read = await admin.call('key_list', { agent_id: `reader-${state}` }).then(() => undefined, messageOf);
   if (read) mishaps.push(`a read of a database that is ${state} got: ${read}`);

@@ -9,8 +9,8 @@ import { type Draw, type Fault, inRounds, type Stage } from './faults.js';
 import type { LoggedEvent } from './history.js';
 import type { Plant } from './plants.js';
 import { Random } from './random.js';
-import { expectRefusals, expectService } from './refusals.js';
-import type { Rig } from './rig.js';
+import { expectRefusal, expectLimitedService, expectService } from './refusals.js';
+import { eventually, type Rig } from './rig.js';
 import type { Topology } from './run.js';
 
 /** One solo process, from its very first start, on a disk that forgets what is not flushed. */
@@ -20,7 +20,6 @@ interface SoloRig extends Rig {
 
 /** The log, what else a backup holds, and tables that are derived. */
 const TABLES = ['events', 'events', 'events', 'commands', 'code_objects', 'log_heads', 'memory_entries'];
-const NEARLY_FULL_BYTES = 15 * 1024 * 1024;
 
 async function startSolo(cleanUps: (() => unknown)[], plant?: Plant): Promise<SoloRig> {
   const embeddings = await startEmbeddingStub();
@@ -98,16 +97,19 @@ const DRAWS: Record<string, Draw<SoloRig>> = {
       },
     };
   },
-  // It fills up by degrees, and then something else takes the rest.
+  // It fills up by degrees. Later, writes fail with no warning, which stops Postgres.
   'full-disk': (random) => ({
     lastsMs: random.between(1_000, 3_000),
     inject: async (stage) => {
-      stage.platter.free = NEARLY_FULL_BYTES;
-      await expectRefusals(stage, 'full');
-      stage.platter.free = 0;
+      stage.platter.space = 'little';
+      await expectLimitedService(stage, 'full');
+      stage.platter.space = 'none';
+      await expectRefusal(stage, 'full');
+      const isDown = await eventually(async () => (await fetch(`${stage.fleet.url}/healthz`)).status === 503);
+      if (!isDown) stage.mishaps.push('/healthz passes a solo whose database cannot start');
     },
     heal: async (stage) => {
-      stage.platter.free = undefined;
+      stage.platter.space = 'plenty';
       await expectService(stage);
     },
   }),

@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { readdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { flushFolder } from '#platform/config';
+import { flushFolder } from '#platform/disk';
 
 /** One file of a backup that is kept up to date in a folder. */
 export interface Segment {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { flushFolder, makePrivateFolder } from './flush.js';
+import { flushFolder, makePrivateFolder } from '#platform/disk';
 
 type HomeFile = 'admin.key' | 'url' | 'agent.json' | 'setup.json' | 'complete.json';
 

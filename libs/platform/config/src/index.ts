@@ -1,3 +1,2 @@
 export * from './config.js';
 export * from './home.js';
-export * from './flush.js';

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Client } from 'pg';
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { messageOf, VERSION } from '#contracts';
@@ -6,7 +5,7 @@ import { type Config, Home, StartupError } from '#platform/config';
 import { logger } from '#platform/telemetry';
 import type { Embedded } from './embedded/embedded.js';
 import { startUpkeep } from './embedded/upkeep.js';
-import { DatabaseFault, type Fault, faultBehind } from './faults.js';
+import { DatabaseFault, type Fault, faultBehind, UnopenableDatabase } from './faults.js';
 import { DATA_FORMAT, type Migration } from './migration.js';
 import { type Sql, sqlOn, type Statement } from './sql.js';
 import { asTransaction, refuseInsideTransaction } from './transaction-guard.js';
@@ -72,7 +71,9 @@ export class Database implements Sql {
       installExtensions: false,
       poolErrorHandler: (err: unknown) => logger.warn({ err }, 'an idle database connection failed'),
     });
-    await source.initialize().catch((error: unknown) => {
+    await source.initialize().catch(async (error: unknown) => {
+      await embedded?.close();
+      if (embedded?.damaged.length) throw new UnopenableDatabase(messageOf(error));
       throw new StartupError(
         `Cannot open the database${url ? ' of MIND_DATABASE_URL' : ''}: ${messageOf(error)}`,
       );
@@ -170,14 +171,11 @@ export class Database implements Sql {
     timeoutMs = this.timeoutMs,
   ): Promise<Result> {
     refuseInsideTransaction('A second database connection');
-    // PGlite answers without leaving the thread, so a loop of queries would starve timers and sockets.
-    if (this.embedded) await nextTurn();
     for (;;) {
       const runner = this.source.createQueryRunner();
       let client: Client | undefined;
       try {
         client = (await runner.connect()) as Client;
-        await this.embedded?.restartIfCrashed();
         return await work(timeoutMs ? watched(runner, timeoutMs + WATCHDOG_LATER_MS) : runner);
       } catch (error) {
         const fault = faultBehind(error);

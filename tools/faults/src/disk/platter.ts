@@ -1,8 +1,12 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { threadId } from 'node:worker_threads';
 
 // Taken now, because `preload.ts` replaces it.
 const { writeSync } = fs;
+
+/** With `little`, the disk says that it is nearly full. With `none` it says nothing, as under a quota, and every write fails. */
+export type Space = 'plenty' | 'little' | 'none';
 
 export interface Entry {
   name: string;
@@ -51,16 +55,13 @@ export class Platter {
     return fs.existsSync(path) ? (JSON.parse(fs.readFileSync(path, 'utf8')) as Entry[]) : [];
   }
 
-  /** The bytes of free space, if the disk is made to seem small. */
-  get free(): number | undefined {
-    const path = join(this.store, 'free');
-    return fs.existsSync(path) ? Number(fs.readFileSync(path, 'utf8')) : undefined;
+  get space(): Space {
+    const path = join(this.store, 'space');
+    return fs.existsSync(path) ? (fs.readFileSync(path, 'utf8') as Space) : 'plenty';
   }
 
-  set free(bytes: number | undefined) {
-    const path = join(this.store, 'free');
-    if (bytes === undefined) fs.rmSync(path, { force: true });
-    else this.replace(path, String(bytes));
+  set space(space: Space) {
+    this.replace(join(this.store, 'space'), space);
   }
 
   /** Forgets all that was flushed. */
@@ -122,7 +123,7 @@ export class Platter {
 
   /** All at once, since the process may be killed at any moment. */
   private replace(path: string, text: string): void {
-    const draft = join(dirname(path), `draft-${process.pid}`);
+    const draft = join(dirname(path), `draft-${process.pid}-${threadId}`);
     const descriptor = fs.openSync(draft, 'w');
     writeSync(descriptor, text);
     fs.closeSync(descriptor);

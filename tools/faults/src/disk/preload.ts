@@ -1,7 +1,9 @@
-// Loaded into solo before its own code. It records each flush on a platter, and can make the disk seem full.
+// Loaded into each of solo's threads before its own code. It records each flush on a platter, and can make the disk seem full.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { inodeOf, Platter, type Range } from './platter.js';
+
+const LITTLE_BYTES = 15 * 1024 * 1024;
 
 const platter = new Platter(process.env.MIND_HOME ?? '');
 const real = { ...fs };
@@ -29,9 +31,8 @@ function flush(descriptor: number): void {
   if (path.includes('/pg_wal/')) unflushed.set(inode, []);
 }
 
-/** A disk with no free space still takes a write over what is there. */
-function noRoomFor(descriptor: number, end = Infinity): Error | undefined {
-  if (!paths.has(descriptor) || platter.free !== 0 || end <= fs.fstatSync(descriptor).size) return undefined;
+function noRoomFor(descriptor: number): Error | undefined {
+  if (!paths.has(descriptor) || platter.space !== 'none') return undefined;
   return Object.assign(new Error('ENOSPC: no space left on device, write'), { code: 'ENOSPC' });
 }
 
@@ -62,7 +63,7 @@ Object.assign(fs, {
   writeSync(descriptor: number, ...rest: unknown[]) {
     const [, , length, position] = rest;
     const isPlaced = typeof length === 'number' && typeof position === 'number';
-    const refusal = noRoomFor(descriptor, isPlaced ? position + length : undefined);
+    const refusal = noRoomFor(descriptor);
     if (refusal) throw refusal;
     if (isPlaced && paths.has(descriptor)) unflushed.get(inodeOf(descriptor))?.push({ position, length });
     return (real.writeSync as AnyCall)(descriptor, ...rest);
@@ -74,8 +75,7 @@ Object.assign(fs, {
   },
   statfsSync(path: fs.PathLike) {
     const stats = real.statfsSync(path);
-    const { free } = platter;
-    return free === undefined ? stats : { ...stats, bavail: Math.floor(free / stats.bsize) };
+    return platter.space === 'little' ? { ...stats, bavail: LITTLE_BYTES / stats.bsize } : stats;
   },
 });
 syncBuiltinESMExports();

@@ -14,7 +14,7 @@ import {
   writeDurably,
 } from '#platform/backup-format';
 import { latestStamp } from '#platform/code-store';
-import { flushFolder, makePrivateFolder } from '#platform/config';
+import { flushFolder, makePrivateFolder } from '#platform/disk';
 import type { Sql } from '#platform/database';
 import { eventsBetween, type PortableEvent, portableEvent } from '#platform/event-log';
 import { segmentOf } from '../segment.js';

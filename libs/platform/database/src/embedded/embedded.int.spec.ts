@@ -1,6 +1,7 @@
-import fs, { cpSync, rmSync, truncateSync } from 'node:fs';
+import { cpSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, inject, it, onTestFinished, vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, inject, it, onTestFinished } from 'vitest';
 import { overwritePage, scratchFolder } from '#tools/stack';
 import { Database } from '../database.js';
 import { prepared } from '../sql.js';
@@ -73,23 +74,17 @@ it('refuses to read a page that is wiped while it runs', async () => {
   expect(() => database.admitNewData()).toThrow('damaged');
 });
 
-it('starts again after a full disk has stopped it, with what was committed and nothing else', async () => {
+it('lets timers fire while a statement runs, and starts again after a crash with what was committed', async () => {
   const database = await open(copyOf(filled));
   expect(await database.query(COUNT)).toEqual([{ count: 1_000 }]);
-  const { writeSync } = fs;
-  const failing = vi.spyOn(fs, 'writeSync').mockImplementation(() => {
-    throw Object.assign(new Error('quota exceeded'), { code: 'EDQUOT' });
-  });
-  onTestFinished(() => failing.mockRestore());
-  await expect(database.query('DELETE FROM notes')).rejects.toMatchObject({
-    code: 'unavailable',
-    message: "The database's disk is full.",
-  });
-  await expect(database.query(COUNT)).rejects.toThrow('disk is full');
-  expect(database.isRunning).toBe(false);
+  const slow = database.query('SELECT count(*) FROM generate_series(1, 2000000)').then(() => 'statement');
+  expect(await Promise.race([slow, sleep(20, 'timer')])).toBe('timer');
 
-  failing.mockImplementation(writeSync);
-  await expect.poll(() => database.query(COUNT)).toEqual([{ count: 1_000 }]);
-  await database.query('DELETE FROM notes WHERE n > 10');
-  expect(await database.query(COUNT)).toEqual([{ count: 10 }]);
+  const crashing = database.transaction(async (sql) => {
+    await sql.query('DELETE FROM notes');
+    await sql.query('SET exit_on_error = on');
+    await sql.query('SELECT 1 / 0');
+  });
+  await expect(crashing).rejects.toMatchObject({ code: '57P02' });
+  expect(await database.query(COUNT)).toEqual([{ count: 1_000 }]);
 });

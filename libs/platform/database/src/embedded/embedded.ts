@@ -1,26 +1,28 @@
 import { closeSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type PGlite, protocol } from '@electric-sql/pglite';
-import { createPgConfig } from '@electric-sql/pglite/node-postgres';
 import { type Home, StartupError } from '#platform/config';
+import { isOutOfRoom } from '#platform/disk';
 import { logger } from '#platform/telemetry';
-import { DatabaseFault, type Fault, UnopenableDatabase } from '../faults.js';
+import { DatabaseFault, type Fault, faultBehind, UnopenableDatabase } from '../faults.js';
 import { Crash, Engine } from './engine.js';
 import { lock, prepareFolder } from './folder.js';
-import { isOutOfRoom, Room } from './room.js';
+import { Room } from './room.js';
+import { EngineSocket } from './socket.js';
 
 const RESTART_EVERY_MS = 2_000;
-/** The messages of Postgres's protocol after which a client waits for an answer: Query and Sync. */
-const LAST_MESSAGES = ['Q', 'S'];
-
-type Send = PGlite['execProtocolStream'];
 
 /** Postgres in this process. It is started again after a crash, as its own supervisor would do. */
 export class Embedded {
-  readonly poolOptions: object;
-  private readonly parsedStatements: Record<string, unknown>;
+  /** PGlite has one session. */
+  readonly poolOptions = {
+    stream: () => new EngineSocket(() => this.runningEngine()),
+    user: 'postgres',
+    ssl: false,
+    max: 1,
+    idleTimeoutMillis: 0,
+  };
   private isDamaged: boolean;
-  private failedRestartAt?: number;
+  private failedRestart?: { at: number; refusal: DatabaseFault };
 
   private constructor(
     private readonly lockDescriptor: number,
@@ -28,11 +30,6 @@ export class Embedded {
     private readonly room: Room,
     private engine: Engine,
   ) {
-    const send: Send = (...args) => this.send(...args);
-    // PGlite's adapter needs only these two, so that the pool can outlast an engine.
-    const config = createPgConfig({ waitReady: Promise.resolve(), execProtocolStream: send } as PGlite);
-    this.poolOptions = { ...config, max: 1, idleTimeoutMillis: 0 };
-    this.parsedStatements = config.connection.parsedStatements;
     this.isDamaged = engine.damaged.length > 0;
   }
 
@@ -41,11 +38,11 @@ export class Embedded {
     try {
       const dataDir = await prepareFolder(home, replace);
       // Without this file, PGlite would make a new database on top of what is there.
-      if (!existsSync(join(dataDir, 'PG_VERSION'))) throw new Crash('its file PG_VERSION is missing');
+      if (!existsSync(join(dataDir, 'PG_VERSION'))) throw new Crash('the file PG_VERSION is missing');
       return new Embedded(descriptor, dataDir, new Room(home.folder), await Engine.start(dataDir));
     } catch (error) {
       closeSync(descriptor);
-      if (error instanceof Crash ? error.isFullDisk : isOutOfRoom(error))
+      if (faultBehind(error) === 'full' || isOutOfRoom(error))
         throw new StartupError(`The disk of ${home.folder} is full. Free some space, and start again.`);
       throw error instanceof Crash ? new UnopenableDatabase(error.message) : error;
     }
@@ -55,8 +52,9 @@ export class Embedded {
     return this.engine.damaged;
   }
 
+  /** False from a restart that failed until one succeeds. */
   get isRunning(): boolean {
-    return !this.engine.crash;
+    return this.failedRestart === undefined;
   }
 
   /** Why it should be given no new data now, if it should not. */
@@ -69,49 +67,32 @@ export class Embedded {
     if (fault === 'damaged') this.isDamaged = true;
   }
 
-  /** Only for whoever holds the one connection, before its first statement: no transaction may span two engines. */
-  async restartIfCrashed(): Promise<void> {
-    const { crash } = this.engine;
-    if (!crash) return;
-    if (this.failedRestartAt !== undefined) {
-      const isDue = performance.now() - this.failedRestartAt >= RESTART_EVERY_MS;
-      const obstacle = this.room.shortage() ?? (isDue ? undefined : faultOf(crash));
-      if (obstacle) throw obstacle;
-    }
-    logger.error({ cause: crash.message }, 'the database has crashed, and is started again');
-    try {
-      this.engine = await Engine.start(this.dataDir);
-    } catch (error) {
-      this.failedRestartAt = performance.now();
-      this.engine.crash = error as Crash;
-      if (this.engine.crash.isFullDisk) this.room.noteFull();
-      throw faultOf(this.engine.crash);
-    }
-    this.failedRestartAt = undefined;
-    this.isDamaged = this.engine.damaged.length > 0;
-    for (const name of Object.keys(this.parsedStatements)) delete this.parsedStatements[name];
-  }
-
   async close(): Promise<void> {
     await this.engine.stop();
     closeSync(this.lockDescriptor);
   }
 
-  /** After a crash every statement is answered with an error, as the pool would otherwise wait for ever. */
-  private async send(...[message, options]: Parameters<Send>): ReturnType<Send> {
-    try {
-      if (this.engine.crash) throw this.engine.crash;
-      return await this.engine.pglite.execProtocolStream(message, options);
-    } catch (error) {
-      if (!(error instanceof Crash)) throw error;
-      if (!LAST_MESSAGES.includes(String.fromCharCode(message[0] ?? 0))) return [];
-      const failure = new protocol.messages.DatabaseError(error.message, 0, 'error');
-      failure.code = error.isFullDisk ? '53100' : '57P02';
-      return [failure, new protocol.messages.ReadyForQueryMessage(0, 'I')];
+  /** The pool makes one connection at a time, so there is never a second restart under way. */
+  private async runningEngine(): Promise<Engine> {
+    if (!this.engine.ended) return this.engine;
+    if (this.failedRestart) {
+      const { at, refusal } = this.failedRestart;
+      const shortage = this.room.shortage();
+      if (shortage) throw shortage;
+      if (performance.now() - at < RESTART_EVERY_MS) throw refusal;
     }
+    logger.error({ cause: this.engine.ended.message }, 'the database has crashed, and is started again');
+    try {
+      this.engine = await Engine.start(this.dataDir);
+    } catch (error) {
+      logger.error({ err: error }, 'the database could not be started');
+      const fault = faultBehind(error) ?? 'damaged';
+      this.note(fault);
+      this.failedRestart = { at: performance.now(), refusal: new DatabaseFault(fault) };
+      throw this.failedRestart.refusal;
+    }
+    this.failedRestart = undefined;
+    this.isDamaged = this.engine.damaged.length > 0;
+    return this.engine;
   }
-}
-
-function faultOf(crash: Crash): DatabaseFault {
-  return new DatabaseFault(crash.isFullDisk ? 'full' : 'damaged');
 }

@@ -1,9 +1,7 @@
-import { PGlite } from '@electric-sql/pglite';
-import { pageinspect } from '@electric-sql/pglite/contrib/pageinspect';
-import { vector } from '@electric-sql/pglite-pgvector';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { messageOf } from '#contracts';
-import { Files } from './files.js';
-import { findDamage } from './page-check.js';
 
 const SETTINGS = [
   // Postgres's 128 MB would be resident from the start, and the system caches the files anyway.
@@ -16,95 +14,75 @@ const SETTINGS = [
   'default_statistics_target=10',
 ];
 
-/** `-F` turns flushing off. */
-export const START_PARAMS = [
-  ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
-  ...SETTINGS.flatMap((setting) => ['-c', setting]),
-];
-
-/** How PGlite leaves Postgres after an ordinary error. Any other exception is a crash. */
-const ERROR_STATUS = 100;
-/** All that PGlite calls while it runs a statement. */
-const ENTRY_POINTS = [
-  '_PostgresMainLoopOnce',
-  '_PostgresMainLongJmp',
-  '_PostgresSendReadyForQueryIfNecessary',
-  '_pgl_pq_flush',
-  'stackRestore',
-] as const;
+export interface EngineData {
+  dataDir: string;
+  settings: string[];
+}
+export type Request = Uint8Array | 'stop';
+export type Report = { damaged: string[] } | { bytes: Uint8Array } | { crash: string };
 
 export class Crash extends Error {
-  get isFullDisk(): boolean {
-    return this.message.includes('No space left on device');
-  }
+  /** As a SQLSTATE: a full disk, or a crash of any other cause. */
+  readonly code = this.message.includes('No space left on device') ? '53100' : '57P02';
 }
 
-/** One run of Postgres, from its start to its stop or crash. */
+/** A thread runs compiled code, even when this file is run from its source. */
+export function startThread(script: 'engine' | 'initdb', dataDir: string): Worker {
+  const compiled = dirname(createRequire(import.meta.url).resolve('#platform/database'));
+  const workerData: EngineData = { dataDir, settings: SETTINGS.flatMap((setting) => ['-c', setting]) };
+  return new Worker(join(compiled, 'embedded', 'thread', `${script}.worker.js`), { workerData });
+}
+
+/** One run of Postgres, from its start to its stop or crash. It has a thread, so that no statement holds up the services. */
 export class Engine {
-  crash?: Crash;
   /** The tables and indexes in which its start found damage. */
   damaged: string[] = [];
-  pglite!: PGlite;
-  private lastWords?: string;
+  /** Set when its thread has ended, and so has let go of the files. */
+  ended?: Crash;
+  private readonly exited: Promise<void>;
+  private waiting?: { resolve(report: Report): void; reject(crash: Crash): void };
 
-  private constructor(private readonly files: Files) {}
+  private constructor(private readonly thread: Worker) {
+    let cause = 'it has stopped';
+    thread.on('message', (report: Report) => {
+      if ('crash' in report) cause = report.crash;
+      else this.waiting?.resolve(report);
+    });
+    thread.on('error', (error) => (cause = messageOf(error)));
+    this.exited = new Promise((resolve) => {
+      thread.on('exit', () => {
+        this.ended = new Crash(cause);
+        this.waiting?.reject(this.ended);
+        resolve();
+      });
+    });
+  }
 
   /** Throws a {@link Crash} if it cannot. */
   static async start(dataDir: string): Promise<Engine> {
-    const engine = new Engine(new Files(dataDir));
-    // Emscripten gives this process the exit code of a Postgres that fails.
-    const { exitCode } = process;
-    try {
-      await engine.boot();
-      return engine;
-    } catch (error) {
-      throw engine.noteCrash(error);
-    } finally {
-      process.exitCode = exitCode;
-    }
+    const engine = new Engine(startThread('engine', dataDir));
+    engine.damaged = (await engine.nextReport<{ damaged: string[] }>()).damaged;
+    return engine;
+  }
+
+  /** Takes over the messages of one statement, and returns the answer. One at a time. */
+  async run(messages: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+    if (this.ended) throw this.ended;
+    this.thread.postMessage(messages, [messages.buffer]);
+    return (await this.nextReport<{ bytes: Uint8Array }>()).bytes;
   }
 
   async stop(): Promise<void> {
-    if (!this.crash) await this.pglite.close();
+    this.thread.ref();
+    this.thread.postMessage('stop');
+    await this.exited;
   }
 
-  private async boot(): Promise<void> {
-    this.pglite = await PGlite.create({
-      fs: this.files,
-      startParams: START_PARAMS,
-      extensions: { vector, pageinspect },
-      onStderr: (line) => {
-        this.lastWords ??= /^[^[]*\[\d+\] (?:PANIC|FATAL): +(.*)/.exec(line)?.[1];
-        return false;
-      },
-    });
-    this.stopAtCrash();
-    this.damaged = await findDamage(this.pglite);
-    this.files.refuseWipedPages();
-  }
-
-  /** PGlite swallows a crash, and goes on calling a Postgres whose memory can no longer be trusted. */
-  private stopAtCrash(): void {
-    const module = this.pglite.Module as unknown as Record<
-      (typeof ENTRY_POINTS)[number],
-      (...args: unknown[]) => unknown
-    >;
-    for (const name of ENTRY_POINTS) {
-      const enter = module[name];
-      module[name] = (...args) => {
-        if (this.crash) throw this.crash;
-        try {
-          return enter(...args);
-        } catch (error) {
-          throw (error as { status?: number }).status === ERROR_STATUS ? error : this.noteCrash(error);
-        }
-      };
-    }
-  }
-
-  private noteCrash(error: unknown): Crash {
-    this.crash ??= new Crash(this.lastWords ?? messageOf(error));
-    this.files.abandon();
-    return this.crash;
+  /** The thread keeps the process alive only while something waits for it. */
+  private async nextReport<Expected extends Report>(): Promise<Expected> {
+    this.thread.ref();
+    const report = await new Promise<Report>((resolve, reject) => (this.waiting = { resolve, reject }));
+    this.thread.unref();
+    return report as Expected;
   }
 }

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { tryLock } from 'fs-native-extensions';
-import { flushFile, flushFolder, type Home, StartupError } from '#platform/config';
-import { START_PARAMS } from './engine.js';
+import { type Home, StartupError } from '#platform/config';
+import { flushFile, flushFolder } from '#platform/disk';
+import { startThread } from './engine.js';
 
 /** Marks a database whose files have all been flushed. Neither initdb nor format 1 flushed any. */
 const FLUSHED = 'fleetmind_flushed';
@@ -36,9 +36,7 @@ function flushOnce(dataDir: string): void {
 async function initialise(dataDir: string): Promise<void> {
   rmSync(dataDir, { recursive: true, force: true });
   // It takes 400 MB, which only the end of a thread gives back at once.
-  const workerData = { dataDir, startParams: START_PARAMS };
-  const worker = new Worker(new URL('./initdb.worker.js', import.meta.url), { workerData });
-  const [code] = (await once(worker, 'exit')) as [number];
+  const [code] = (await once(startThread('initdb', dataDir), 'exit')) as [number];
   if (code !== 0) throw new StartupError(`Creating the database in ${dataDir} ended with code ${code}.`);
   flushOnce(dataDir);
 }

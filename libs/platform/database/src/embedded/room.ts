@@ -1,6 +1,6 @@
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import { join } from 'node:path';
+import { isOutOfRoom } from '#platform/disk';
 import { DatabaseFault } from '../faults.js';
 
 const MB = 1024 * 1024;
@@ -9,12 +9,6 @@ const WAL_FILE_BYTES = 16 * MB;
 /** That file, and as much again for the writes under way and the tables that follow them. */
 const RESERVE_BYTES = 2 * WAL_FILE_BYTES;
 const TRIAL_EVERY_MS = 500;
-
-/** Whether an error of the file system means that there is no room. Node has no name for a quota's. */
-export function isOutOfRoom(error: unknown): boolean {
-  const { code, errno } = error as NodeJS.ErrnoException;
-  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code ?? '') || errno === -constants.errno.EDQUOT;
-}
 
 /** The free space of a folder's disk. New data is refused while some is left, so that reads can go on. */
 export class Room {

@@ -4,7 +4,7 @@ import type { Sql } from '../sql.js';
 const EVERY_MS = 5_000;
 /** As in Postgres's autovacuum: a table is due when this many rows, and this share of it, have changed. */
 const DUE = '500 + 0.2 * n_live_tup';
-/** A checkpoint holds the thread while it flushes, so it comes after far less than Postgres's gigabyte. */
+/** Every statement waits while a checkpoint flushes, so it comes after far less than Postgres's gigabyte. */
 const CHECKPOINT_BYTES = 32 * 1024 * 1024;
 
 /** The statements that are due: one for each table, and a checkpoint. */

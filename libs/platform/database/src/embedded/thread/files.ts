@@ -1,8 +1,7 @@
-import { closeSync, existsSync, fsyncSync } from 'node:fs';
+import { existsSync, fsyncSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
-import { flushFolder } from '#platform/config';
-import { isOutOfRoom } from './room.js';
+import { flushFolder, isOutOfRoom } from '#platform/disk';
 
 export const PAGE_BYTES = 8_192;
 /** A page says here where its rows begin, which is never at zero once it has been used. */
@@ -26,7 +25,7 @@ type Transfer = (
 
 /** The parts of Emscripten's file system that are changed here. PGlite's types leave them out. */
 interface Emscripten {
-  FS: { streams: (Stream | null)[]; isDir(mode: number): boolean };
+  FS: { isDir(mode: number): boolean };
   NODEFS: {
     tryFSOperation: <Result>(operation: () => Result) => Result;
     realPath(node: object): string;
@@ -41,7 +40,6 @@ function hostError(code: string): Error {
 
 /** The database's folder as PGlite sees it. Unlike PGlite's own, it flushes, and it notices a page that was wiped. */
 export class Files extends NodeFS {
-  private emscripten?: Emscripten;
   /** Pages that are rightly all zeros: the file was made longer, and nothing has been put there yet. */
   private readonly unusedPages = new Set<string>();
   private knowsUnusedPages = false;
@@ -50,10 +48,10 @@ export class Files extends NodeFS {
     const { emscriptenOpts } = await super.init(...args);
     // Before Postgres runs, so that its recovery after a crash is flushed too.
     emscriptenOpts.preRun?.push((module) => {
-      this.emscripten = module as unknown as Emscripten;
-      addFlushing(this.emscripten);
-      nameFullDisks(this.emscripten);
-      this.watchPages(this.emscripten);
+      const emscripten = module as unknown as Emscripten;
+      addFlushing(emscripten);
+      nameFullDisks(emscripten);
+      this.watchPages(emscripten);
     });
     return { emscriptenOpts };
   }
@@ -64,18 +62,6 @@ export class Files extends NodeFS {
    */
   refuseWipedPages(): void {
     this.knowsUnusedPages = true;
-  }
-
-  /** For a Postgres that has crashed: closes its files, and lets it touch none again. */
-  abandon(): void {
-    if (!this.emscripten) return;
-    const { FS, NODEFS } = this.emscripten;
-    this.emscripten = undefined;
-    NODEFS.tryFSOperation = () => {
-      throw new Error('this instance of Postgres has crashed');
-    };
-    for (const descriptor of new Set(FS.streams.map((stream) => stream?.nfd)))
-      if (descriptor !== undefined) closeSync(descriptor);
   }
 
   private watchPages({ NODEFS }: Emscripten): void {

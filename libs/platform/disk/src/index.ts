@@ -1,0 +1,2 @@
+export * from './flush.js';
+export * from './out-of-room.js';

@@ -1,0 +1,7 @@
+import { constants } from 'node:os';
+
+/** Whether an error of the file system means that there is no room. Node has no name for a quota's. */
+export function isOutOfRoom(error: unknown): boolean {
+  const { code, errno } = error as NodeJS.ErrnoException;
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(code ?? '') || errno === -constants.errno.EDQUOT;
+}
