@@ -118,7 +118,19 @@ async function measure(rig: Rig, embeddings: string): Promise<void> {
   await Promise.all(children.map((child) => child.stop()));
 }
 
+/** Each commit waits for a flush, which writers that overlap share. */
+async function measureSolo({ fleet }: Rig): Promise<void> {
+  const clients = await writers(fleet.url, fleet.operatorKey);
+  await rate(clients, WARM_UP_WRITES);
+  console.log('\nSolo, embeddings: none');
+  for (const count of [1, WRITERS])
+    console.log(
+      `${count} MCP writers: ${Math.round(await rate(clients.slice(0, count), ROUND_WRITES))} writes/s`,
+    );
+}
+
 export async function benchWrites({ embeddings }: { embeddings: string[] }): Promise<void> {
+  await withFleet('solo', { MIND_EMBEDDINGS: 'none' }, measureSolo);
   for (const setting of embeddings)
     await withFleet('cluster', { MIND_EMBEDDINGS: setting }, (rig) => measure(rig, setting));
 }
