@@ -49,7 +49,10 @@ export async function openHealed(config: Config, migrations: Migration[]): Promi
   return database;
 }
 
-async function openAndExamine(config: Config, sealed: Ends | undefined): Promise<{ database?: Database; examination: Examination }> {
+async function openAndExamine(
+  config: Config,
+  sealed: Ends | undefined,
+): Promise<{ database?: Database; examination: Examination }> {
   let database: Database | undefined;
   try {
     database = await Database.open(config);

@@ -15,7 +15,7 @@ const RESTART_EVERY_MS = 2_000;
 export class Embedded {
   /** PGlite has one session. */
   readonly poolOptions = {
-    stream: () => new EngineSocket(() => this.runningEngine()),
+    stream: (): EngineSocket => new EngineSocket(() => this.runningEngine()),
     user: 'postgres',
     ssl: false,
     max: 1,
