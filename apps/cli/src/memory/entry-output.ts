@@ -18,7 +18,7 @@ export function refLine({ ref, state, moved_to }: RefReport): string {
 }
 
 /** The flags that make an ack or a retirement apply only to what was shown. */
-export function asSeenLine({ id, version, code }: { id: string; version: number; code: string }): string {
+export function asSeenLine({ id, version, code }: EntrySummary): string {
   return `if it is still right: mind ack ${id} --expected-version ${version} --expected-code ${code}`;
 }
 

@@ -111,6 +111,22 @@ export function langGraph(shared) {
       }
     });
 
+    it("keeps two projects' items of one name apart, in front of the workspace's", async () => {
+      const server = await newWorkspace(shared.fleet);
+      const [all, api, web] = [undefined, 'api', 'web'].map(
+        (project) => new FleetmindStore({ url: server.url, key: server.key, project }),
+      );
+      const values = async (store) => [
+        (await store.get(['a'], 'k')).value,
+        ...(await store.search(['a'])).map(({ value }) => value),
+      ];
+      await all.put(['a'], 'k', { of: 'all' });
+      await api.put(['a'], 'k', { of: 'api' });
+      expect(await values(web)).toEqual([{ of: 'all' }, { of: 'all' }]);
+      await web.put(['a'], 'k', { of: 'web' });
+      expect(await values(api)).toEqual([{ of: 'api' }, { of: 'api' }]);
+    });
+
     it('refuses a secret, and leaves an unindexed item out of queries', async () => {
       const { store } = await open();
       await expect(store.put(['n'], 'k', { token: `ghp_${'a1B2'.repeat(9)}` })).rejects.toThrow(/GitHub/);

@@ -24,6 +24,7 @@ export function asSeen(shared) {
         const [{ version, code }] = (await admin.call('mem_stale')).entries;
         expect(await admin.call('mem_read', { id })).toMatchObject({ version, code });
         expect((await admin.call('mem_check')).entries).toMatchObject([{ version, code }]);
+        expect((await admin.call('mem_list')).entries).toMatchObject([{ version, code }]);
         return { id, ...args, expected_version: version, expected_code: code };
       };
       await change('200');

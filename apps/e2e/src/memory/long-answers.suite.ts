@@ -71,6 +71,17 @@ export function longAnswers(shared, topology) {
       expect(second).toMatchObject({ total: 46, next_cursor: null, truncated: false });
     });
 
+    it('indexes, checks and exports every entry of a batch that is read in several pieces', async () => {
+      const { call, all, found } = await newWorkspace(shared.fleet);
+      const entries = range(30).map((i) => ({ content: `marker${i}\n${'long line\n'.repeat(5_000)}` }));
+      const { ids } = await call('mem_batch_add', { entries });
+      expect((await found('long', { limit: 200 })).sort()).toEqual(ids.toSorted());
+      expect((await call('mem_check')).checked).toBe(30);
+      expect((await all('mem_export', 'entries', { limit: 200 })).map(({ record }) => record.id)).toEqual(
+        ids,
+      );
+    });
+
     it('gives a long entry in parts that join up, or whole', async () => {
       const content = `${'😀é"\u0001'.repeat(19_999)}end`;
       const id = await admin.add(content);

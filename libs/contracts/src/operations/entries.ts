@@ -108,6 +108,7 @@ export const entrySummary = z.object({
   version: z.int(),
   updated_at: z.string(),
   stale: z.boolean(),
+  code: seenCode.optional(),
   state: z.enum(ENTRY_STATES),
   verified: z.boolean(),
   source: z.string().optional().describe('The label of what it was imported from.'),

@@ -34,7 +34,7 @@ export const memStale = defineOperation({
       z.object({
         ...entrySummary.shape,
         refs: z.array(refReport),
-        code: seenCode,
+
         verdict: z.enum(VERDICTS).optional(),
       }),
     ),
@@ -91,7 +91,7 @@ export const memCheck = defineOperation({
         version: z.int(),
         problems: z.array(z.string()),
         refs: z.array(refReport),
-        code: seenCode,
+        code: seenCode.optional(),
       }),
     ),
     total: z.int().describe('Entries with something to put right.'),

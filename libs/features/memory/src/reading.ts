@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
@@ -6,8 +7,10 @@ import {
   type EntryState,
   type EntrySummary,
   LIMITS,
+  MindError,
 } from '#contracts';
 import { type Citation, citationsOf, type CitedCode, Codebases, type ViewCall } from '#platform/citations';
+import { mapPaced, pace } from '#platform/pacing';
 import { READABLE } from './entries/entry.js';
 import { canSee, noSuchEntry } from './namespaces.js';
 import { Sessions } from './sessions/sessions.js';
@@ -16,18 +19,33 @@ import type { EntryRow } from './table/entries.projection.js';
 import { EntryTable } from './table/entry-table.js';
 import type { BriefRow, EntryView } from './table/entry-view.js';
 
+const CODE_LENGTH = 12;
+
 export function citationsIn({ refs, details }: BriefRow): Citation[] {
   return citationsOf(refs, details.anchors);
 }
 
-function summaryOf(row: BriefRow, stale: boolean): EntrySummary {
+/** Only a stale entry is given its `code`. */
+function summaryOf(row: BriefRow, code: string | undefined): EntrySummary {
   const { id, title, kind, namespace, project, author, version, state, details } = row;
   const facts = {
     updated_at: row.updated_at.toISOString(),
     verified: details.verified ?? false,
     source: details.source?.label,
   };
-  return { id, title, kind, namespace, project, author, version, state, stale, ...facts };
+  return {
+    id,
+    title,
+    kind,
+    namespace,
+    project,
+    author,
+    version,
+    state,
+    stale: code !== undefined,
+    code,
+    ...facts,
+  };
 }
 
 /** The memory as one call sees it: its caller's entries, against the code of its views. */
@@ -52,10 +70,26 @@ export class Reading {
   ): Promise<(EntrySummary & More)[]> {
     const cited = rows.map((row) => (row.state === 'active' ? citationsIn(row) : []));
     const stale = await this.code.staleAmong(cited.flat());
-    return rows.map((row, i) => ({
-      ...summaryOf(row, cited[i]?.some((citation) => stale.has(citation)) ?? false),
-      ...more(row),
-    }));
+    const codes = new Map<Row, string>();
+    for (const row of rows.filter((_, i) => cited[i]?.some((citation) => stale.has(citation))))
+      codes.set(row, await this.codeOf(row));
+    return mapPaced(rows, (row) => ({ ...summaryOf(row, codes.get(row)), ...more(row) }));
+  }
+
+  /** A short hash of the code that an entry's refs stand for in the caller's views. Reformatting a symbol keeps it. */
+  async codeOf(row: BriefRow): Promise<string> {
+    await pace();
+    const anchors = await this.code.present(citationsIn(row));
+    const prints = anchors.map((anchor) => [anchor.ref, anchor.path, anchor.print ?? anchor.hash]);
+    return hash('sha256', JSON.stringify(prints)).slice(0, CODE_LENGTH);
+  }
+
+  /** The refusal does not give the new hash, so that the caller has to look at the entry again. */
+  async refuseOtherCode(row: BriefRow, expected: string | undefined): Promise<void> {
+    if (expected === undefined || expected === (await this.codeOf(row))) return;
+    throw new MindError('conflict', 'The code that the entry cites is not the code that you saw.', {
+      hint: 'Call mem_read with diff, check the entry again, and pass the version and the code that it gives.',
+    });
   }
 
   /** In both directions. What the caller may not see is not among them. */

@@ -78,7 +78,11 @@ export class Bm25Index<Doc extends { id: string }> {
 
   holding(term: string): Doc[] {
     const docs: Doc[] = [];
-    this.forEachHolder(term, (doc) => docs.push(doc));
+    const postings = this.postings.get(term) ?? [];
+    for (let i = 0; i < postings.length; i += 2) {
+      const doc = this.docs[postings[i] ?? 0];
+      if (doc) docs.push(doc);
+    }
     return docs;
   }
 
@@ -186,22 +190,22 @@ export class Bm25Index<Doc extends { id: string }> {
     return holders;
   }
 
-  private forEachHolder(term: string, visit: (doc: Doc, frequency: number) => void): void {
-    const postings = this.postings.get(term) ?? [];
-    for (let i = 0; i < postings.length; i += 2) {
-      const doc = this.docs[postings[i] ?? 0];
-      if (doc) visit(doc, postings[i + 1] ?? 0);
-    }
-  }
-
   private compact(): void {
     const live = this.docs.filter((doc) => doc !== undefined);
     live.forEach(({ id }, slot) => this.slotOf.set(id, slot));
-    for (const term of this.postings.keys()) {
-      const kept: number[] = [];
-      this.forEachHolder(term, ({ id }, frequency) => kept.push(this.slotOf.get(id) ?? 0, frequency));
-      if (kept.length > 0) this.postings.set(term, kept);
-      else this.postings.delete(term);
+    const newSlots = Int32Array.from(this.docs, (doc) => (doc && this.slotOf.get(doc.id)) ?? -1);
+    // In place, since making a list for each term takes several times as long.
+    for (const [term, postings] of this.postings) {
+      let kept = 0;
+      for (let i = 0; i < postings.length; i += 2) {
+        const slot = newSlots[postings[i] ?? 0] ?? -1;
+        if (slot < 0) continue;
+        postings[kept] = slot;
+        postings[kept + 1] = postings[i + 1] ?? 0;
+        kept += 2;
+      }
+      postings.length = kept;
+      if (kept === 0) this.postings.delete(term);
     }
     [this.docs, this.lengths] = [live, this.lengths.filter(Boolean)];
   }

@@ -17,7 +17,6 @@ import { Receipts } from '../receipts.js';
 import { Writes } from '../writes.js';
 import { entryOf, READABLE } from './entry.js';
 import { acknowledgeEntry, revertEntry } from './revise.deciders.js';
-import { codeOf, refuseOtherCode } from './seen-code.js';
 import { Versions } from './versions.js';
 import { removeEntry, retireEntry } from './withdraw.deciders.js';
 
@@ -38,7 +37,7 @@ export class LifeCycleHandlers {
     const written = await this.writes.run(made, acknowledgeEntry, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
       const row = await reading.entry(id);
-      await refuseOtherCode(reading, row, expected_code);
+      await reading.refuseOtherCode(row, expected_code);
       const { anchors, problems } = await reading.code.anchor(citationsIn(row), row.refs);
       if (problems.length > 0)
         throw refusal(
@@ -53,7 +52,7 @@ export class LifeCycleHandlers {
     const after = await this.readings.asItsCaller({ ...written.call, head: written.head });
     const [row] = await after.entries.briefly([id]);
     if (!row) return { ...answer, refs: [] };
-    return { ...answer, refs: await after.code.report(citationsIn(row)), code: await codeOf(after, row) };
+    return { ...answer, refs: await after.code.report(citationsIn(row)), code: await after.codeOf(row) };
   }
 
   @Handles(memRetire)
@@ -62,7 +61,7 @@ export class LifeCycleHandlers {
     const written = await this.writes.run(made, retireEntry, async ({ call, by }) => {
       const reading = await this.readings.asItsCaller(call);
       const row = await reading.entry(id);
-      await refuseOtherCode(reading, row, expected_code);
+      await reading.refuseOtherCode(row, expected_code);
       return { command: { by, id, reason, successor, expectedVersion }, namespaces: [row.namespace] };
     });
     return { id, ...(await this.receipts.of(written, written.result)) };

@@ -12,7 +12,6 @@ import { notChangeable, outOfReach } from './memory-state.js';
 import { NewEntries } from './new-entries.js';
 import { type Recorded, type RecordEntries, recordEntries } from './record.deciders.js';
 import { reviseEntry } from './revise.deciders.js';
-import { refuseOtherCode } from './seen-code.js';
 import { vet } from './vetting.js';
 
 const GONE_NAMED = 10;
@@ -110,7 +109,7 @@ export class WriteHandlers {
       };
       const refusal = notChangeable(by, earlier) ?? outOfReach(by, entry.project);
       if (refusal) throw refusal;
-      await refuseOtherCode(reading, row, expected_code);
+      await reading.refuseOtherCode(row, expected_code);
       const { anchors, problems } = await vet(reading, entry, earlier);
       if (draft.problems.length + problems.length > 0) throw invalidEntry([...draft.problems, ...problems]);
 

@@ -3,6 +3,7 @@ import { type Call, entriesClose, type ResultOf, type Settings, SHARED } from '#
 import { Handles } from '#platform/bus';
 import { placesOf } from '#platform/citations';
 import { WorkspaceSettings } from '#platform/event-log';
+import { mapPaced } from '#platform/pacing';
 import { Bm25Index } from '#platform/text-search';
 import { SemanticIndex } from '#platform/vectors';
 import type { Placement } from '../entries/entry.js';
@@ -119,9 +120,11 @@ export class CloseHandler {
     }
     const onRefs = onSameRefs(row, indexes, readable);
     const others = await this.table.anyOf(workspace, [...near, ...onRefs]);
-    const close = others
-      .filter((other) => other.state === 'active' && mayPair(row, other) && !isCopy(row, other))
-      .map((other) => ({ other, inWords: sharedWords(row, other), meaning: meanings.get(other.id) }))
+    const compared = await mapPaced(
+      others.filter((other) => other.state === 'active' && mayPair(row, other) && !isCopy(row, other)),
+      (other) => ({ other, inWords: sharedWords(row, other), meaning: meanings.get(other.id) }),
+    );
+    const close = compared
       .filter(
         ({ other, inWords, meaning }) => meaning ?? (onRefs.includes(other.id) || inWords >= CLOSE_IN_WORDS),
       )

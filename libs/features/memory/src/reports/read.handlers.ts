@@ -22,7 +22,6 @@ import { Handles } from '#platform/bus';
 import { isStale } from '#platform/citations';
 import { ownerOf, READABLE } from '../entries/entry.js';
 import { KIND_RULES, templateOf } from '../entries/kinds.js';
-import { codeOf } from '../entries/seen-code.js';
 import { Versions } from '../entries/versions.js';
 import { Findings } from '../findings/findings.js';
 import { citationsIn, Readings } from '../reading.js';
@@ -71,7 +70,7 @@ export class ReadHandlers {
     const refs = whole ? allRefs : withinBytes(allRefs, REF_BYTES + (diff ? DIFF_BYTES.usual : 0));
     const links = whole ? allLinks : fitting(allLinks, LINK_BYTES);
     const omitted = allRefs.length + allLinks.length - refs.length - links.length;
-    const code = await codeOf(reading, row);
+    const code = await reading.codeOf(row);
     const [facts] = await reading.summarise([row], () => ({
       latest_version: latest.version,
       updated_by: row.updated_by,

@@ -1,7 +1,7 @@
 import { type EntryText, MindError, type Revised } from '#contracts';
 import type { Decider, Decision } from '#platform/event-log';
 import { type Entry, entryEvent, entryStream, envelopeOf, isSameText } from '../entries/entry.js';
-import { type MemoryState, remembering, type Writer } from '../entries/memory-state.js';
+import { type MemoryState, notChangeable, remembering, type Writer } from '../entries/memory-state.js';
 import { type NewEntry, readsOfRecording, recording } from '../entries/record.deciders.js';
 import { continuing, revision, streamsOfRevising } from '../entries/revise.deciders.js';
 
@@ -32,6 +32,8 @@ function sharingAgain(memory: MemoryState, command: ShareEntry, earlier: Entry):
     text: { shared_at },
   } = earlier;
   if (shared_at?.source === version) return { events: [], result: { id, version: earlier.version } };
+  const refusal = notChangeable(command.by, earlier);
+  if (refusal) return refusal;
   if (shared_at?.copy !== earlier.version && !copy.evenIfRepeated && !isSameText(copy.text, earlier.text)) {
     return new MindError('conflict', `The copy ${id} has been changed since it was shared.`, {
       hint: 'Merge your change into it with mem_update, or call again with new to replace its text.',

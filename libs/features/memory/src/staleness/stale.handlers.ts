@@ -16,7 +16,6 @@ import { Handles } from '#platform/bus';
 import { isStale, placesOf } from '#platform/citations';
 import { mapPaced, pace } from '#platform/pacing';
 import { draftOf } from '../entries/draft.js';
-import { codeOf } from '../entries/seen-code.js';
 import { linkProblems, namespacesOfLinks, projectProblems } from '../entries/vetting.js';
 import { Findings } from '../findings/findings.js';
 import { citationsIn, type Reading, Readings } from '../reading.js';
@@ -26,18 +25,13 @@ import { concerns } from './stale-index.js';
 
 const ROWS_CHECKED = 200;
 
-/** Each row with its stale refs, and with what to pass back as `expected_code`. */
-async function withStaleRefs(
-  reading: Reading,
-  rows: BriefRow[],
-): Promise<(BriefRow & { stale: RefReport[]; code: string })[]> {
-  const judged = [];
+async function staleRefsOf({ code }: Reading, rows: BriefRow[]): Promise<Map<string, RefReport[]>> {
+  const refs = new Map<string, RefReport[]>();
   for (const row of rows) {
     await pace();
-    const refs = await reading.code.report(citationsIn(row));
-    judged.push({ ...row, stale: refs.filter(isStale), code: await codeOf(reading, row) });
+    refs.set(row.id, (await code.report(citationsIn(row))).filter(isStale));
   }
-  return judged;
+  return refs;
 }
 
 function neverChecked({ code, call }: Reading, row: BriefRow): string[] {
@@ -84,11 +78,11 @@ export class StaleHandlers {
     // By position, so that paging skips nothing while the entries of earlier pages are being put right.
     const next = stale.filter(({ created_position }) => created_position < Number(cursor ?? Infinity));
     const rows = await reading.entries.briefly(next.slice(0, (limit ?? ENTRY_PAGE) + 1).map(({ id }) => id));
+    const refs = await staleRefsOf(reading, rows);
     const verdicts = await this.findings.verdicts(reading, rows);
     const { items, ...page } = cutPage(
-      await reading.summarise(await withStaleRefs(reading, rows), ({ id, stale: refs, code }) => ({
-        refs,
-        code,
+      await reading.summarise(rows, ({ id }) => ({
+        refs: refs.get(id) ?? [],
         verdict: verdicts.get(id)?.data.verdict,
       })),
       {
@@ -146,16 +140,15 @@ export class StaleHandlers {
     const shown = await reading.entries.briefly(
       [...faulty.keys()].slice(offset, offset + (limit ?? ENTRY_PAGE) + 1),
     );
-    const entries = (await withStaleRefs(reading, shown)).map(
-      ({ id, title, version, stale: refs, code }) => ({
-        id,
-        title,
-        version,
-        problems: faulty.get(id) ?? [],
-        refs,
-        code,
-      }),
-    );
+    const refs = await staleRefsOf(reading, shown);
+    const entries = (await reading.summarise(shown, () => ({}))).map(({ id, title, version, code }) => ({
+      id,
+      title,
+      version,
+      code,
+      problems: faulty.get(id) ?? [],
+      refs: refs.get(id) ?? [],
+    }));
     const { items, ...page } = cutPage(entries, {
       limit,
       defaultLimit: ENTRY_PAGE,

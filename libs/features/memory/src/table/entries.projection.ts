@@ -1,10 +1,12 @@
 import type { EntryState, EntryText, Kind, ProposalState, RecordedEvent } from '#contracts';
 import type { Sql } from '#platform/database';
 import type { Projection, Shelf } from '#platform/event-log';
+import { pace } from '#platform/pacing';
 import { type EntryEvent, isEntryEvent, linksOf, STATE_AFTER } from '../entries/entry.js';
 import type { Candidate } from '../entries/likeness.js';
 import { isProposalEvent, PROPOSAL_STATE_AFTER, type ProposalEvent } from '../entries/memory-state.js';
 import { labelsOf } from './labels.js';
+import { jsonPieces } from './pieces.js';
 
 export interface EntryRow extends Pick<EntryText, 'title' | 'content' | 'body_start' | 'tags' | 'refs'> {
   id: string;
@@ -111,17 +113,19 @@ async function upsert<Row extends { id: string }>(
   rows: Row[],
   changing: (keyof Row & string)[],
 ): Promise<void> {
-  if (rows.length === 0) return;
   const merged = new Map<string, Row & Shelf>();
   for (const row of rows) {
     const changes = Object.fromEntries(changing.map((column) => [column, row[column]]));
     merged.set(row.id, { ...(merged.get(row.id) ?? row), ...changes, ...shelf });
   }
-  await sql.query(
-    `INSERT INTO ${table} SELECT * FROM json_populate_recordset(NULL::${table}, $1)
-     ON CONFLICT (workspace, generation, id) DO UPDATE SET ${changing.map((column) => `${column} = excluded.${column}`).join()}`,
-    [JSON.stringify([...merged.values()])],
-  );
+  for (const piece of jsonPieces(merged.values())) {
+    await pace();
+    await sql.query(
+      `INSERT INTO ${table} SELECT * FROM json_populate_recordset(NULL::${table}, $1)
+       ON CONFLICT (workspace, generation, id) DO UPDATE SET ${changing.map((column) => `${column} = excluded.${column}`).join()}`,
+      [piece],
+    );
+  }
 }
 
 export const entriesProjection: Projection = {

@@ -1,9 +1,12 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Call, type Caller, type EntryFilters, likePatterns, PRIVATE_PREFIX, SHARED } from '#contracts';
+import { slices } from '#platform/code-store';
 import { Database } from '#platform/database';
 import { liveRowsOf, Projector } from '#platform/event-log';
+import { pace } from '#platform/pacing';
 import { entriesProjection, type EntryRow } from './entries.projection.js';
-import { EntryView } from './entry-view.js';
+import { EntryView, WHOLE_ROWS_READ } from './entry-view.js';
+import { readInPieces } from './pieces.js';
 import { MEMORY_MIGRATIONS } from './schema.js';
 
 const LIVE = liveRowsOf(entriesProjection);
@@ -30,19 +33,25 @@ export class EntryTable implements OnModuleInit {
   }
 
   /** For the librarian. It knows no caller either. */
-  anyOf(workspace: string, ids: string[]): Promise<EntryRow[]> {
-    return this.database.query(
-      `SELECT * FROM memory_entries WHERE ${LIVE} AND id = ANY ($2) ORDER BY created_position`,
-      [workspace, ids],
-    );
+  async anyOf(workspace: string, ids: string[]): Promise<EntryRow[]> {
+    const rows: EntryRow[] = [];
+    for (const some of slices([...new Set(ids)], WHOLE_ROWS_READ)) {
+      await pace();
+      const sql = `SELECT * FROM memory_entries WHERE ${LIVE} AND id = ANY ($2)`;
+      rows.push(...(await this.database.query<EntryRow>(sql, [workspace, some])));
+    }
+    return rows.sort((a, b) => a.created_position - b.created_position);
   }
 
   /** For the indexes that follow this table. It knows no caller, so its rows must never be returned to one. */
   changedSince(workspace: string, position: number, limit: number): Promise<EntryRow[]> {
-    return this.database.query(
-      `SELECT * FROM memory_entries WHERE ${LIVE} AND position > $2 ORDER BY position LIMIT $3`,
-      [workspace, position, limit],
-    );
+    return readInPieces(this.database, {
+      condition: LIVE,
+      parameters: [workspace],
+      order: 'position',
+      after: position,
+      limit,
+    });
   }
 
   /** Among the entries of every agent that the key may speak as. */

@@ -1,12 +1,18 @@
 import { type Caller, type EntryFilters, type EntryState, likePatterns } from '#contracts';
+import { slices } from '#platform/code-store';
 import type { Database } from '#platform/database';
 import { liveRowsOf } from '#platform/event-log';
+import { pace } from '#platform/pacing';
 import { READABLE } from '../entries/entry.js';
 import { namespacesOf, permittedNamespace } from '../namespaces.js';
 import { entriesProjection, type EntryRow, type ProposalRow } from './entries.projection.js';
 import { followedLabel, requiredLabels } from './labels.js';
+import { readInPieces } from './pieces.js';
 
 export type BriefRow = Omit<EntryRow, 'content' | 'body_start'>;
+
+/** So many of the longest entries are read in one statement without holding the event loop. */
+export const WHOLE_ROWS_READ = 25;
 
 const BRIEF = `id, position, created_position, version, namespace, project, kind, state, author, updated_by, created_at,
   updated_at, title, tags, refs, labels, links, details`;
@@ -54,8 +60,13 @@ export class EntryView {
     return new EntryView(this.database, this.caller, this.filters, states);
   }
 
-  byIds(ids: string[]): Promise<EntryRow[]> {
-    return this.inOrder('*', ids);
+  async byIds(ids: string[]): Promise<EntryRow[]> {
+    const rows: EntryRow[] = [];
+    for (const some of slices(ids, WHOLE_ROWS_READ)) {
+      await pace();
+      rows.push(...(await this.inOrder<EntryRow>('*', some)));
+    }
+    return rows;
   }
 
   briefly(ids: string[]): Promise<BriefRow[]> {
@@ -76,7 +87,13 @@ export class EntryView {
   }
 
   oldest(after: number, limit: number): Promise<EntryRow[]> {
-    return this.select('*', 'AND created_position > $7 ORDER BY created_position LIMIT $8', after, limit);
+    return readInPieces(this.database, {
+      condition: VISIBLE,
+      parameters: this.scope,
+      order: 'created_position',
+      after,
+      limit,
+    });
   }
 
   writtenSince(moment: Date, offset: number, limit: number): Promise<(BriefRow & { total: number })[]> {

@@ -1,14 +1,11 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { Bus, InProcessNetwork } from '#platform/bus';
-import { EventLog, LogWatcher } from '#platform/event-log';
-import { entryRecorded, openDatabase, origin } from '#tools/testing';
+import { entryRecorded, openDatabase, origin, replicaOn } from '#tools/testing';
 import { MEMORY_MIGRATIONS } from './schema.js';
 
 it('an entry that was stored before entries had a state keeps all of its text', async () => {
   const { database, close } = await openDatabase('Postgres');
   onTestFinished(close);
-  const log = new EventLog(database, new LogWatcher(database, new Bus(new InProcessNetwork().transport())));
-  await log.onModuleInit();
+  const { log } = await replicaOn(database);
   await database.migrate(MEMORY_MIGRATIONS.slice(0, 1));
   const event = entryRecorded('a');
   event.text.given = { tags: ['kept'] };

@@ -10,7 +10,8 @@ import {
 import { accepting } from '#platform/citations';
 import { derivedId } from '#platform/event-log';
 import { checksumOf, withFields } from '#platform/frontmatter';
-import { refuseSecrets } from '#platform/secrets';
+import { pace } from '#platform/pacing';
+import { refuseSecretsPaced } from '#platform/secrets';
 import { type Draft, draftOf, invalidEntry } from '../entries/draft.js';
 import { composeText, linksOf } from '../entries/entry.js';
 import { nameOf, outOfReach, type Writer } from '../entries/memory-state.js';
@@ -141,8 +142,9 @@ function fromExport(
 }
 
 /** Throws what is wrong with one entry of an import. Its project, refs and links may come later, and are not checked. */
-export function parse(by: Writer, item: ImportedEntry, destination: Destination): Parsed {
+export async function parse(by: Writer, item: ImportedEntry, destination: Destination): Promise<Parsed> {
   refuseUnstorable(item);
-  refuseSecrets(item);
+  await refuseSecretsPaced(item);
+  await pace();
   return item.record ? fromExport(by, item, item.record, destination) : fromSource(by, item, destination);
 }

@@ -26,7 +26,7 @@ import { Receipts, sessionNotice } from '../receipts.js';
 import { usualNamespaceOf } from '../sessions/sessions.js';
 import type { EntryRow } from '../table/entries.projection.js';
 import { Writes, type Writing } from '../writes.js';
-import { parse } from './arrival.js';
+import { parse, type Parsed } from './arrival.js';
 import { ImportIds } from './import-ids.js';
 import { type Arrival, importEntries } from './import.deciders.js';
 
@@ -63,6 +63,11 @@ async function anchor({ code }: Reading, { entry: { text }, caution }: Arrival):
   text.anchors = accepting(text.refs, anchors);
   const advice = problems.length > 0 ? ['import it again once that code is there'] : [];
   return [...(caution ? [caution] : []), ...problems.slice(0, MOST_NOTES), ...advice];
+}
+
+function asRefusal(error: unknown): MindError {
+  if (error instanceof MindError) return error;
+  throw error;
 }
 
 function isWritten({ outcome }: Pick<ImportOutcome, 'outcome'>): boolean {
@@ -121,7 +126,8 @@ export class TransferHandlers {
     const { entries, namespace: named, project } = call.args;
     if (named) permittedNamespace(by, named);
     const destination = { named, project, usual: () => usualNamespaceOf(call) };
-    const parsed = await mapPaced(entries, (item) => resultOrRefusal(() => parse(by, item, destination)));
+    const parsed: (Parsed | MindError)[] = [];
+    for (const item of entries) parsed.push(await parse(by, item, destination).catch(asRefusal));
     const wanted = parsed.flatMap((each) => (each instanceof MindError ? [] : each.wanted));
     const idOf = await this.ids.find(reading, wanted);
     return mapPaced(parsed, (each) =>
