@@ -18,7 +18,7 @@ export type PortableObject = z.output<typeof portableObject>;
 
 export async function latestStamp(sql: Sql, workspace: string): Promise<number> {
   const [row] = await sql.query<{ stamp: number | null }>(
-    'SELECT max(stamp) AS stamp FROM code_objects WHERE workspace = $1',
+    'SELECT max(stamp) AS stamp FROM code_objects WHERE workspace = $1 AND stamp > 0',
     [workspace],
   );
   return row?.stamp ?? 0;

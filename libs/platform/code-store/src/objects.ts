@@ -28,6 +28,14 @@ const addStamps = sqlMigration(
    CREATE INDEX ON code_objects (workspace, stamp)`,
 );
 
+// For a workspace that its statistics do not know yet, the planner took this index for look-ups by hash, and read the whole
+// workspace for each. Every stamp is positive, so the condition only keeps the index for queries that name a stamp.
+const narrowStampIndex = sqlMigration(
+  'StampIndex1798675200050',
+  `DROP INDEX code_objects_workspace_stamp_idx;
+   CREATE INDEX ON code_objects (workspace, stamp) WHERE stamp > 0`,
+);
+
 export const TEXT = 'text';
 export const TREE = 'tree';
 /** The name filter of a file whose text is not stored. */
@@ -75,7 +83,7 @@ export class Objects implements OnModuleInit {
   constructor(private readonly database: Database) {}
 
   onModuleInit(): Promise<void> {
-    return this.database.migrate([createObjects, addStamps]);
+    return this.database.migrate([createObjects, addStamps, narrowStampIndex]);
   }
 
   async put({ workspace, project }: Shelf, objects: StoredObject[]): Promise<void> {

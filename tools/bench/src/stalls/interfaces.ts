@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { expectDependencies, expectDependents, explore, files, ingest, lines, type Shape } from './shape.js';
 
 /** Of declarations in one Go file, which keeps it under the limit on a file's size. */
@@ -40,6 +41,8 @@ export const INTERFACE_SHAPES: Shape[] = [
       await expectDependents(ask, 'I1.Close', size);
       await expectDependencies(ask, 'S1.Close', size + 1);
       await explore(ask, 'I1', 'Close');
+      // Each struct and its method implement the interface and its method, which the interface contains.
+      assert.equal((await ask('lock_create', { root_nodes: ['I1'] })).edges_locked, 2 * size + 1);
     },
   },
   {

@@ -16,6 +16,13 @@ export interface Edge {
   line: number;
 }
 
+/** An edge from each source to each target. */
+export interface Bundle {
+  sources: CodeNode[];
+  relation: Relation;
+  targets: CodeNode[];
+}
+
 type How = Pick<Link, 'relation' | 'confidence' | 'line'>;
 
 /** The graph of one tree. It never changes: the next is derived from it, and shares all that is the same. */
@@ -86,20 +93,39 @@ export class Graph {
    * A search gives the fans that it has `crossed` in this direction. Those are left out and the others are added, since
    * it would only reach the same nodes again.
    */
-  uses({ file, index }: CodeNode, crossed?: Set<Fan>): Edge[] {
-    const linked = this.linked.get(file.path);
-    const edges: Edge[] = [];
-    const add = (path: string, target: number, link: How): void => {
-      const node = this.file(path)?.node(target);
-      if (node) edges.push(edgeTo(node, link));
-    };
-    for (const link of linked?.linksFrom(index) ?? []) add(link.path, link.target, link);
-    for (const link of linked?.fanLinksFrom(index) ?? []) {
+  uses(node: CodeNode, crossed?: Set<Fan>): Edge[] {
+    const edges = this.usesWithoutFans(node);
+    for (const link of this.linked.get(node.file.path)?.fanLinksFrom(node.index) ?? []) {
       if (crossed?.has(link.targets)) continue;
       crossed?.add(link.targets);
-      for (const target of link.targets) add(target.path, target.index, link);
+      for (const target of this.nodesOf(link.targets)) edges.push(edgeTo(target, link));
     }
     return edges;
+  }
+
+  usesWithoutFans({ file, index }: CodeNode): Edge[] {
+    return (this.linked.get(file.path)?.linksFrom(index) ?? []).flatMap((link) => {
+      const target = this.file(link.path);
+      return target ? [edgeTo(target.node(link.target), link)] : [];
+    });
+  }
+
+  /** The edges of each fan that some nodes use or are in. */
+  async bundlesAt(nodes: Iterable<CodeNode>): Promise<Bundle[]> {
+    const index = await this.fans();
+    const fans = new Set<Fan>();
+    await forEachPaced(nodes, ({ file, index: own }) => {
+      for (const { targets } of this.linked.get(file.path)?.fanLinksFrom(own) ?? []) fans.add(targets);
+      for (const fan of index.fansWith(file.path, own)) fans.add(fan);
+    });
+    return mapPaced(fans, (fan) => {
+      const links = index.linksTo(fan);
+      return {
+        sources: links.map(({ file, link }) => file.node(link.source)),
+        relation: links[0]?.link.relation ?? 'references',
+        targets: this.nodesOf(fan),
+      };
+    });
   }
 
   /** For many nodes, `Incoming` is cheaper. */
@@ -117,8 +143,7 @@ export class Graph {
   }
 
   async usesThroughFans({ file, index }: CodeNode, crossed?: Set<Fan>): Promise<Edge[]> {
-    this.fanIndex ??= runPaced(FanIndex.of(this.linked.values()));
-    const fans = await this.fanIndex;
+    const fans = await this.fans();
     const edges: Edge[] = [];
     for (const fan of fans.fansWith(file.path, index)) {
       if (crossed?.has(fan)) continue;
@@ -128,6 +153,15 @@ export class Graph {
       );
     }
     return edges;
+  }
+
+  private fans(): Promise<FanIndex> {
+    this.fanIndex ??= runPaced(FanIndex.of(this.linked.values()));
+    return this.fanIndex;
+  }
+
+  private nodesOf(fan: Fan): CodeNode[] {
+    return fan.map(({ path, index }) => this.file(path)?.node(index)).filter((node) => node !== undefined);
   }
 
   private forEachLinkTo(

@@ -1,6 +1,6 @@
 import { LIMITS } from '#contracts';
 import { type CodeNode, type Edge, type Graph, Incoming } from '#features/code-graph';
-import { cached, type Fan, FILE, RELATIONS } from '#platform/languages';
+import { cached, type Fan, FILE } from '#platform/languages';
 import { forEachPaced, pace } from '#platform/pacing';
 import { hashOf } from '#platform/text-search';
 import { Area } from '../area.js';
@@ -14,19 +14,21 @@ export interface Region {
   isCut: boolean;
 }
 
-type Visit = (from: CodeNode, relation: Edge['relation'] | 'contains', to: CodeNode) => void;
+/** Is given an edge from each source to each target. */
+type Visit = (sources: CodeNode[], relation: Edge['relation'] | 'contains', targets: CodeNode[]) => void;
 
 /** The roots, what lies within some edges of them in either direction, and all that these contain. */
 export async function regionOf(graph: Graph, roots: string[], radius: number): Promise<Region> {
   const extent = await Extent.of(graph, roots, radius);
   const hashes = new Map<number, number>();
   const hashOfNode = (node: CodeNode): number => cached(hashes, node.key, () => hashOf(node.id));
+  const sumOf = (nodes: CodeNode[], salt: string): number =>
+    nodes.reduce((sum, node) => (sum + scrambled(hashOfNode(node) ^ hashOf(salt))) | 0, 0);
   const edges = { count: 0, hash: 0 };
-  await extent.forEachEdge((from, relation, to) => {
-    const kind = relation === 'contains' ? RELATIONS.length : RELATIONS.indexOf(relation);
-    edges.count++;
-    // A sum, so that their order does not count.
-    edges.hash = (edges.hash + mixed(mixed(hashOfNode(from), kind), hashOfNode(to))) >>> 0;
+  await extent.forEachEdge((sources, relation, targets) => {
+    edges.count += sources.length * targets.length;
+    // The sum of a product for each edge, so that it does not depend on their order or on how they are bundled.
+    edges.hash = (edges.hash + Math.imul(sumOf(sources, relation), sumOf(targets, 'target'))) | 0;
   });
   return { area: new Area([...extent.tops]), nodes: extent.members.size, edges, isCut: extent.isCut };
 }
@@ -39,19 +41,20 @@ export async function edgesTouching(
 ): Promise<number> {
   if (area.tops.length === 0) return 0;
   const verdicts = new Map<number, boolean>();
-  const isInside = (node: CodeNode): boolean => cached(verdicts, node.key, () => area.has(node.id));
+  const isOutside = (node: CodeNode): boolean => cached(verdicts, node.key, () => !area.has(node.id));
   let count = 0;
   const extent = await Extent.of(graph, roots, radius);
-  await extent.forEachEdge((from, _, to) => {
-    if (isInside(from) || isInside(to)) count++;
+  await extent.forEachEdge((sources, _, targets) => {
+    const apart = sources.filter(isOutside).length * targets.filter(isOutside).length;
+    count += sources.length * targets.length - apart;
   });
   return count;
 }
 
-/** A hash of two, in which each bit depends on all of theirs. */
-function mixed(first: number, second: number): number {
+/** Each bit of the result depends on all of the number's. It is odd, so that a product loses no bits. */
+function scrambled(number: number): number {
   const spread = (bits: number): number => Math.imul(bits ^ (bits >>> 15), 0x2c1b3c6d);
-  return spread(spread(spread(first) + second));
+  return (spread(spread(number)) >>> 1) | 1;
 }
 
 /** The nodes of a region. */
@@ -77,19 +80,27 @@ class Extent {
   /** Each once. */
   async forEachEdge(visit: Visit): Promise<void> {
     const { graph, members } = this;
+    const isCore = ({ key }: CodeNode): boolean => this.core.has(key);
+    const isMember = ({ key }: CodeNode): boolean => members.has(key);
     for (const node of members.values()) {
       await pace();
       const parent = node.definition && node.file.node(node.definition.parent);
-      if (parent && members.has(parent.key)) visit(parent, 'contains', node);
-      const isCore = this.core.has(node.key);
-      await forEachPaced(graph.uses(node), (edge) => {
-        if (isCore || members.has(edge.node.key)) visit(node, edge.relation, edge.node);
+      if (parent && isMember(parent)) visit([parent], 'contains', [node]);
+      await forEachPaced(graph.usesWithoutFans(node), (edge) => {
+        if (isCore(node) || isMember(edge.node)) visit([node], edge.relation, [edge.node]);
       });
-      if (!isCore) continue;
-      await forEachPaced(await this.incoming.to(node), (edge) => {
-        if (!members.has(edge.node.key)) visit(edge.node, edge.relation, node);
+      if (!isCore(node)) continue;
+      await forEachPaced(await this.incoming.withoutFans(node), (edge) => {
+        if (!isMember(edge.node)) visit([edge.node], edge.relation, [node]);
       });
     }
+    await forEachPaced(await graph.bundlesAt(members.values()), ({ sources, relation, targets }) => {
+      const around = sources.filter((source) => isMember(source) && !isCore(source));
+      const outside = sources.filter((source) => !isMember(source));
+      visit(sources.filter(isCore), relation, targets);
+      visit(around, relation, targets.filter(isMember));
+      visit(outside, relation, targets.filter(isCore));
+    });
   }
 
   private addRoot(id: string): void {
