@@ -9,7 +9,11 @@ export function placeOf(id: string): string {
 /** Its file, and each symbol that holds it. */
 export function placesAround(id: string): string[] {
   const { path, name } = spotOf(id);
-  return name?.split('.').map((_, depth, parts) => `${path}\n${parts.slice(0, depth).join('.')}`) ?? [];
+  if (name === undefined) return [];
+  const places = [`${path}\n`];
+  for (let dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', dot + 1))
+    places.push(`${path}\n${name.slice(0, dot)}`);
+  return places;
 }
 
 /** Those that hold none of the others. */

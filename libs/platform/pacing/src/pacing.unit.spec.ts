@@ -34,7 +34,18 @@ it('gives fifty jobs together one slice in a turn, and each of them its turn', a
   const turns = await turnsOf((run) => Promise.all(Array.from({ length: 50 }, (_, job) => run(job, 30))));
   expect(turns.flat()).toHaveLength(1_500);
   expect(longest(turns)).toBeLessThanOrEqual(20);
-  expect(new Set(turns.flat().slice(0, 520)).size).toBe(50);
+  expect(new Set(turns.flat().slice(0, 1_020)).size).toBe(50);
+});
+
+it('lets a short job pass fifty long ones', async () => {
+  const turns = await turnsOf(async (run) => {
+    const long = Array.from({ length: 50 }, (_, job) => run(job, 100));
+    for (let turn = 0; turn < 150; turn++) await new Promise(setImmediate);
+    await Promise.all([...long, run('short', 2)]);
+  });
+  const ranIn = turns.findIndex((turn) => turn.includes('short'));
+  expect(ranIn).toBeGreaterThan(140);
+  expect(ranIn).toBeLessThan(155);
 });
 
 it('counts short loops that follow one another as one', async () => {

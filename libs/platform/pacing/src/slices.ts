@@ -4,27 +4,39 @@ const SLICE_MS = 10;
 
 /** All long work shares one slice in each turn of the event loop, so fifty jobs hold it no longer than one does. */
 let sliceEnd: number | undefined;
-const waiting: (() => void)[] = [];
+let hasJobStopped = false;
+/** Jobs that used up a slice, and jobs that found it used up. They take turns to go first, so a short call never waits for fifty long ones. */
+const waiting = { long: [] as (() => void)[], late: [] as (() => void)[] };
+let areLongFirst = false;
 
 export function isSliceSpent(): boolean {
   if (sliceEnd === undefined) {
     sliceEnd = performance.now() + SLICE_MS;
-    setImmediate(() => (sliceEnd = undefined));
+    setImmediate(endSlice);
   }
   return performance.now() >= sliceEnd;
 }
 
-/** Jobs go on in the order in which they stopped. */
 export function nextSlice(): Promise<void> {
+  const queue = hasJobStopped ? waiting.late : waiting.long;
+  hasJobStopped = true;
   return new Promise((resume) => {
-    waiting.push(resume);
-    setImmediate(resumeFirst);
+    queue.push(resume);
+    setImmediate(resumeOne);
   });
 }
 
-function resumeFirst(): void {
-  if (isSliceSpent()) setImmediate(resumeFirst);
-  else waiting.shift()?.();
+function endSlice(): void {
+  sliceEnd = undefined;
+  hasJobStopped = false;
+  areLongFirst = !areLongFirst;
+}
+
+function resumeOne(): void {
+  if (isSliceSpent()) return void setImmediate(resumeOne);
+  const { long, late } = waiting;
+  const resume = areLongFirst ? (long.shift() ?? late.shift()) : (late.shift() ?? long.shift());
+  resume?.();
 }
 
 /** Await it between the steps of long work. It lets other calls be answered, if it is time to. */

@@ -1,5 +1,5 @@
 import { cached } from '#platform/languages';
-import { forEachPaced } from '#platform/pacing';
+import { forEachPaced, runPaced, type Steps } from '#platform/pacing';
 
 /** From the keys that a path had to those that it has. */
 export interface Move {
@@ -19,20 +19,32 @@ export class PathIndex {
   }
 
   async with(moves: Move[]): Promise<PathIndex> {
-    const edited = new Map<string, Set<string>>();
-    const under = (key: string): Set<string> => cached(edited, key, () => new Set(this.get(key)));
-    await forEachPaced(moves, ({ path, from, to }) => {
-      const had = new Set(from);
-      const has = new Set(to);
-      for (const key of had) if (!has.has(key)) under(key).delete(path);
-      for (const key of has) if (!had.has(key)) under(key).add(path);
-    });
+    const edited = await runPaced(this.edits(moves));
     if (edited.size === 0) return this;
-    const all = new Map(this.paths);
+    const all = new Map<string, readonly string[]>();
+    await forEachPaced(this.paths, ([key, paths]) => all.set(key, paths));
     await forEachPaced(edited, ([key, paths]) => {
       if (paths.size > 0) all.set(key, [...paths].sort());
       else all.delete(key);
     });
     return new PathIndex(all);
+  }
+
+  private *edits(moves: Move[]): Steps<Map<string, Set<string>>> {
+    const edited = new Map<string, Set<string>>();
+    for (const { path, from, to } of moves) {
+      yield;
+      const had = new Set(from);
+      const has = new Set(to);
+      for (const key of [...had, ...has]) {
+        if (had.has(key) && has.has(key)) continue;
+        // The first edit under a key copies its paths, which may be all of the view's.
+        if (!edited.has(key)) yield;
+        const paths = cached(edited, key, () => new Set(this.get(key)));
+        if (has.has(key)) paths.add(path);
+        else paths.delete(path);
+      }
+    }
+    return edited;
   }
 }

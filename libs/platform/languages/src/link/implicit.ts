@@ -14,7 +14,7 @@ export function* linkImplicit(
   file: SourceFile,
   evaluator: Evaluator,
   files: Files,
-  link: (source: number, targets: Fan) => void,
+  link: (source: number, fans: Fan[], isWhole: boolean) => void,
 ): Steps {
   const context = evaluator.contextOf(file);
   const groups = new Map<string, Map<string, Group[]>>();
@@ -32,7 +32,7 @@ export function* linkImplicit(
       // An interface is found by each of its methods, and counts at the first.
       for (const group of satisfied) if (group.names[0] === name) fans.push(group.interfaces);
     }
-    for (const fan of joinSmall(fans, files)) link(index, fan);
+    link(index, joinSmall(fans, files), methodSet.isWhole);
   }
 
   for (const extension of file.outline.extensions) {
@@ -45,13 +45,15 @@ export function* linkImplicit(
       if (method?.[0] !== 'definition') continue;
       const satisfied = yield* methodSet.satisfied(declaring(name));
       const fans = satisfied.map(({ declarations }) => declarations);
-      for (const fan of joinSmall(fans, files)) link(method[1], fan);
+      link(method[1], joinSmall(fans, files), methodSet.isWhole);
     }
   }
 }
 
 /** The methods of one type, with those that it inherits. */
 class MethodSet {
+  /** No look-up of one has met a bound on the work. */
+  isWhole = true;
   private listed?: Set<string>;
   private readonly forms = new Map<string, string[]>();
   private readonly verdicts = new Map<string, boolean>();
@@ -99,6 +101,7 @@ class MethodSet {
   private formsOf(name: string): string[] {
     return cached(this.forms, name, () => {
       const members = this.evaluator.begin().members.of(this.type, name) ?? [];
+      this.isWhole &&= !this.evaluator.wasCutShort;
       return members.filter((member) => member.is === 'definition').map(formOf);
     });
   }

@@ -128,15 +128,23 @@ class FileLinker {
   }
 
   linkImplicit(): Steps {
-    return linkImplicit(this.file, this.evaluator, this.files, (source, targets) => {
-      const line = this.firstLineOf(source);
-      this.addFan({ source, relation: 'implements', confidence: CONFIDENCE.inferred, line, targets });
+    return linkImplicit(this.file, this.evaluator, this.files, (source, fans, isWhole) => {
+      const link = {
+        source,
+        relation: 'implements',
+        confidence: CONFIDENCE.inferred,
+        line: this.firstLineOf(source),
+      } as const;
+      for (const targets of fans) this.addFan({ ...link, targets });
+      if (!isWhole) this.listAsUnresolved(source);
     });
   }
 
   private linkOverride(source: number, name: string, base: Instance): void {
     const line = this.firstLineOf(source);
-    for (const overridden of targetsAmong(this.evaluator.begin().members.of(base, name) ?? [], 'extends')) {
+    const members = this.evaluator.begin().members.of(base, name) ?? [];
+    if (this.evaluator.wasCutShort) this.listAsUnresolved(source);
+    for (const overridden of targetsAmong(members, 'extends')) {
       if (
         overridden.definition.kind !== 'fn' ||
         lastName(overridden.definition.name) !== name.replace(/\(\d+\)$/, '')
@@ -146,6 +154,14 @@ class FileLinker {
       const relation = owner?.kind === 'interface' || owner?.kind === 'trait' ? 'implements' : 'extends';
       this.addTo(overridden, { source, relation, confidence: CONFIDENCE.named, line });
     }
+  }
+
+  /** A definition that may override or implement more than could be worked out. */
+  private listAsUnresolved(source: number): void {
+    const name = lastName(this.file.outline.definitions[source]?.name ?? '');
+    const last = this.unresolved.at(-1);
+    if (last?.source === source && last.name === name) return;
+    this.unresolved.push({ source, name, line: this.firstLineOf(source) });
   }
 
   private isOwn({ context, index }: Named, ownIndex: number): boolean {
