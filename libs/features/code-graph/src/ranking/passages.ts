@@ -1,6 +1,6 @@
 import { contentHash } from '#platform/checkout';
 import { FILE, isType, lastName } from '#platform/languages';
-import type { CodeNode, GraphFile } from '../graph/graph-file.js';
+import type { CodeNode } from '../graph/graph-file.js';
 
 const PASSAGE_LENGTH = 400;
 
@@ -47,8 +47,4 @@ export function passageOf(project: string, node: CodeNode): Passage | undefined 
     .slice(0, PASSAGE_LENGTH)
     .toWellFormed();
   return { id: `${contentHash(`${project}\n${text}`)} ${node.id}`, text };
-}
-
-export function passagesOf(project: string, file: GraphFile): Passage[] {
-  return [file.node(), ...file.symbols()].flatMap((node) => passageOf(project, node) ?? []);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { graphOf } from '../graph.fixture.js';
 import { Lessons } from '../learning/lessons.js';
-import { passagesOf } from './passages.js';
+import { passageOf } from './passages.js';
 import { readQuestion } from './question.js';
 import { rank } from './rank.js';
 
@@ -82,7 +82,10 @@ describe('ranking', () => {
   });
 
   it('embeds nothing again after an edit to a body', async () => {
-    const passages = async (text) => passagesOf('shop', (await graphOf({ 'a.py': text })).file('a.py'));
+    const passages = async (text) => {
+      const file = (await graphOf({ 'a.py': text })).file('a.py');
+      return [file.node(), ...file.symbols()].flatMap((node) => passageOf('shop', node) ?? []);
+    };
     const before = await passages(TEXTS['app/auth.py']);
     expect(before.map(({ text }) => text)).toEqual(['check token. Refuses an expired credential.. a']);
     expect(await passages(TEXTS['app/auth.py'].replace('>', '>='))).toEqual(before);
