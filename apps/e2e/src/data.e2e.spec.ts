@@ -139,6 +139,18 @@ describe('data', () => {
     expect((await target.call('mem_stats')).entries).toBe(250);
   });
 
+  it('is not rebuilt into fewer entries from a Postgres server that has lost an event', async () => {
+    const target = await newWorkspace(cluster.fleet);
+    for (const content of ['First', 'Second']) await target.add(content);
+    expect((await target.call('mem_stats')).entries).toBe(2);
+    await queryOnce(
+      cluster.fleet.databaseUrl,
+      `SET session_replication_role = replica; DELETE FROM events WHERE workspace = '${target.workspace}' AND position = 3`,
+    );
+    expect((await target.refusal('mem_reindex')).message).toContain('lacks 1 of its events');
+    expect((await target.call('mem_stats')).entries).toBe(2);
+  });
+
   it('comes from an export of format 1 too', async () => {
     const target = await newWorkspace(cluster.fleet);
     await mind(target, 'import', join(FORMATS, 'export-1'));

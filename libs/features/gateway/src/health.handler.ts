@@ -31,7 +31,7 @@ export class HealthHandler {
     });
     const [agents, database, backupError, ingest, graph, memory, threads, librarian] = await Promise.all([
       this.activity.recent(workspace),
-      this.storage.ofDatabase(),
+      this.storage.ofDatabase(0.8 * health.deadlineMs),
       this.storage.ofBackup(workspace),
       this.services.call(ingestStatus, { ...call }).catch(down),
       this.services.call(graphStatus, { ...call }).catch(down),

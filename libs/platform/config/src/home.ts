@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { flushFolder, makePrivateFolder } from '#platform/disk';
 
-type HomeFile = 'admin.key' | 'url' | 'agent.json' | 'setup.json' | 'complete.json';
+type HomeFile = 'admin.key' | 'url' | 'agent.json' | 'setup.json' | 'backed-up.json';
 
 /** The folder of `MIND_HOME`, which only its user may read. Its files change whole, and outlast a power cut. */
 export class Home {

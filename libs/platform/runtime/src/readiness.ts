@@ -4,6 +4,8 @@ import { OperationClient } from '#platform/bus';
 import { Database } from '#platform/database';
 import { StorageHealth } from './storage-health.js';
 
+const DATABASE_MS = 2_000;
+
 export interface ReadinessReport {
   ready: boolean;
   checks: Record<string, boolean>;
@@ -32,7 +34,7 @@ export class Readiness {
    */
   async check(services: readonly Service[]): Promise<ReadinessReport> {
     const [{ state, error }, ...answers] = await Promise.all([
-      this.storage.ofDatabase(),
+      this.storage.ofDatabase(DATABASE_MS),
       ...services.map((service) => this.services.isUp(service)),
     ]);
     const database = state === 'up';

@@ -6,7 +6,6 @@ import { Database, DatabaseFault } from '#platform/database';
 import { logger } from '#platform/telemetry';
 
 const FAULT_SUBJECT = 'mind.database.fault';
-const ANSWER_MS = 2_000;
 /** A trial leaves a dead row for the vacuum, so one that has passed counts for this long, unless a write fails. */
 const TRUSTED_MS = 5_000;
 /** After a write has failed, a small row could still fit into a page that is there already. */
@@ -42,14 +41,17 @@ export class StorageHealth {
     bus.subscribe(FAULT_SUBJECT, () => (this.hasWriteFailed = true));
   }
 
-  async ofDatabase(): Promise<DatabaseStatus> {
+  async ofDatabase(patienceMs: number): Promise<DatabaseStatus> {
     try {
-      await deadline(this.tryWriting(), ANSWER_MS, () => new Error('no answer'));
+      await deadline(this.tryWriting(), patienceMs, () => new Error('no answer'));
       return { state: 'up' };
     } catch (err) {
       if (err instanceof DatabaseFault) return { state: err.fault, error: `${err.message} ${err.hint}` };
       logger.warn({ err }, 'a trial write failed');
-      return { state: 'down', error: "A trial write failed; the server's log has the cause." };
+      return {
+        state: 'down',
+        error: "A trial write failed, or got no answer. The server's log has the cause.",
+      };
     }
   }
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { Home } from '#platform/config';
-import { backupsIn } from './backup-folder.js';
 
-const FILE = 'complete.json';
+const FILE = 'backed-up.json';
 const endsSchema = z.array(z.tuple([z.string(), z.int()]));
 
 /** The last position of each workspace's log. */
@@ -16,7 +15,7 @@ export class Seal {
   private readonly folder: Home;
 
   constructor(home: string) {
-    this.folder = new Home(backupsIn(home));
+    this.folder = new Home(home);
   }
 
   /** A damaged one counts as none. */

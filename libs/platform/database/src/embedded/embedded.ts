@@ -35,14 +35,15 @@ export class Embedded {
 
   static async open(home: Home, replace: boolean): Promise<Embedded> {
     const descriptor = lock(home);
+    const room = new Room(home.folder);
     try {
       const dataDir = await prepareFolder(home, replace);
       // Without this file, PGlite would make a new database on top of what is there.
       if (!existsSync(join(dataDir, 'PG_VERSION'))) throw new Crash('the file PG_VERSION is missing');
-      return new Embedded(descriptor, dataDir, new Room(home.folder), await Engine.start(dataDir));
+      return new Embedded(descriptor, dataDir, room, await Engine.start(dataDir));
     } catch (error) {
       closeSync(descriptor);
-      if (faultBehind(error) === 'full' || isOutOfRoom(error))
+      if (faultBehind(error) === 'full' || isOutOfRoom(error) || room.shortage())
         throw new StartupError(`The disk of ${home.folder} is full. Free some space, and start again.`);
       throw error instanceof Crash ? new UnopenableDatabase(error.message) : error;
     }

@@ -1,4 +1,6 @@
 // Runs PGlite. It takes the bytes that a client would send to Postgres, and gives back those of the answer.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { pageinspect } from '@electric-sql/pglite/contrib/pageinspect';
@@ -38,6 +40,8 @@ function stopAtCrash({ Module: module }: PGlite): void {
 }
 
 async function start(): Promise<PGlite> {
+  // Our own lock keeps other processes out. A power cut or a full disk can leave this one empty, which stops Postgres.
+  rmSync(join(dataDir, 'postmaster.pid'), { force: true });
   const files = new Files(dataDir);
   const pglite = await PGlite.create({
     fs: files,
