@@ -1,4 +1,4 @@
-export { startEmbeddingStub, startHttpStub, startQdrantStandIn } from '#tools/stack';
+export { snapshotOf, startEmbeddingStub, startHttpStub, startQdrantStandIn } from '#tools/stack';
 export * from './builders.js';
 export * from './chat-stub.js';
 export * from './decider-spec.js';
@@ -7,4 +7,3 @@ export * from './linked-code.js';
 export * from './oidc-issuer.js';
 export * from './platform.js';
 export * from './repository.js';
-export * from './snapshots.js';

@@ -89,7 +89,13 @@ const backups = {
     post: backupRoute(
       'restore',
       'Restore the parts into this workspace, which must have no content.',
-      { parameters: [upload, { name: 'parts', in: 'query', required: true, schema: { type: 'integer' } }] },
+      {
+        parameters: [
+          upload,
+          { name: 'parts', in: 'query', required: true, schema: { type: 'integer' } },
+          { name: 'keys', in: 'query', schema: { type: 'boolean' } },
+        ],
+      },
       json({ type: 'object' }),
     ),
   },

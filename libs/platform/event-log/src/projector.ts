@@ -6,6 +6,7 @@ import { Database, type Sql } from '#platform/database';
 import { gauge, inSpans } from '#platform/telemetry';
 import { Follower } from './follower.js';
 import { readBatch, targetOf } from './log-reader.js';
+import { refuseGaps } from './log-transfer.js';
 import { LogWatcher } from './log-watcher.js';
 
 /** One copy of a workspace's rows. A rebuild fills a new generation beside the live one, and then switches. */
@@ -116,6 +117,7 @@ export class Projector implements OnModuleDestroy {
 
   /** Replays the log while readers go on with the old rows. Returns the position at which they were switched. */
   async rebuild(projection: Projection, workspace: string): Promise<number> {
+    await refuseGaps(this.database, workspace);
     const [drawn] = await this.database.query<{ generation: number }>(
       "SELECT nextval('projection_generations') AS generation",
     );
