@@ -12,6 +12,7 @@ import {
   type View,
   ViewUses,
 } from '#platform/code-store';
+import { mapPaced, pace } from '#platform/pacing';
 import { type Citation, lastRight, projectOf, readingsOf } from './anchors.js';
 import { type CodeStores, CodeView, isStale, type Sight } from './code-view.js';
 import { whereItWent } from './moves.js';
@@ -108,14 +109,15 @@ export class CitedCode {
     mayLackCode: string[] = [],
   ): Promise<{ anchors: Anchor[]; problems: string[] }> {
     const findings = await this.follow(citations);
-    const problems = findings.flatMap(({ citation: { ref, project }, view, now }) => {
+    // Each problem searches a file's symbols, or a view's paths, for what may have been meant.
+    const problems = await mapPaced(findings, ({ citation: { ref, project }, view, now }) => {
       if (view) return now ? [] : [whyMissing(view, ref)];
       if (mayLackCode.includes(ref)) return [];
       return [
         `the ref ${ref} is in ${project}, which ${this.project(project) ? 'has no code yet' : 'is not a registered project'} (ingest it first)`,
       ];
     });
-    return { anchors: findings.flatMap(({ now }) => now ?? []), problems };
+    return { anchors: findings.flatMap(({ now }) => now ?? []), problems: problems.flat() };
   }
 
   /** Saves anchored code from being swept, so that a diff or a move can be worked out however much later. */
@@ -144,6 +146,7 @@ export class CitedCode {
   private async follow(citations: Citation[]): Promise<Finding[]> {
     const findings = await this.look(citations);
     for (const finding of findings) {
+      await pace();
       const now =
         finding.view && finding.state === 'missing' && (await whereItWent(finding.view, finding.citation));
       if (now) Object.assign(finding, { state: 'moved', now });

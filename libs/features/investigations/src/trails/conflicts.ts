@@ -1,4 +1,5 @@
 import type { TrailConflict, TrailContent } from '#contracts';
+import { mapPaced } from '#platform/pacing';
 import { queryTerms } from '#platform/text-search';
 
 type Hypothesis = TrailContent['hypotheses'][number];
@@ -8,6 +9,10 @@ const NEGATION = /\b(?:not|no|never|none|cannot|nothing|neither|without|missing|
 const RESTATED = 0.6;
 
 interface Reading extends Hypothesis {
+  /** The ids of all its nodes, of those that only support it, and of those that only contradict it. */
+  cited: Set<string>;
+  onlyFor: Set<string>;
+  onlyAgainst: Set<string>;
   words: Set<string>;
   isNegated: boolean;
   /** 1 if it was found true, -1 if false, and 0 while it is open. */
@@ -17,23 +22,27 @@ interface Reading extends Hypothesis {
 function read(hypothesis: Hypothesis): Reading {
   const { statement, status } = hypothesis;
   const terms = queryTerms(statement.replace(/\b(?:ca|wo)n['’]t\b/gi, ' ').replace(NEGATION, ' '));
+  const supporting = hypothesis.supporting.map(({ node_id }) => node_id);
+  const contradicting = hypothesis.contradicting.map(({ node_id }) => node_id);
   return {
     ...hypothesis,
+    cited: new Set([...supporting, ...contradicting]),
+    onlyFor: new Set(supporting.filter((id) => !contradicting.includes(id))),
+    onlyAgainst: new Set(contradicting.filter((id) => !supporting.includes(id))),
     words: new Set([...terms].flatMap(([term, weight]) => (weight === 1 ? [term] : []))),
     isNegated: (statement.match(NEGATION)?.length ?? 0) % 2 === 1,
     verdict: status === 'confirmed' ? 1 : status === 'refuted' || status === 'rejected' ? -1 : 0,
   };
 }
 
-function common(a: Hypothesis['supporting'], b: Hypothesis['supporting']): string | undefined {
-  return a.find(({ node_id }) => b.some((other) => other.node_id === node_id))?.node_id;
+function common(a: Set<string>, b: Set<string>): string | undefined {
+  for (const id of a) if (b.has(id)) return id;
+  return undefined;
 }
 
 function opposition(a: Reading, b: Reading): Pick<TrailConflict, 'node' | 'reason'> | undefined {
   const shared = [...a.words].filter((word) => b.words.has(word)).length;
   const likeness = shared / (a.words.size + b.words.size - shared || 1);
-  const [citedA, citedB] = [a, b].map(({ supporting, contradicting }) => [...supporting, ...contradicting]);
-  const node = common(citedA ?? [], citedB ?? []);
   // Beside other words, a negation may be about those alone.
   const isDenial = likeness === 1 && a.isNegated !== b.isNegated;
   const isRestated =
@@ -41,26 +50,23 @@ function opposition(a: Reading, b: Reading): Pick<TrailConflict, 'node' | 'reaso
   const isSameClaim = isDenial || isRestated;
 
   // Where one denies what the other says, evidence for it is evidence against the other, and so is a verdict.
-  const [withA, againstA] = isDenial ? [b.contradicting, b.supporting] : [b.supporting, b.contradicting];
+  const withA = isDenial ? b.onlyAgainst : b.onlyFor;
+  const againstA = isDenial ? b.onlyFor : b.onlyAgainst;
   const accord = a.verdict * b.verdict * (isDenial ? -1 : 1);
   if (isSameClaim && accord > 0) return undefined;
 
-  const only = (own: Hypothesis['supporting'], other: Hypothesis['supporting']): Hypothesis['supporting'] =>
-    own.filter((seen) => !common([seen], other));
-  const contested =
-    common(only(a.supporting, a.contradicting), only(againstA, withA)) ??
-    common(only(a.contradicting, a.supporting), only(withA, againstA));
+  const contested = common(a.onlyFor, againstA) ?? common(a.onlyAgainst, withA);
   if (contested) return { node: contested, reason: 'evidence' };
-  const place = node ?? citedA?.[0]?.node_id ?? citedB?.[0]?.node_id ?? null;
-  if (isSameClaim && accord < 0) return { node: place, reason: 'status' };
+  const place = (): string | null => common(a.cited, b.cited) ?? [...a.cited, ...b.cited][0] ?? null;
+  if (isSameClaim && accord < 0) return { node: place(), reason: 'status' };
   const isAsserted = ({ verdict, status }: Reading): boolean => verdict >= 0 && status !== 'inconclusive';
-  return isDenial && isAsserted(a) && isAsserted(b) ? { node: place, reason: 'statement' } : undefined;
+  return isDenial && isAsserted(a) && isAsserted(b) ? { node: place(), reason: 'statement' } : undefined;
 }
 
 /** Between hypotheses that were first saved in different trails. */
-export function conflictsAmong(hypotheses: Hypothesis[]): TrailConflict[] {
-  const readings = hypotheses.map(read);
-  return readings.flatMap((a, i) =>
+export async function conflictsAmong(hypotheses: Hypothesis[]): Promise<TrailConflict[]> {
+  const readings = await mapPaced(hypotheses, read);
+  const conflicts = await mapPaced(readings, (a, i) =>
     readings.slice(i + 1).flatMap((b) => {
       const opposed = a.origin === b.origin ? undefined : opposition(a, b);
       if (!opposed) return [];
@@ -75,4 +81,5 @@ export function conflictsAmong(hypotheses: Hypothesis[]): TrailConflict[] {
       };
     }),
   );
+  return conflicts.flat();
 }

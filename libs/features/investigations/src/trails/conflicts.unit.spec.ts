@@ -18,8 +18,8 @@ function hypothesis(origin, [statement, status, ...evidence]) {
     contradicting: nodes('-'),
   };
 }
-const reasons = (a, b) =>
-  conflictsAmong([hypothesis('a', a), hypothesis('b', b)]).map(({ reason }) => reason);
+const reasons = async (a, b) =>
+  (await conflictsAmong([hypothesis('a', a), hypothesis('b', b)])).map(({ reason }) => reason);
 
 describe('two hypotheses', () => {
   it.each([
@@ -29,8 +29,8 @@ describe('two hypotheses', () => {
     ['status', [LEAKS, 'confirmed', '+p'], [`${LEAKS} on logout`, 'rejected', '+p']],
     ['status', [LEAKS, 'confirmed'], [TIGHT, 'confirmed']],
     ['statement', [LEAKS, 'investigating'], [TIGHT, 'investigating']],
-  ])('conflict in their %s: %j, %j', (reason, a, b) => {
-    expect([reasons(a, b), reasons(b, a)]).toEqual([[reason], [reason]]);
+  ])('conflict in their %s: %j, %j', async (reason, a, b) => {
+    expect([await reasons(a, b), await reasons(b, a)]).toEqual([[reason], [reason]]);
   });
 
   it.each([
@@ -82,13 +82,13 @@ describe('two hypotheses', () => {
       ['The leak is in login', 'confirmed', '+p'],
       ['The leak is in logout', 'refuted', '+p'],
     ],
-  ])('do not conflict: %j, %j', (a, b) => {
-    expect([reasons(a, b), reasons(b, a)]).toEqual([[], []]);
+  ])('do not conflict: %j, %j', async (a, b) => {
+    expect([await reasons(a, b), await reasons(b, a)]).toEqual([[], []]);
   });
 
-  it('of one trail are never set against each other', () => {
+  it('of one trail are never set against each other', async () => {
     expect(
-      conflictsAmong([
+      await conflictsAmong([
         hypothesis('a', [LEAKS, 'confirmed', '+p']),
         hypothesis('a', [TIGHT, 'confirmed', '+p']),
       ]),

@@ -35,7 +35,9 @@ const LISTS = [
 
 /** Each list may take half of the room that is left, and then what the others did not need. */
 function cut(trail: OpenedTrail, bytes: number): OpenedTrail {
-  if (jsonBytes(trail) <= bytes) return trail;
+  // List by list first, since there may be a hundred thousand conflicts, which are too many to measure.
+  const eachFits = LISTS.every((list) => fitting<unknown>(trail[list], bytes).length === trail[list].length);
+  if (eachFits && jsonBytes(trail) <= bytes) return trail;
   const shown = { ...trail, ...Object.fromEntries(LISTS.map((list) => [list, []])), truncated: true };
   for (const share of [0.5, 1])
     for (const list of LISTS) {
@@ -106,7 +108,7 @@ export class OpenHandlers {
       stale_nodes: idsOf(stale).length,
       stale_node_ids: idsOf(stale),
       truncated: false,
-      conflicts: conflictsAmong(trail.hypotheses),
+      conflicts: await conflictsAmong(trail.hypotheses),
       hypotheses_downgraded: findings.hypotheses.filter(({ downgraded }) => downgraded).length,
     };
     return cut(whole, answerBytes(call.args.whole));

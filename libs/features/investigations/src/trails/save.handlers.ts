@@ -119,7 +119,8 @@ export class SaveHandlers {
       merged_from: ids,
     }));
 
-    const [shared, conflicts] = [sharedNodes(sources), conflictsAmong(trail.hypotheses)];
+    const shared = sharedNodes(sources);
+    const conflicts = await conflictsAmong(trail.hypotheses);
     const room = answerBytes(whole);
     const shown = {
       shared_node_ids: fitting(shared, room / 4),
