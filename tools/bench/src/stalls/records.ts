@@ -100,7 +100,7 @@ export const RECORD_SHAPES: Shape[] = [
   {
     name: 'locks',
     unit: 'locks of 100 functions each, in one file',
-    usualSize: 14,
+    usualSize: 8,
     async run(ask, size) {
       const version = (result: number): string =>
         lines(LIMITS.lockRoots * size, (i) => `def step${i}(): return ${result}`);

@@ -3,8 +3,8 @@ import type { Files, SourceFile } from '../language.js';
 import type { Evaluator } from './evaluator.js';
 import { type Fan, joinSmall } from './fans.js';
 import { cached } from './lists.js';
-import { formOf, type Group, groupsDeclaring, methodsOf } from './requirements.js';
-import { type Instance, instanceOf, type Named } from './values.js';
+import { formOf, type Group, groupsDeclaring, methodsOf, requirementKey } from './requirements.js';
+import { idOf, type Instance, instanceOf, type Named } from './values.js';
 
 /** Among up to so many methods, it is quicker to ask a type for each than to list its own. */
 const FEW_METHODS = 32;
@@ -25,7 +25,7 @@ export function* linkImplicit(
     const [type] = kind === 'struct' || kind === 'type' ? evaluator.named(context, index) : [];
     if (!type) continue;
     yield;
-    const methodSet = new MethodSet(instanceOf(type), evaluator);
+    const methodSet = new MethodSet(instanceOf(type), evaluator, files);
     const fans: Fan[] = [];
     for (const name of methodSet.names()) {
       const satisfied = yield* methodSet.satisfied(declaring(name));
@@ -40,7 +40,7 @@ export function* linkImplicit(
     const types = evaluator.begin().evaluate(extension.type, context);
     const type = types.find((value) => value.is === 'definition');
     if (!type) continue;
-    const methodSet = new MethodSet(instanceOf(type), evaluator);
+    const methodSet = new MethodSet(instanceOf(type), evaluator, files);
     for (const [name, method] of extension.members) {
       if (method?.[0] !== 'definition') continue;
       const satisfied = yield* methodSet.satisfied(declaring(name));
@@ -61,13 +61,14 @@ class MethodSet {
   constructor(
     private readonly type: Instance,
     private readonly evaluator: Evaluator,
+    private readonly files: Files,
   ) {}
 
-  /** With its fields. */
+  /** Those that some interface declares. */
   names(): Set<string> {
     const { inheritance } = this.evaluator.begin().members;
     this.listed ??= new Set(
-      inheritance.withAncestors(this.type).flatMap((each) => inheritance.namesOf(each)),
+      inheritance.withAncestors(this.type).flatMap((each) => this.requiredNamesOf(each)),
     );
     return this.listed;
   }
@@ -84,6 +85,17 @@ class MethodSet {
       }
     }
     return satisfied;
+  }
+
+  /** Shared, since a type with thousands of methods may be embedded in thousands of others. */
+  private requiredNamesOf(owner: Instance): string[] {
+    const { files, evaluator } = this;
+    const { language } = owner.type.context.file;
+    const isRequired = (name: string): boolean => files.providing(requirementKey(language, name)).length > 0;
+    // The evaluator would not note again what it has already looked up for this file, so a new one is asked.
+    return files.remember(`\nrequired of ${idOf(owner.type)}`, () =>
+      evaluator.forIndexOf('classes').members.inheritance.namesOf(owner).filter(isRequired),
+    );
   }
 
   private satisfies({ type, methods }: Group): boolean {
