@@ -51,7 +51,8 @@ function* replacing(inOrder: Secret[], text: string): Steps<Blanked> {
   for (const { kind, start, end } of inOrder) {
     if (start >= copied) {
       const kept = text.slice(copied, start);
-      parts.push(kept, BLANK);
+      const isJsonNumber = /": ?$/.test(kept.slice(-3)) && /^\d+$/.test(text.slice(start, end));
+      parts.push(kept, isJsonNumber ? `"${BLANK}"` : BLANK);
       line += kept.split('\n').length - 1;
       if (findings.at(-1)?.line !== line) findings.push({ kind, line });
     }

@@ -57,6 +57,10 @@ describe('blanking leaves all but the value', () => {
     expect(await blank(`password = "${value}"; go()`)).toBe('password = "REDACTED"; go()');
   });
 
+  it('a number in JSON, which stays JSON', async () => {
+    expect(await blank('{"password": 20240915}')).toBe('{"password": "REDACTED"}');
+  });
+
   it('a key in two strings', async () => {
     expect(await blank(`secret = "${opaque(30)}" +\n  "${opaque(30, 'b')}";`)).toBe(
       'secret = "REDACTED" +\n  "REDACTED";',

@@ -13,7 +13,7 @@ function following(kind: string, anchor: RegExp, pattern: RegExp, confirm: (valu
   };
 }
 
-const USER = /:\/\/([^\s:/"'`]{0,128}):(?!\d{1,5}(?:[/?#,;)]|$))/y;
+const USER = /:\/\/[^\s:/"'`]{0,128}:(?!\d{1,5}(?:[/?#,;)]|$))/y;
 const AFTER_USER = /(?:(?!:\/\/)[^\s"'`]){1,1024}/y;
 const USER_ALONE = /:\/\/(\w{32,128})(?:@|:(?:x-oauth-basic)?@)/y;
 const NAME_OF_SECRET =
@@ -22,12 +22,12 @@ const THIS_MACHINE = /^(?:localhost|127\.0\.0\.1|host(?:name)?)(?![\w.-])/;
 
 /** A password may hold `@` or `/` unescaped, so it ends at the last `@` before the path. */
 function passwordInUrl(text: string, at: number): Secret[] {
-  const [begun, user] = matchAt(USER, text, at) ?? [];
+  const begun = matchAt(USER, text, at)?.[0];
   if (begun === undefined) return [];
   const start = at + begun.length;
   const rest = matchAt(AFTER_USER, text, start)?.[0] ?? '';
   const [, password, host = ''] = /^([^@]+(?:@[^@/?,]*(?=@))*)@([\p{L}\w[${%<].*)/u.exec(rest) ?? [];
-  if (!password || password === user || password.endsWith('/') || !isReal(password)) return [];
+  if (!password || password.endsWith('/') || !isReal(password)) return [];
   const isForTrying = THIS_MACHINE.test(host) && /^[a-z]{1,12}$/.test(password);
   if (isForTrying || NAME_OF_SECRET.test(password)) return [];
   return [{ kind: 'a password in a URL', start, end: start + password.length }];

@@ -23,7 +23,7 @@ const SAID_OF_PASSWORDS =
   /pass(?:w|ord|e\b|phrase)|pwd|(?:^|[-_])pw(?:$|[-_])|(?:^|-)(?:kennwort|wachtwoord|wagwoord|contrasen[ay]+|clave|senha|haslo|heslo|geslo|lozinka|parol[aei]?|salasana|adgangskode|sifre|required|optional|hidden|masked|visible|invalid|incorrect|missing|unknown|default|enabled|disabled|hashed|encrypted|filtered|plaintext|bcrypt|scrypt|varchar|boolean|object|number|secure|sensitive|credentials?|nullable|confirmed|prompt)$/i;
 
 const NAME = String.raw`[A-Za-z_$][\w$]*`;
-const CHAIN = String.raw`^[!&*@$:+~-]{0,3}${NAME}(?:[!?]?(?:\.|::|->)${NAME})*`;
+const CHAIN = String.raw`^[!&*@$:+~-]{0,3}${NAME}(?:[!?]?(?:\.#?|::|->)${NAME})*`;
 const CALL = new RegExp(`${CHAIN}[!?]?\\.?[(<[{]`);
 const REFERENCE = new RegExp(`${CHAIN}[!?]?(?:$|&&|\\|\\||\\?|[=!]=|=>|=[!a-z]|\\+[a-z])`);
 
@@ -36,7 +36,10 @@ function isCode(assignment: Assignment): boolean {
   const { value } = assignment;
   if (isBase64(value)) return false;
   // Minified code writes true as `!0`.
-  if (/^![01]\b/.test(value) || (/^(?:[({[/]|\$\()/.test(value) && assignment.form !== 'setting'))
+  if (
+    /^(?:![01]\b|\[\]byte)/.test(value) ||
+    (/^(?:[({[/]|\$\()/.test(value) && assignment.form !== 'setting')
+  )
     return true;
   const call = CALL.exec(value)?.[0];
   if (call) return !isEnvironmentVariable(assignment) || call.includes('.') || isWordy(call);
@@ -57,7 +60,9 @@ function isNumberedName(name: string): boolean {
 function isPasswordOfWords(assignment: Assignment): boolean {
   const { name, form, isQuoted, value } = assignment;
   const words = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
-  if (form === 'aside' || ABOUT_PASSWORDS.test(words) || SAID_OF_PASSWORDS.test(value)) return false;
+  const isOfConstant = name === name.toUpperCase();
+  if ((form === 'aside' && !isOfConstant) || ABOUT_PASSWORDS.test(words) || SAID_OF_PASSWORDS.test(value))
+    return false;
   if (isEnvironmentVariable(assignment)) return /^[A-Za-z_!-]+$/.test(value);
   if (!/pass(?:word|wd|phrase)$|pwd$|^by$/.test(words) && !name.endsWith('_PASS')) return false;
   if (!isQuoted) return form === 'setting' && /^[a-z]+(?:-[a-z]+){2,}$/.test(value);

@@ -70,6 +70,7 @@ describe('the scanner finds a secret pasted as', () => {
     `AZURE_OPENAI_KEY=${key}`,
     `APP_KEY=base64:${key}=`,
     'JWT_SECRET=supersecretvalue',
+    "define('DB_PASSWORD', 'swordfish')",
     `curl -sS -u admin:${password} https://ci.test/api`,
     `mysql -u root -p${password} prod`,
     `docker login --password ${password}`,
@@ -187,6 +188,8 @@ describe('the scanner lets through', () => {
       code: [
         'connect(password=password2)',
         'password = b64decode(stored)',
+        'password = this.#auth.loginPassword,',
+        'user.Password = []byte{12}',
         'withCredentials: defaultToConfig2,',
         'hf_downloadModelWeightsFromTheHubCache()',
         'const token = s1.data!.session.token;',
