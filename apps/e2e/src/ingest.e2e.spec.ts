@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Child, cleanEnvironment, freePort, MIND, queryOnce } from '#tools/stack';
 import { plainFolder, repository } from '#tools/testing';
+import { privateCode, serverFolders } from './code/private-code.suite.js';
 import { asFiles, cli, GITHUB_TOKEN, newWorkspace, ownFleet, sharedFleet, TOPOLOGIES } from './harness.js';
 import { bridgeClient } from './mcp-clients.js';
 
@@ -34,10 +35,13 @@ async function serveGit(repo, port) {
 
 describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
   let gitPort;
+  const root = serverFolders();
   const shared = sharedFleet(topology, async () => ({
     MIND_GIT_HOSTS: `127.0.0.1:${(gitPort = await freePort())}`,
     MIND_PULL_EVERY: '1s',
+    MIND_INGEST_ROOTS: root.path,
   }));
+  privateCode(shared, root, (repo) => serveGit(repo, gitPort));
   async function begin() {
     const admin = await newWorkspace(shared.fleet);
     const env = { MIND_URL: admin.url, MIND_KEY: admin.key };
@@ -210,6 +214,14 @@ describe.each(TOPOLOGIES)('pushing to %s', (topology) => {
     expect((await inWorktree.use('mem_search', { query: 'cents' })).results).toMatchObject([
       { id, project: 'shop' },
     ]);
+  });
+
+  it('has the bridge push again when its view is no longer as it left it', async () => {
+    const admin = await begin();
+    const bridge = await bridgeClient(admin, repository(SHOP).root);
+    const { branch } = await bridge.use('code_read', { node_id: 'vat' });
+    await admin.call('ingest', { branch, removed: ['src'] });
+    expect(await bridge.use('code_read', { node_id: 'vat' })).toMatchObject({ path: 'src/tax.ts' });
   });
 
   it("tells a reader's bridge that the default branch answered", async () => {

@@ -95,6 +95,7 @@ it('tells of each file that it leaves out which names it may hold', async () => 
   const { root } = plainFolder({
     '.env': 'refund=1',
     'back\\slash.ts': 'refund()',
+    'de.mo': `${'\x01\0\0\0'.repeat(8)} refund`,
     'large.js': `${'filler();\n'.repeat(120_000)}refund();`,
     'logo.png': Buffer.concat([noise, Buffer.from('\0 refund ')]),
     'nul.py': 'x = "\0"\0refund()',
@@ -113,6 +114,7 @@ it('tells of each file that it leaves out which names it may hold', async () => 
   expect(told).toEqual([
     ['.env', 'secret', 'none'],
     ['back\uFFFDslash.ts', 'unreadable', 'any'],
+    ['de.mo', 'binary', 'none'],
     ['large.js', 'too_large', ['refund']],
     ['logo.png', 'binary', 'none'],
     ['nul.py', 'binary', ['refund']],

@@ -20,9 +20,12 @@ export interface LeftOut extends SkippedFile, UnreadFile {
 /** An image or an archive, as against source code that holds a stray NUL or is in another encoding. */
 export function isNoText(text: string): boolean {
   const sample = text.slice(0, SAMPLE_BYTES);
-  const isFrequent = (characters: RegExp): boolean =>
-    (sample.match(characters)?.length ?? 0) > sample.length / 100;
-  return isFrequent(/\uFFFD/g) && isFrequent(/(?![\0\s])\p{Cc}/gu);
+  const count = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0;
+  const controls = count(/(?![\0\s])\p{Cc}/gu);
+  const isNoise = Math.min(controls, count(/\uFFFD/g)) > sample.length / 100;
+  // A header's small numbers, as in a database or a compiled translation.
+  const hasTables = controls > 0 && count(/\0{2,}/g) >= 8;
+  return isNoise || hasTables;
 }
 
 /** For a file that is not stored, though its text is at hand. */

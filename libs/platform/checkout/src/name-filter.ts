@@ -31,10 +31,15 @@ function set(filter: Uint8Array, bit: number): void {
   filter[bit >> 3] = (filter[bit >> 3] ?? 0) | (1 << (bit & 7));
 }
 
+function bytesFor(words: number): number {
+  let bytes = SMALLEST_BYTES;
+  while (bytes < LARGEST_BYTES && bytes * 8 < words * BITS_FOR_A_WORD) bytes *= 2;
+  return bytes;
+}
+
 /** Sizes are powers of two, so a filter shrinks by laying its parts over each other. */
 function shrunk(filter: Uint8Array, words: number): Buffer {
-  let bytes = SMALLEST_BYTES;
-  while (bytes < filter.length && bytes * 8 < words * BITS_FOR_A_WORD) bytes *= 2;
+  const bytes = bytesFor(words);
   const small = Buffer.alloc(bytes);
   for (let i = 0; i < filter.length; i++) small[i % bytes] = (small[i % bytes] ?? 0) | (filter[i] ?? 0);
   return small;
@@ -42,7 +47,7 @@ function shrunk(filter: Uint8Array, words: number): Buffer {
 
 /** In base64. It tells whether the text may hold a name, and the text cannot be read from it. */
 export async function nameFilterOf(text: string): Promise<string> {
-  const filter = new Uint8Array(LARGEST_BYTES);
+  const filter = new Uint8Array(bytesFor(text.length));
   let different = 0;
   await forEachPaced(text.matchAll(WORD), ([word]) => {
     const bits = bitsOf(word, filter);

@@ -17,7 +17,7 @@ const LONGEST_VALUE = 8_192;
 const JUDGED_LENGTH = 128;
 const LOOKED_BACK = 80;
 const CLOSE = String.raw`(?:\\?["'\x60]\]?\)?|\*\*)?`;
-const SPACE = String.raw`[ \t]{0,40}`;
+const SPACE = String.raw`[ \t\u00A0]{0,40}`;
 const TYPE = String.raw`(?:\??: ?[&\w'[\]<>|. ]{3,24}?| string|\[\d{0,4}\])`;
 
 /** What may stand between a name and its value, with what must stand before the name, if anything. */

@@ -25,6 +25,7 @@ const PASSWORD_PLACES = [
   'const PASSWORD: &str = "§";',
   '{"body": "{\\"password\\": \\"§\\"}"}',
   'The staging password is §.',
+  'Password:\u00A0§',
 ];
 const KEY_PLACES = [
   'const apiKey =\n  "§";',
