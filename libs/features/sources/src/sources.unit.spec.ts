@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { LIMITS } from '#contracts';
 import { Catalogue, Tree } from '#platform/code-store';
 import { given, range } from '#tools/testing';
-import { assertPullable } from './git-url.js';
+import { assertPullable, repositoryOf } from './git-url.js';
 import { configureProject, expireView, updateView } from './sources.deciders.js';
 import { startOf, targetOf } from './target.js';
 import { edited } from './tree-edit.js';
@@ -191,4 +191,13 @@ describe('a git_url', () => {
   ])('may not be %s', (url, message) => {
     expect(() => assertPullable(url, hosts)).toThrow(message);
   });
+});
+
+it.each([
+  URL,
+  'git@git.example:team/shop',
+  'ssh://git@GIT.example:2222/team/shop/.git/',
+  'http://git.example/team//other/../%73hop',
+])('knows the repository of %s', (url) => {
+  expect(repositoryOf(url)).toBe('git.example/team/shop');
 });
