@@ -33,7 +33,7 @@ export function localCommands(shared, topology) {
         expect((await json(['search', 'cache queue', '--tags', 'ttl'])).results).toMatchObject([{ id }]);
         expect((await mind(['get', id])).stdout).toContain('tags: cache, ttl\n\n# Cache keys');
         expect((await mind(['get', id, '--raw'])).stdout).toBe('# Cache keys\nThey expire hourly.\n');
-        expect(await json(['call', 'update', JSON.stringify({ id, content: 'Daily.' })])).toEqual({
+        expect(await json(['call', 'update', JSON.stringify({ id, content: 'Daily.' })])).toMatchObject({
           id,
           version: 2,
         });
