@@ -26,6 +26,8 @@ import { type Sight, Visits } from './visits.js';
 type Drift = ResultOf<typeof drift>;
 
 const [SYMBOL_BYTES, LESSON_BYTES, ENTRY_BYTES] = [4_500, 2_500, 1_500];
+/** Symbols. No answer has room for so many, so one that has found more says that it is cut. */
+const MORE_THAN_FIT = 10_000;
 const NOTHING = {
   since: null,
   changed_files: [],
@@ -182,10 +184,12 @@ export class DriftHandler {
       return new Map(parses.map(({ outline }, i) => [files[i]?.path, outline.definitions]));
     };
     const [was, is] = await Promise.all([definitionsIn(before), definitionsIn(after)]);
-    const changed = await mapPaced(paths, (path) =>
-      symbolChanges(path, was.get(path) ?? [], is.get(path) ?? []),
-    );
-    return changed.flat();
+    let symbols: Drift['changed_symbols'] = [];
+    for (const path of paths) {
+      if (symbols.length > MORE_THAN_FIT) break;
+      symbols = symbols.concat(await symbolChanges(path, was.get(path) ?? [], is.get(path) ?? []));
+    }
+    return symbols;
   }
 
   /** A cursor's hashes are the caller's word, so the project must be seen to have them. */

@@ -23,18 +23,21 @@ export async function fileChanges(differences: Difference[]): Promise<FileChange
   return changes.filter(({ path }) => !moved.has(path));
 }
 
-export function symbolChanges(
+export async function symbolChanges(
   path: string,
   before: Definition[],
   after: Definition[],
-): Drift['changed_symbols'] {
-  const fingerprintsOf = (definitions: Definition[]): Map<string, string> =>
-    new Map(definitions.map((definition) => [nodeId(path, definition), definition.fingerprint]));
-  const [was, is] = [fingerprintsOf(before), fingerprintsOf(after)];
-  return [...new Set([...is.keys(), ...was.keys()])]
-    .filter((id) => was.get(id) !== is.get(id))
-    .map((node_id) => ({
-      node_id,
-      change: !was.has(node_id) ? 'added' : is.has(node_id) ? 'modified' : 'removed',
-    }));
+): Promise<Drift['changed_symbols']> {
+  const unmatched = new Map<string, string>();
+  await forEachPaced(before, (definition) => unmatched.set(nodeId(path, definition), definition.fingerprint));
+  const changes: Drift['changed_symbols'] = [];
+  await forEachPaced(after, (definition) => {
+    const node_id = nodeId(path, definition);
+    const was = unmatched.get(node_id);
+    unmatched.delete(node_id);
+    if (was !== definition.fingerprint)
+      changes.push({ node_id, change: was === undefined ? 'added' : 'modified' });
+  });
+  await forEachPaced(unmatched.keys(), (node_id) => changes.push({ node_id, change: 'removed' }));
+  return changes;
 }

@@ -72,7 +72,7 @@ class Extent {
 
   static async of(graph: Graph, roots: string[], radius: number): Promise<Extent> {
     const extent = new Extent(graph);
-    await forEachPaced(roots, (id) => extent.addRoot(id));
+    for (const id of roots) await extent.addRoot(id);
     await extent.grow(radius);
     return extent;
   }
@@ -103,12 +103,12 @@ class Extent {
     });
   }
 
-  private addRoot(id: string): void {
+  private async addRoot(id: string): Promise<void> {
     this.tops.add(id);
-    for (const node of this.graph.node(id)?.withContents() ?? []) {
+    await forEachPaced(this.graph.node(id)?.withContents() ?? [], (node) => {
       this.members.set(node.key, node);
       this.core.add(node.key);
-    }
+    });
   }
 
   private async grow(radius: number): Promise<void> {
