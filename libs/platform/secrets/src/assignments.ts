@@ -31,6 +31,11 @@ const LINKS: { form: Assignment['form']; link: RegExp; before?: RegExp }[] = [
   },
   { form: 'assignment', link: sticky(String.raw`${TYPE} = (?=[a-z]?["'\x60])`) },
   { form: 'assignment', link: sticky(':[-=]'), before: /\$\{$/ },
+  // YAML's block values.
+  {
+    form: 'assignment',
+    link: sticky(String.raw`: [|>][-+]?\r?\n[ \t]{1,40}(?=\S{1,${LONGEST_VALUE}}(?:\r?\n|$))`),
+  },
   // A formatter moves a long string to the next line.
   {
     form: 'assignment',
@@ -57,6 +62,8 @@ const LINE_END = /[ \t]*(?:\r?\n|$|#)/y;
 const LINE_START = /^\s*(?:(?:export|set|ENV|ARG|[-#>*]|\/\/) +)?$/;
 /** The first branch of a condition, as in `shown ? "password" : "text"`, or a case of a switch. */
 const BRANCH = /(?:\s\?\s*|[\w)]\?(?=["'`])|\bcase )(?:["'`][^"'`]*)?$/;
+const BEFORE_FALLBACK =
+  /[^\n,;]{1,80}?(?: (?:\?\??|\|\||or) |(?:getenv|environ\.get)\(["']\w{1,60}["'], ?)["']/y;
 
 function sticky(source: string): RegExp {
   return new RegExp(source, 'y');
@@ -114,4 +121,23 @@ export function assignmentAt(text: string, nameEnd: number): Assignment | undefi
   const value = bareValue(run, isSetting);
   const end = value.length < run.length || run.length < JUDGED_LENGTH ? start + value.length : undefined;
   return { name, form: isSetting ? 'setting' : form, isQuoted: false, value, start, end };
+}
+
+/** The literal in `name = lookup() ?? "value"` or in `name = isLive ? "value" : …`. */
+export function fallbackOf({ name, start }: Assignment, text: string): Assignment | undefined {
+  const lead = matchAt(BEFORE_FALLBACK, text, start)?.[0];
+  const quote = lead?.at(-1);
+  if (!lead || !quote) return undefined;
+  const from = start + lead.length;
+  const value = quotedAt(text, from, quote);
+  if (value === undefined) return undefined;
+  // In lower case, the name of a constant does not make plain words a password.
+  return {
+    name: name.toLowerCase(),
+    form: 'aside',
+    isQuoted: true,
+    value: value.slice(0, JUDGED_LENGTH),
+    start: from,
+    end: from + value.length,
+  };
 }

@@ -1,4 +1,4 @@
-import { type Assignment, assignmentAt } from './assignments.js';
+import { type Assignment, assignmentAt, fallbackOf } from './assignments.js';
 import { endOfRun, matchAt, type Rule, type Secret } from './rule.js';
 import { isBase64, isOpaque, isReal, isScrambled, isWordy } from './values.js';
 
@@ -21,6 +21,9 @@ const ABOUT_PASSWORDS =
 /** The word itself, in the languages that write it in plain letters, and what a form or a schema says of a password. */
 const SAID_OF_PASSWORDS =
   /pass(?:w|ord|e\b|phrase)|pwd|(?:^|[-_])pw(?:$|[-_])|(?:^|-)(?:kennwort|wachtwoord|wagwoord|contrasen[ay]+|clave|senha|haslo|heslo|geslo|lozinka|parol[aei]?|salasana|adgangskode|sifre|required|optional|hidden|masked|visible|invalid|incorrect|missing|unknown|default|enabled|disabled|hashed|encrypted|filtered|plaintext|bcrypt|scrypt|varchar|boolean|object|number|secure|sensitive|credentials?|nullable|confirmed|prompt)$/i;
+/** A column's type, a selector, the key of a message, or an icon. */
+const OF_A_FORM =
+  /^[a-z]+\(\d{1,5}(?:, ?\d{1,3})?\)$|^[\w#.-]*\[[\w-]+[~^$*]?=.+\]$|^i18n:|^(?:mdi|fa|bi|icon)(?:-[a-z]+)+$/i;
 
 const NAME = String.raw`[A-Za-z_$][\w$]*`;
 const CHAIN = String.raw`^[!&*@$:+~-]{0,3}${NAME}(?:[!?]?(?:\.#?|::|->)${NAME})*`;
@@ -79,7 +82,7 @@ function isPassword(assignment: Assignment): boolean {
   const isField = /^\w*password_?\d$/i.test(value);
   const isRoute = /^[a-z#][a-z-]*(?:[/.](?:[a-z-]+|v\d))+$/i.test(value);
   const isRate = /^\d{1,4}\/\d{0,3}[a-z]{1,6}(?:$|[/,])/.test(value);
-  if (isField || isRoute || isRate) return false;
+  if (isField || isRoute || isRate || OF_A_FORM.test(value)) return false;
   if (words.length === 1 && isScrambled(value)) return true;
   const isMixed = (word: string): boolean =>
     /^[!-~]{6,}$/.test(word) && /[a-z]\d|\d[a-z]/i.test(word) && isScrambled(word);
@@ -118,8 +121,10 @@ export const LABELLED: Rule = {
     const nameEnd = endOfRun(isOfPassword ? PASSWORD_SUFFIX : KEY_SUFFIX, text, at + label.length);
     const assignment = assignmentAt(text, nameEnd);
     if (!assignment || NO_SECRET.test(assignment.name)) return [];
-    const isSecret = isOfPassword ? isPassword(assignment) : isKey(assignment);
-    if (!isSecret || (!assignment.isQuoted && isCode(assignment))) return [];
-    return partsOf(assignment, text);
+    const isSecret = isOfPassword ? isPassword : isKey;
+    if (isSecret(assignment) && (assignment.isQuoted || !isCode(assignment)))
+      return partsOf(assignment, text);
+    const fallback = assignment.isQuoted ? undefined : fallbackOf(assignment, text);
+    return fallback && isSecret(fallback) ? partsOf(fallback, text) : [];
   },
 };

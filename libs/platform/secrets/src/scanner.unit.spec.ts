@@ -62,6 +62,11 @@ describe('the scanner finds a secret pasted as', () => {
   const [password, key] = [`${opaque(8)}7b`, `${opaque(30)}7b`];
   it.each([
     `DB_PASS=${password}`,
+    `password: |\n  ${password}\n`,
+    `api_key: >-\n  ${key}`,
+    `password: process.env.PW ?? "${password}"`,
+    `password = os.getenv("PW", "${password}")`,
+    `password: isLive ? "${password}" : "dev"`,
     `Password=${password};Server=db.example.com`,
     `token=\${TOKEN}&password=${password}`,
     `SMTP_PASS: "${password}"`,
@@ -96,6 +101,12 @@ describe('the scanner finds a secret pasted as', () => {
 
 describe('the scanner lets through', () => {
   it.each([
+    'password: "varchar(255)"',
+    'password: "input[type=password]"',
+    'password: "i18n:login.password"',
+    'password: "mdi-lock-outline"',
+    'password: shown ? "visible" : "hidden"',
+    'password: |\n  Choose one of 12 characters',
     'api_key = process.env.API_KEY',
     'interface Login { password: string }',
     'password = os.environ["DB_PASSWORD"]',
