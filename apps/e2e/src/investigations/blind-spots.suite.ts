@@ -13,6 +13,7 @@ const CALLERS = [
   ['Main.cs', 'no_resolver', (name) => `class Main { void Run() { Lib.${name}(); } }`],
   ['main.rb', 'no_resolver', (name) => `def run\n  ${name}\nend\n`],
   ['bin/deploy', 'no_resolver', (name) => `#!/usr/bin/env python3\nimport lib\nlib.${name}()\n`],
+  ['run.ipynb', 'no_resolver', (name) => JSON.stringify({ cells: [{ source: `x = 1\n${name}()` }] })],
   ['open.py', 'syntax_error', (name) => `from lib import (other,\n\n${name}()\n`],
   ['deep.py', 'too_deep', (name) => `import lib\nx = ${'['.repeat(600)}lib.${name}()${']'.repeat(600)}`],
   ['big.py', 'too_large', (name) => `${'x = 1\n'.repeat(180_000)}${name}()\n`],
@@ -34,6 +35,13 @@ export function blindSpots(shared) {
         'data.json': '{"unused": 1}',
         'Near.kt': 'fun main() { unused_too(); Unused() }',
         'half.py': '# unused\ndef own(): pass\n\nx = )\n',
+        'impl.ts':
+          'export function realName() {}\nexport function PriceTag() {}\nexport function readMode() {}',
+        'index.ts': 'export { realName as niceName } from "./impl";',
+        '.env.ts': 'import { readMode } from "./impl";\nexport const mode = readMode();',
+        'Alias.vue': '<template><price-tag @click="niceName()" /></template>',
+        'Account.java': 'class Account { int getBalance() { return 1; } }',
+        'Report.kt': 'fun show(account: Account) = account.balance',
         'price-list.ts': 'export default function () {}',
         'Prices.svelte': '<script>import prices from "./price-list";</script>',
       });
@@ -63,6 +71,20 @@ export function blindSpots(shared) {
         expect((await admin.call('impact', { node_id })).blind_spots).toMatchObject([
           { path: 'Prices.svelte' },
         ]);
+    });
+
+    it.each([
+      ['realName', 'Alias.vue'],
+      ['PriceTag', 'Alias.vue'],
+      ['getBalance', 'Report.kt'],
+    ])('are found where they spell %s in another way', async (node_id, path) => {
+      expect((await admin.call('impact', { node_id })).blind_spots).toMatchObject([{ path }]);
+    });
+
+    it('do not include code that is named like a file of credentials', async () => {
+      expect((await admin.call('impact', { node_id: 'readMode' })).affected).toMatchObject([
+        { path: '.env.ts' },
+      ]);
     });
 
     it('may depend on anything', async () => {

@@ -4,6 +4,7 @@ import { UnreadFiles } from '#platform/code-store';
 import { languageOf } from '#platform/languages';
 import { forEachPaced, sortPaced } from '#platform/pacing';
 import { clip } from '#platform/text-search';
+import { exportAliasesOf } from './export-aliases.js';
 import type { Graph } from './graph/graph.js';
 import type { CodeNode, GraphFile } from './graph/graph-file.js';
 import type { OpenView } from './graphs.js';
@@ -42,7 +43,7 @@ export class BlindSpots {
       if (reason) spots.set(path, { path, reason, names: [] });
     }
 
-    const sought = await SoughtNames.of(nodes, names);
+    const sought = await SoughtNames.of(nodes, names, await exportAliasesOf(graph));
     const soughtNames = sought.names;
     const holding: BlindSpot[] = [];
     await forEachPaced(this.blindFilesOf(graph), (file) => {

@@ -1,6 +1,7 @@
 import { FILE, lastName, nameHash, timesMentioned } from '#platform/languages';
 import { forEachPaced } from '#platform/pacing';
 import { wordsIn } from '#platform/text-search';
+import type { ExportAliases } from './export-aliases.js';
 import type { CodeNode, GraphFile } from './graph/graph-file.js';
 
 interface Sought {
@@ -28,6 +29,14 @@ function namesOf(node: CodeNode): string[] {
   return name === 'default' ? moduleName : [name, ...moduleName];
 }
 
+/** Kotlin reads Java's `getBalance()` as `balance`, and a template may write `PriceTag` as `price-tag`. */
+function otherSpellingsOf(name: string, { file }: CodeNode): string[] {
+  const property = file.path.endsWith('.java') ? /^(?:get|set)([A-Z].*)$/.exec(name)?.[1] : undefined;
+  if (property) return [property.charAt(0).toLowerCase() + property.slice(1)];
+  const isComponent = /\.(?:[jt]sx?|vue|svelte)$/.test(file.path) && /^(?:[A-Z][a-z\d]+){2,}$/.test(name);
+  return isComponent ? [name.replace(/(?<=.)[A-Z]/g, '-$&').toLowerCase()] : [];
+}
+
 function isLocal({ file, definition }: CodeNode): boolean {
   return definition !== undefined && file.node(definition.parent).definition?.kind === 'fn';
 }
@@ -40,16 +49,21 @@ export class SoughtNames {
   private readonly wholeFiles = new Set<GraphFile>();
 
   /** A type or a file stands for all that it contains. */
-  static async of(nodes: CodeNode[], names: string[]): Promise<SoughtNames> {
+  static async of(nodes: CodeNode[], names: string[], aliases: ExportAliases): Promise<SoughtNames> {
     const sought = new SoughtNames();
     for (const node of nodes) {
       if (node.index === FILE) sought.wholeFiles.add(node.file);
       await forEachPaced(node.withContents(), (part) => {
         if (part.index !== node.index && isLocal(part)) return;
-        for (const name of namesOf(part)) sought.add(name, part.file);
+        for (const name of namesOf(part))
+          for (const spelling of [name, ...otherSpellingsOf(name, part)]) sought.add(spelling, part.file);
       });
     }
     for (const name of names) sought.add(name);
+    // The loop also meets the names that it adds, so it follows a chain of renamings.
+    await forEachPaced(sought.byName.keys(), (name) => {
+      for (const alias of aliases.get(name) ?? []) sought.add(alias);
+    });
     return sought;
   }
 

@@ -7,6 +7,8 @@ const SECRETS_NAMED = 3;
 /** Files that exist to hold credentials, whatever those look like. */
 const SECRET_FILES =
   /(?:^|\/)(?:\.env(?:\.(?!example|sample|template|dist|defaults)[\w.-]+)?|[._]netrc|\.pgpass|\.git-credentials|\.htpasswd)$/;
+/** `.env.ts` is code, and is kept like any other, with its secrets blanked. */
+const SOURCE_FILES = /\.(?:[cm]?[jt]sx?|py)$/;
 
 /** A file is the same content however it was saved: with a byte order mark or not, with any line ends. */
 export function normalised(text: string): string {
@@ -36,7 +38,7 @@ function binary(path: string, text: string): SkippedFile | undefined {
 }
 
 export function secretByName(path: string): SkippedFile | undefined {
-  return SECRET_FILES.test(path)
+  return SECRET_FILES.test(path) && !SOURCE_FILES.test(path)
     ? { path, reason: 'secret', detail: 'files of this name hold credentials' }
     : undefined;
 }

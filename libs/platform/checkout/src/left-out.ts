@@ -1,6 +1,7 @@
 import { type SkippedFile, type UnreadFile, viewPath } from '#contracts';
 import { mapPaced } from '#platform/pacing';
 import { blankSecrets } from '#platform/secrets';
+import { wordsAfterEscapes } from '#platform/text-search';
 import { contentHash } from './content.js';
 import { nameFilterOf } from './name-filter.js';
 
@@ -32,7 +33,7 @@ export function isNoText(text: string): boolean {
 export async function withNames(skipped: SkippedFile, text: string): Promise<LeftOut> {
   if (isNoText(text)) return { ...skipped, names: 'none' };
   const blanked = await blankSecrets(await narrowed(text));
-  const filter = await nameFilterOf(blanked.text);
+  const filter = await nameFilterOf(`${blanked.text} ${wordsAfterEscapes(blanked.text)}`);
   return { ...skipped, names: contentHash(filter), filter };
 }
 

@@ -113,3 +113,8 @@ export function forEachPart(
   for (let i = 2 * low; i < table.length && table[i] === term; i += 2)
     visit(partOf(table[i + 1] ?? 0), countOf(table[i + 1] ?? 0));
 }
+
+/** Code that lies in a string, as in a notebook, has `\n` or `\t` right before some of its words. These are those words. */
+export function wordsAfterEscapes(text: string): string {
+  return text.match(/(?<=\\[nrt])[\p{L}_][\p{L}\p{N}_]{0,255}/gu)?.join(' ') ?? '';
+}

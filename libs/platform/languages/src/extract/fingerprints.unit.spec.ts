@@ -173,3 +173,11 @@ describe('a fingerprint', () => {
     expect(await symbolPrint(path, after, 'b')).toBe(await symbolPrint(path, before, 'b'));
   });
 });
+
+it.each(['f += @', 'f = @'])(
+  "a Python module's variable changes with its later statement %s",
+  async (later) => {
+    const print = (value) => symbolPrint('a.py', `f = 1\ng = 1\n${filled(later, value)}\n`, 'f');
+    expect(await print('2')).not.toBe(await print('3'));
+  },
+);

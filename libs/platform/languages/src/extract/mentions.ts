@@ -1,4 +1,4 @@
-import { wordsIn } from '#platform/text-search';
+import { wordsAfterEscapes, wordsIn } from '#platform/text-search';
 
 /** Two 32-bit FNV hashes in the 52 bits that a number holds exactly, so that two names next to never collide. */
 export function nameHash(name: string): number {
@@ -17,7 +17,8 @@ export function nameHash(name: string): number {
  */
 export function mentionsIn(code: string): Float64Array {
   const counts = new Map<string, number>();
-  for (const word of wordsIn(code)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const word of wordsIn(`${code} ${wordsAfterEscapes(code)}`))
+    counts.set(word, (counts.get(word) ?? 0) + 1);
   const hashes: number[] = [];
   for (const [word, count] of counts) {
     const hash = nameHash(word);

@@ -55,6 +55,16 @@ function noteAll(value: Syntax | undefined, reader: Reader): void {
   reader.notes = isListed ? ({ all: names } satisfies PythonNotes) : null;
 }
 
+/** A later statement that changes a module's variable is part of that variable's code. */
+function extendGlobal(statement: Syntax, reader: Reader): void {
+  const left = statement.get('left');
+  const isAtTop = reader.scope === reader.fileScope && statement.parent?.type === 'expression_statement';
+  if (!isAtTop || left?.type !== 'identifier') return;
+  const [bound] = reader.fileScope.bindings.get(left.text)?.values ?? [];
+  const isVariable = bound?.[0] === 'definition' && reader.definitions[bound[1]]?.kind === 'var';
+  if (isVariable) reader.define({ kind: 'var', name: left.text, node: statement, whole: statement.parent });
+}
+
 const assignment: Rule = (node, reader) => {
   const [left, type, right] = [node.get('left'), node.get('type'), node.get('right')];
   const read = (): [Expr, boolean] => {
@@ -73,6 +83,7 @@ const assignment: Rule = (node, reader) => {
     draft.value = reader.inside(draft, () => read()[0]);
     return draft.expr;
   }
+  extendGlobal(node, reader);
   const [value, typed] = read();
   if (!isGlobal) assignTo(left, value, reader, typed);
   return value;
@@ -82,6 +93,7 @@ export const ASSIGNMENT_RULES: Record<string, Rule> = {
   assignment,
   augmented_assignment: (node, reader) => {
     if (node.get('left')?.text === '__all__') reader.notes = null;
+    extendGlobal(node, reader);
     reader.readChildren(node);
   },
   named_expression: (node, reader) => {
