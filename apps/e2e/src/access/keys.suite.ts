@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from 'vitest';
+import { opaque } from '#tools/testing';
 import { newWorkspace, openFeed, operatorOf, user } from '../harness.js';
 
 export function keys(shared) {
@@ -95,6 +96,15 @@ export function keys(shared) {
         message: expect.stringContaining('revoked'),
         details: { key_id, carried_out: true },
       });
+    });
+
+    it("leaves no hash that depends on a file's secret", async () => {
+      const ingest = (seed) => {
+        const files = [{ path: 'db.py', content: `password = "${opaque(12, seed)}7b"\n` }];
+        return admin.call('ingest', { project: 'shop', files, idempotency_key: 'k' });
+      };
+      const first = await ingest('one');
+      expect((await ingest('other')).files).toBe(first.files);
     });
 
     it('is never carried out once a sending of it has been refused', async () => {

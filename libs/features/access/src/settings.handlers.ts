@@ -43,6 +43,8 @@ export class SettingsHandlers {
     const changes = settingsSchema.partial().parse(call.args);
     assertSchedule(changes);
     changes.mask_patterns?.forEach(assertPattern);
-    return (await this.log.execute(call, configureWorkspace, changes)).result;
+    const { head } = await this.log.execute(call, configureWorkspace, changes);
+    // As they are now, which for a repeated call may not be as it left them.
+    return this.settings.at(call.caller.workspace, head);
   }
 }

@@ -1,16 +1,13 @@
-import { createHash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { stringify as canonicalJson } from 'safe-stable-stringify';
 import {
   agents,
   type Call,
-  type Caller,
   canonicalName,
-  type CommandIdentity,
   type CommonArgs,
   hasRole,
   isRecord,
   MindError,
+  onlyProjectOf,
   type Operation,
   operationNamed,
   readArguments,
@@ -22,11 +19,12 @@ import { pace } from '#platform/pacing';
 import { Recipients } from '#platform/recipients';
 import { refuseSecretsPaced } from '#platform/secrets';
 import { inSpan, logger, timed, type TraceCarrier } from '#platform/telemetry';
+import { identify } from './command-identity.js';
 import { FinalRefusals } from './final-refusals.js';
 import { MEM_DO, readAction } from './mem-do.js';
 import { unknownOperation } from './operation-names.js';
 import { RateLimiter } from './rate-limiter.js';
-import { callerOf, homeBranchOf, homeProjectOf, type Session } from './session.js';
+import { callerOf, headerProjectOf, homeBranchOf, type Session } from './session.js';
 import { SessionNotices } from './session-notices.js';
 import { Turns } from './turns.js';
 
@@ -141,9 +139,10 @@ async function admit(session: Session, operation: Operation, sent: unknown): Pro
   refuseUnstorable(screened(parsed));
   const { agent_id, idempotency_key, ...args } = parsed as CommonArgs;
   const caller = callerOf(session, agent_id);
-  const homeProject = homeProjectOf(session, args.project);
+  const headerProject = headerProjectOf(session, args.project);
+  const homeProject = headerProject ?? onlyProjectOf(caller);
   const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;
-  const defaults = { project: args.project ?? homeProject, ...(homeBranch && { home_branch: homeBranch }) };
+  const defaults = { project: args.project ?? headerProject, ...(homeBranch && { home_branch: homeBranch }) };
   // The names are stored by every call, as recent activity.
   await refuseSecretsPaced({
     agent_id: caller.agent,
@@ -158,7 +157,7 @@ async function admit(session: Session, operation: Operation, sent: unknown): Pro
     homeProject,
     homeBranch,
     head: session.head,
-    command: identify(caller, operation, { ...args, ...defaults }, idempotency_key),
+    command: await identify(caller, operation, { ...args, ...defaults }, idempotency_key),
   };
 }
 
@@ -170,20 +169,4 @@ function withAgentId(sent: unknown): unknown {
     throw new MindError('invalid', 'agent_id and as_agent name different agents. Give one of them.');
   }
   return { ...rest, agent_id: agent_id ?? as_agent };
-}
-
-function identify(
-  caller: Caller,
-  operation: Operation,
-  args: object,
-  idempotencyKey?: string,
-): CommandIdentity {
-  // Only the gateway's own retries can share a random id, and they share the arguments too.
-  if (idempotencyKey === undefined) return { id: randomUUID(), argumentsHash: 'none' };
-  const hash = (value: object): string =>
-    createHash('sha256').update(canonicalJson(value)).digest('base64url');
-  return {
-    id: hash([caller.workspace, caller.keyId, caller.agent, operation.name, idempotencyKey]),
-    argumentsHash: hash(args),
-  };
 }

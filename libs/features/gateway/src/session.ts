@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
 import type { z } from 'zod';
-import { branchSchema, type Caller, covers, MindError, nameSchema, onlyProjectOf } from '#contracts';
+import { branchSchema, type Caller, covers, MindError, nameSchema } from '#contracts';
 import { callerFor, type SignedIn } from '#features/access';
 import type { TraceCarrier } from '#platform/telemetry';
 
@@ -40,9 +40,9 @@ export function homeBranchOf(session: Session): string | undefined {
   return nameInHeader(session, 'X-Mind-Branch', branchSchema);
 }
 
-/** The header's project, or else the key's only one. Either way of naming one must stay within the key's reach. */
-export function homeProjectOf(session: Session, projectArgument?: string): string | undefined {
-  const home = nameInHeader(session, 'X-Mind-Project') ?? onlyProjectOf(session.key);
+/** The header's project. Either way of naming one must stay within the key's reach. */
+export function headerProjectOf(session: Session, projectArgument?: string): string | undefined {
+  const home = nameInHeader(session, 'X-Mind-Project');
   const project = projectArgument ?? home;
   const { projects } = session.key;
   if (project === undefined || covers(projects, project)) return home;
