@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { basename, join, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { importedEntry, isRecord, messageOf, MindError, readArguments } from '#contracts';
 import { normalised } from '#platform/checkout';
@@ -7,6 +7,7 @@ import { readFrontmatter } from '#platform/frontmatter';
 import { readText } from '../terminal/input.js';
 import { readExported } from './exported-file.js';
 import { type GraphFile, readGraphFile } from './graph-file.js';
+import { ignoredAmong } from './ignored.js';
 import { isMarkdown, type MarkdownFile, MarkdownFiles } from './markdown-file.js';
 import { readMemoryGraph } from './memory-graph.js';
 import { isMemoryOf, readerFor } from './readers.js';
@@ -29,7 +30,12 @@ export class Gathering {
 
   static async from(paths: string[], options: Gathering['options']): Promise<Gathering> {
     const gathering = new Gathering(options);
-    for (const path of paths) await gathering.visit(path);
+    // The shell's `*` names what git ignores too, so only a path that is given alone counts as meant.
+    const ignored = paths.length > 1 && !options.as ? await ignoredAmong(paths) : [];
+    for (const path of paths) {
+      if (ignored.includes(path)) gathering.skipIgnored(resolve(path));
+      else await gathering.visit(path);
+    }
     const others = new MarkdownFiles();
     for (const file of gathering.markdown) others.add(file);
     const read = readerFor(gathering.markdown, others, options.as);
@@ -38,9 +44,13 @@ export class Gathering {
     return gathering;
   }
 
+  private skipIgnored(path: string): void {
+    this.left.push({ path, outcome: 'skipped', notes: ['git ignores it'] });
+  }
+
   private async visit(typed: string): Promise<void> {
     const { root, files, ignored } = await sourceFilesAt(typed);
-    for (const path of ignored) this.left.push({ path, outcome: 'skipped', notes: ['git ignores it'] });
+    for (const path of ignored) this.skipIgnored(path);
     const { as } = this.options;
     const isEntry = ({ path }: SourceFile): boolean => path.startsWith(join(root, 'entries') + sep);
     const isMegaMind =

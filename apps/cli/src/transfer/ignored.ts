@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Checkout } from '#platform/checkout';
 
 /** What git ignores in some checkouts, by absolute paths. */
@@ -22,4 +22,14 @@ export class Ignored {
       if (this.paths.has(target.normalize())) return true;
     return false;
   }
+}
+
+/** Those of some paths that the checkout of the working folder ignores. */
+export async function ignoredAmong(paths: string[]): Promise<string[]> {
+  if (!(await Checkout.at(process.cwd())).gitFolders) return [];
+  const rules = new Ignored();
+  await rules.learn(process.cwd());
+  const ignored: string[] = [];
+  for (const path of paths) if (await rules.covers(resolve(path), true)) ignored.push(path);
+  return ignored;
 }

@@ -112,6 +112,7 @@ export function transfer(shared) {
         'new/mine.local.md',
         'private',
       ]);
+      await cli(admin, repo.root).json('import', 'README.md', 'new', 'private');
       const { results } = await admin.call('mem_search', { query: 'walrus' });
       expect(results.map(({ title, project }) => `${project} ${title}`).sort()).toEqual([
         'shop Fresh walrus',
