@@ -132,6 +132,9 @@ export function boundaries(shared) {
       await speaker(await team(['hidden']), 'cy')('inbox');
       expect((await ada.refusal('trail_save', { label: 'x', hand_to: 'cy' })).details.agents).toEqual(['cy']);
       const inApi = await team(['api']);
+      expect((await inApi.refusal('trail_save', { label: 'x', hand_to: 'cy' })).details.agents).toEqual([
+        'cy',
+      ]);
       for (const agent of ['bob', 'cy']) {
         await speaker(inApi, agent)('inbox');
         await ada.call('trail_save', { label: 'x', hand_to: agent });

@@ -115,6 +115,16 @@ export function erasure(shared) {
       });
     });
 
+    it('takes with a decision the options that are its alone', async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const decision = { title: 'Gone', chosen_option: 'Gone too', rejected_options: ['Kept'] };
+      const { decision_id, chosen, rejected } = await admin.call('log_decision', decision);
+      const from_node_id = await addNode(admin, 'goal', 'Kept');
+      await admin.call('add_edge', { from_node_id, to_node_id: rejected[0].id });
+      expect((await admin.call('erase', { id: decision_id })).erased).toEqual([decision_id, chosen.id]);
+      expect((await admin.call('graph_export')).nodes.map(({ title }) => title)).toEqual(['Kept', 'Kept']);
+    });
+
     it('is not undone by importing the same graph again', async () => {
       const admin = await newWorkspace(shared.fleet);
       const parent_id = await addNode(admin, 'goal', 'Kept');
@@ -160,7 +170,7 @@ export function erasure(shared) {
       ]);
       const owner = await admin.newKey({ name: 'ada', role: 'admin', projects: [project] });
       for (const id of [...personal, ...common])
-        expect(await owner.call('erase', { id })).toEqual({ erased: [id] });
+        expect((await owner.call('erase', { id })).erased).toEqual([id]);
     });
   });
 }

@@ -155,6 +155,9 @@ export function threads(shared) {
       await a('add_member', { thread, member: 'b' });
       await b('leave', { thread });
       expect((await b('join', here)).changed).toBe(true);
+      await b('leave', { thread });
+      await a('remove_member', { thread, member: 'b' });
+      expect((await b.refusal('join', here)).code).toBe('forbidden');
     });
 
     it('makes nothing twice, starts fresh, and takes no post once archived', async () => {

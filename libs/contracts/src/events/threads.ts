@@ -12,6 +12,8 @@ const thread = {
     creator: z.string(),
     members: z.array(z.string()),
     archived: z.boolean(),
+    /** An agent that was removed after it had left. */
+    barred: z.string().optional(),
   }),
   text: z.object({
     subject: z.string().nullable(),

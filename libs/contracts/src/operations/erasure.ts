@@ -18,7 +18,10 @@ const erasing = {
       ),
     reason: reasonSchema.optional().describe('It is kept, so do not quote the text.'),
   },
-  output: z.object({ erased: z.array(z.string()).describe('What was named, and its copies.') }),
+  output: z.object({
+    erased: z.array(z.string()).describe('What was named, and its copies.'),
+    notice: z.string().optional(),
+  }),
 } as const;
 
 export const erase = defineOperation({

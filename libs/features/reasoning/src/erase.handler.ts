@@ -18,7 +18,8 @@ export class EraseHandler {
   @Handles(reasoningErase)
   async erase(call: Call<typeof reasoningErase>): Promise<Erased> {
     const { workspace } = call.caller;
-    const { result, head } = await this.log.execute(call, eraseReasoning, erasureOf(call));
+    const options = (await this.reasonings.at(workspace, call.head)).optionsOnlyOf(call.args.id);
+    const { result, head } = await this.log.execute(call, eraseReasoning, { ...erasureOf(call), options });
     await this.reasonings.at(workspace, head);
     const nodeIds = result.erased.filter((id) => id.startsWith('node_'));
     if (nodeIds.length > 0) await this.search.eraseVectors(workspace, nodeIds, head.position);

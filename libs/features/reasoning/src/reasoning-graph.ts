@@ -54,6 +54,14 @@ export class ReasoningGraph {
     return this.links.to(id).filter(({ from }) => this.nodes.has(from));
   }
 
+  /** The options that a decision chose or rejected, deleted or not, and that no other node leads to. */
+  optionsOnlyOf(id: string): string[] {
+    const choices = this.links.from(id).filter(({ edge_type }) => ['chosen', 'rejected'].includes(edge_type));
+    const isOption = (node: string): boolean => (this.nodes.get(node)?.node_type ?? 'option') === 'option';
+    const isShared = (node: string): boolean => this.edgesTo(node).some(({ from }) => from !== id);
+    return [...new Set(choices.map(({ to }) => to))].filter((node) => isOption(node) && !isShared(node));
+  }
+
   /** Without a node, it is deleted. */
   private putNode(id: string, node: Node | undefined, position: number): void {
     this.words.get(this.nodes.get(id)?.project ?? null)?.remove(id);

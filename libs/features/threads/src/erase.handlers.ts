@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, noticeErase, threadsErase } from '#contracts';
+import { type Call, noticeErase, type ResultOf, threadsErase } from '#contracts';
 import { Handles } from '#platform/bus';
 import { type Erased, erasureOf, erasureStream } from '#platform/erasure';
 import { EventLog, LogReader } from '#platform/event-log';
@@ -7,6 +7,9 @@ import { Deliverer } from './deliverer.js';
 import { eraseInThread } from './erasure.deciders.js';
 import { mailAbout } from './notice.deciders.js';
 import { ThreadTables } from './thread-tables.js';
+
+const MESSAGES_STAY =
+  "The thread's subject and path are erased. Its messages are not: erase each by its own id.";
 
 /** Each answers only once the tables have lost the text too. */
 @Injectable()
@@ -19,14 +22,15 @@ export class EraseHandlers {
   ) {}
 
   @Handles(threadsErase)
-  async erase(call: Call<typeof threadsErase>): Promise<Erased> {
+  async erase(call: Call<typeof threadsErase>): Promise<ResultOf<typeof threadsErase>> {
     const { workspace } = call.caller;
     await this.tables.reach(workspace, call.head);
     const [message] = await this.tables.messages(workspace, [call.args.id]);
     const command = { ...erasureOf(call), thread: message?.thread ?? call.args.id };
     const { result, head } = await this.log.execute(call, eraseInThread, command);
     await this.tables.reach(workspace, head);
-    return result;
+    const thread = message ? undefined : await this.tables.thread(call.caller, call.args.id);
+    return thread?.last_seq ? { ...result, notice: MESSAGES_STAY } : result;
   }
 
   @Handles(noticeErase)

@@ -82,6 +82,15 @@ function withMember(thread: Thread, member: string, isIn: boolean): Decision<Cha
   );
 }
 
+/** One that has left by itself could come back by the thread's path, so its removal is recorded all the same. */
+function without(thread: Thread, member: string): Decision<Changed> {
+  if (thread.members.includes(member) || thread.path === null) return withMember(thread, member, false);
+  return {
+    events: [threadEvent('thread.members_changed', thread, member)],
+    result: { id: thread.id, changed: false },
+  };
+}
+
 function archived(thread: Thread, isArchived: boolean): Decision<Changed> {
   const changed = thread.archived !== isArchived;
   const event = threadEvent(isArchived ? 'thread.archived' : 'thread.unarchived', {
@@ -109,7 +118,7 @@ export const changeThread: Decider<ThreadsState, ChangeThread, Changed> = {
         `Only ${thread.creator}, who started the thread, or an admin can do that.`,
       );
     if (command.change === 'add_member') return withMember(thread, command.member, true);
-    if (command.change === 'remove_member') return withMember(thread, command.member, false);
+    if (command.change === 'remove_member') return without(thread, command.member);
     return archived(thread, true);
   },
 };

@@ -38,7 +38,7 @@ export function digestOf({ project, subject, path, members }: Thread): string {
   );
 }
 
-export function threadEvent(type: ThreadEvent['type'], thread: Thread): DomainEvent {
+export function threadEvent(type: ThreadEvent['type'], thread: Thread, barred?: string): DomainEvent {
   const { id, subject, path, project, creator, members, archived } = thread;
   return {
     type,
@@ -46,7 +46,7 @@ export function threadEvent(type: ThreadEvent['type'], thread: Thread): DomainEv
     audience: `thread:${id}`,
     project,
     subjects: [id],
-    data: { id, creator, members, archived },
+    data: { id, creator, members, archived, ...(barred !== undefined && { barred }) },
     text: { subject, path, digest: archived ? undefined : digestOf(thread) },
   };
 }

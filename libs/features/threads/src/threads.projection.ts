@@ -1,7 +1,7 @@
 import type { RecordedEvent } from '#contracts';
 import type { Sql } from '#platform/database';
 import type { Projection, Shelf } from '#platform/event-log';
-import { isThreadEvent, threadOf } from './thread.js';
+import { isThreadEvent, type ThreadEvent, threadOf } from './thread.js';
 
 interface Reader {
   thread: string;
@@ -18,10 +18,15 @@ interface Row {
 }
 
 /** A member that goes by another agent's call was removed. One that goes by its own has left. */
-function removedAfter(before: Row | undefined, members: string[], by: string): string[] {
+function removedAfter(
+  before: Row | undefined,
+  { data: { members, barred }, agent: by }: RecordedEvent & ThreadEvent,
+): string[] {
   if (!before) return [];
   const others = before.members.filter((member) => member !== by);
-  return [...before.removed, ...others].filter((agent) => !members.includes(agent));
+  return [...new Set([...before.removed, ...others, ...(barred ? [barred] : [])])].filter(
+    (agent) => !members.includes(agent),
+  );
 }
 
 async function applyThreads(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Promise<void> {
@@ -39,7 +44,7 @@ async function applyThreads(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Promi
     const row = {
       ...shelf,
       ...thread,
-      removed: removedAfter(before, thread.members, event.agent),
+      removed: removedAfter(before, event),
       created_at,
       changed_at: event.at,
       posted_at: created_at,

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type Caller, covers, type DomainEvent, hasRole, isGlob } from '#contracts';
+import { covers, type DomainEvent, hasRole, isGlob } from '#contracts';
 
 type Key = Extract<DomainEvent, { type: 'key.created' }>['data'] & { isRevoked: boolean };
 
@@ -51,10 +51,9 @@ export class KeyHolders {
     return this;
   }
 
-  /** By a key that was made for it. One that has none can be run with the sender's key, if that may speak as it. */
-  surelyReaches(agent: string, projects: string[], sender: Pick<Caller, 'agents'>, now: string): boolean {
+  /** By a key that was made for it. */
+  surelyReaches(agent: string, projects: string[], now: string): boolean {
     const own = this.ownKeys.memo(agent);
-    if (own.length === 0) return covers(sender.agents, agent);
     return own.some((key) => isActive(key, now) && overlap(key.projects, projects));
   }
 

@@ -10,12 +10,9 @@ const revoked = (key_id) => ({ type: 'key.revoked', data: { key_id } });
 const use = (key_id, ...projects) => ({ key_id, projects });
 const [ADMIN, WEB] = [key('admin', ['*'], ['*'], { role: 'admin' }), key('web', ['bob'], ['web'])];
 
-function reachesApi({ keys = [], uses = [], sender = ['ada'] }) {
+function reachesApi({ keys = [], uses = [] }) {
   const holders = [ADMIN, ...keys].reduce((folded, event) => folded.evolve(event), new KeyHolders());
-  return (
-    holders.surelyReaches('bob', ['api'], { agents: sender }, NOW) ||
-    holders.mayReach('bob', ['api'], uses, NOW)
-  );
+  return holders.surelyReaches('bob', ['api'], NOW) || holders.mayReach('bob', ['api'], uses, NOW);
 }
 
 describe('mail in the project api', () => {
@@ -25,12 +22,14 @@ describe('mail in the project api', () => {
     ['it calls with a token that does', { keys: [WEB], uses: [use('oidc_1', 'api')] }],
     ['it calls with a shared key that does', { keys: [WEB, key('k', ['*'], ['*'])], uses: [use('k', '*')] }],
     ["it has no key, and runs with an admin's", { uses: [use('admin', '*')] }],
-    ["it has no key, and can be run with the sender's", { uses: [use('oidc_1', 'web')], sender: ['*'] }],
   ])('reaches an agent if %s', (_, given) => expect(reachesApi(given)).toBe(true));
 
   it.each([
     ['its key is for another project', { keys: [WEB] }],
-    ['the sender could speak as it, but it has a key of its own', { keys: [WEB], sender: ['*'] }],
+    [
+      'it calls with a shared key for another project',
+      { keys: [key('k', ['*'], ['web'])], uses: [use('k', 'web')] },
+    ],
     ['the key that bears its name is for another project', { keys: [key('bob', ['*'], ['web'])] }],
     ['only an admin has looked in as it', { keys: [WEB], uses: [use('admin', '*')] }],
     ['its token is for another project', { uses: [use('oidc_1', 'web')] }],

@@ -82,7 +82,7 @@ export class Recipients implements OnModuleInit {
     const holders = await this.holders.at(caller.workspace, head);
     const now = new Date().toISOString();
     const doubtful = agents.filter(
-      (agent) => agent !== caller.agent && !holders.surelyReaches(agent, projects, caller, now),
+      (agent) => agent !== caller.agent && !holders.surelyReaches(agent, projects, now),
     );
     if (doubtful.length === 0) return [];
     const uses = await this.database.query<Use & { agent: string }>(
