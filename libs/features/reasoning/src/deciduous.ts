@@ -12,6 +12,7 @@ import {
   splitList,
 } from '#contracts';
 import { derivedId } from '#platform/event-log';
+import { forEachPaced } from '#platform/pacing';
 import { refuseSecrets } from '#platform/secrets';
 import { readFile } from './files.js';
 import type { Edge, Node } from './node.js';
@@ -28,13 +29,13 @@ const importedNode = z.object({ ...newNode.shape, branch: z.string().max(LIMITS.
 const importedEdge = z.object({ edge_type: z.enum(EDGE_TYPES) });
 
 /** Gives each change id its node: one that the import's project lists already, else the same new one at every import. */
-export function idsFor(
+export async function idsFor(
   graph: ReasoningGraph,
   listed: Node[],
   project: string | null,
-): (changeId: string) => string {
+): Promise<(changeId: string) => string> {
   const known = new Map<string, string>();
-  for (const { id, origin } of listed) known.set(id, id).set(origin?.change_id ?? id, id);
+  await forEachPaced(listed, ({ id, origin }) => known.set(id, id).set(origin?.change_id ?? id, id));
   // A node of our own export keeps its id, unless another project has it.
   const isFree = (changeId: string): boolean => OWN_ID.test(changeId) && !graph.nodes.has(changeId);
   return (changeId) =>
@@ -110,11 +111,14 @@ export function edgeFrom(
 }
 
 /** By id. Where two projects have imported the same node, the later goes by its own id. */
-export function changeIdsOf(nodes: Node[]): Map<string, string> {
+export async function changeIdsOf(nodes: Node[]): Promise<Map<string, string>> {
   const holders = new Map<string, string>();
-  for (const { id, origin } of nodes)
-    holders.set(origin && !holders.has(origin.change_id) ? origin.change_id : id, id);
-  return new Map([...holders].map(([changeId, id]) => [id, changeId]));
+  await forEachPaced(nodes, ({ id, origin }) =>
+    holders.set(origin && !holders.has(origin.change_id) ? origin.change_id : id, id),
+  );
+  const changeIds = new Map<string, string>();
+  await forEachPaced(holders, ([changeId, id]) => changeIds.set(id, changeId));
+  return changeIds;
 }
 
 /** As it came, unless it has been changed here. */

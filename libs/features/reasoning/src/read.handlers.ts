@@ -19,6 +19,7 @@ import {
 } from '#contracts';
 import { Handles } from '#platform/bus';
 import { WorkspaceSettings } from '#platform/event-log';
+import { filterPaced } from '#platform/pacing';
 import { concerns, readFile } from './files.js';
 import { edgeSummaryOf, isReached, type Node, summaryOf } from './node.js';
 import { type Found, NodeSearch } from './node-search.js';
@@ -56,7 +57,8 @@ export class ReadHandlers {
     if (file !== undefined && readFile(file, null) === undefined)
       throw new MindError('invalid', `file ${PATH_RULE}.`);
     const since = momentOf(call.args.since ?? '')?.toISOString() ?? '';
-    const candidates = listed.filter(
+    const candidates = await filterPaced(
+      listed,
       (node) =>
         node.node_type === (type ?? node.node_type) &&
         node.status === (status ?? node.status) &&
@@ -94,7 +96,8 @@ export class ReadHandlers {
   async orphans(call: Call<typeof findOrphans>): Promise<ResultOf<typeof findOrphans>> {
     const { graph, listed } = await this.open(call);
     const isSeen = (id: string): boolean => isReached(call.caller, graph.nodes.get(id) ?? { project: null });
-    const orphans = listed.filter(
+    const orphans = await filterPaced(
+      listed,
       ({ id, node_type }) => node_type !== 'goal' && !graph.edgesTo(id).some(({ from }) => isSeen(from)),
     );
     const { nodes, next_cursor, truncated } = pageOfGraph(graph, orphans.reverse(), call.args, {
@@ -135,7 +138,7 @@ export class ReadHandlers {
   /** Oldest first. */
   private async open(call: ScopedCall): Promise<{ graph: ReasoningGraph; listed: Node[] }> {
     const graph = await this.reasonings.at(call.caller.workspace, call.head);
-    return { graph, listed: [...graph.nodes.values()].filter((node) => isListed(call, node)) };
+    return { graph, listed: await filterPaced([...graph.nodes.values()], (node) => isListed(call, node)) };
   }
 
   private async walk(

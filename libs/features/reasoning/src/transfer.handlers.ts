@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type Call, graphExport, graphImport, MindError, type ResultOf, resultOrRefusal } from '#contracts';
 import { Handles } from '#platform/bus';
 import { EventLog } from '#platform/event-log';
-import { mapPaced } from '#platform/pacing';
+import { filterPaced, mapPaced } from '#platform/pacing';
 import { changeIdsOf, edgeFrom, idsFor, nodeFrom, portableEdgeOf, portableNodeOf } from './deciduous.js';
 import { Drafts } from './drafts.js';
 import { importGraph, type Outcomes } from './import.deciders.js';
@@ -38,9 +38,9 @@ export class TransferHandlers {
   async import(call: Call<typeof graphImport>): Promise<Outcomes> {
     const { reasoner, project, graph } = await this.drafts.begin(call);
     const scope = { ...call, args: { project: project ?? undefined } };
-    const idOf = idsFor(
+    const idOf = await idsFor(
       graph,
-      [...graph.nodes.values()].filter((node) => isListed(scope, node)),
+      await filterPaced([...graph.nodes.values()], (node) => isListed(scope, node)),
       project,
     );
     const nodes = await readEach(call.args.nodes, (node) =>
@@ -60,8 +60,8 @@ export class TransferHandlers {
   @Handles(graphExport)
   async export(call: Call<typeof graphExport>): Promise<ResultOf<typeof graphExport>> {
     const graph = await this.reasonings.at(call.caller.workspace, call.head);
-    const nodes = [...graph.nodes.values()].filter((node) => isListed(call, node));
-    const changeIds = changeIdsOf(nodes);
+    const nodes = await filterPaced([...graph.nodes.values()], (node) => isListed(call, node));
+    const changeIds = await changeIdsOf(nodes);
     return pageOfGraph(graph, nodes, call.args, {
       node: (node) => portableNodeOf(node, changeIds.get(node.id)),
       edge: (edge) => portableEdgeOf(edge, changeIds),
