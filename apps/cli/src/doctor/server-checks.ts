@@ -23,12 +23,16 @@ function checkServices({ services }: Health): Finding[] {
   );
 }
 
-function checkStorage({ database, backup_error }: Partial<Health>): Finding[] {
+function checkStorage({ database, backup_error, rewound }: Partial<Health>): Finding[] {
   const fix = 'docs/operations.md says more, under "When the disk fails".';
   const findings = [];
   if (database && database.state !== 'up')
     findings.push(failure('database', database.error ?? database.state, fix));
   if (backup_error) findings.push(failure('backup', backup_error, fix));
+  if (rewound) {
+    const detail = `it went back in time at ${rewound.at}, and lost the writes after position ${rewound.kept}`;
+    findings.push(warning('database', detail, 'docs/recovery.md says what to check.'));
+  }
   return findings;
 }
 

@@ -38,6 +38,15 @@ export function keys(shared) {
   describe('an admin of some projects', () => {
     beforeEach(begin);
 
+    it('is not shown what the workspace hides from models', async () => {
+      const lead = await admin.newKey({ name: 'lead', role: 'admin', projects: ['web'] });
+      await admin.call('workspace_configure', { mask_patterns: ['zebra'] });
+      const seenBy = async ({ call }) =>
+        JSON.stringify([await call('workspace_settings'), await call('events_list')]);
+      expect(await seenBy(admin)).toContain('zebra');
+      expect(await seenBy(lead)).not.toContain('zebra');
+    });
+
     it("learns nothing of other projects' keys", async () => {
       const lead = await admin.newKey({ name: 'lead', role: 'admin', agents: ['*'], projects: ['web'] });
       const feed = await openFeed(lead);

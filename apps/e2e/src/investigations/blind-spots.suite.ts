@@ -12,7 +12,7 @@ const CALLERS = [
   ['Main.kt', 'no_resolver', (name) => `fun main() { ${name}() }`],
   ['Main.cs', 'no_resolver', (name) => `class Main { void Run() { Lib.${name}(); } }`],
   ['main.rb', 'no_resolver', (name) => `def run\n  ${name}\nend\n`],
-  ['bin/deploy', 'no_resolver', (name) => `#!/usr/bin/env python3\nimport lib\nlib.${name}()\n`],
+  ['bin/changelog', 'no_resolver', (name) => `#!/usr/bin/env python3\nimport lib\nlib.${name}()\n`],
   ['run.ipynb', 'no_resolver', (name) => JSON.stringify({ cells: [{ source: `x = 1\n${name}()` }] })],
   ['open.py', 'syntax_error', (name) => `from lib import (other,\n\n${name}()\n`],
   ['deep.py', 'too_deep', (name) => `import lib\nx = ${'['.repeat(600)}lib.${name}()${']'.repeat(600)}`],
@@ -104,6 +104,19 @@ export function blindSpots(shared) {
         expect(brief.notice).toContain('may be missing');
         expect(tokensIn(JSON.stringify(brief))).toBeLessThanOrEqual(budget_tokens);
       }
+    });
+
+    it('have their like in the far part of a region that was cut', async () => {
+      const other = await newWorkspace(shared.fleet);
+      await push(other, {
+        'hub.py': `def hub(): pass\n${range(2_100)
+          .map((i) => `def c${i}(): hub()\n`)
+          .join('')}`,
+      });
+      const { lock_id } = await other.call('lock_create', { scope: 'subgraph', root_nodes: ['hub.py#hub'] });
+      expect((await other.call('lock_diff', { lock_id })).notice).toContain(
+        'changes further out are not listed',
+      );
     });
 
     it('are shown by the command line', async () => {

@@ -122,6 +122,17 @@ export function staleness(shared) {
       expect((await refsOf(id, { diff: true }))[0].diff).toContain('-  const base = 100;');
     });
 
+    it('gives no all-clear for an entry that was imported before its code', async () => {
+      const entries = [{ key: 'k', content: '---\nrefs: [late:a.ts]\n---\nEarly' }];
+      await admin.call('mem_import', { project: 'late', entries });
+      await push(admin, { 'a.ts': 'let a;' }, { project: 'late' });
+      const report = () => admin.call('mem_stale', { project: 'late' });
+      expect(await report()).toMatchObject({ total: 0, notice: expect.stringContaining('stale too: 1') });
+      const [{ id }] = (await admin.call('mem_check', { project: 'late' })).entries;
+      await admin.call('mem_ack', { id, project: 'late' });
+      expect((await report()).notice).toBeUndefined();
+    });
+
     it("flags an entry for another project's code, tells its owner, and tells nothing to a key that does not reach that code", async () => {
       await push(admin, { 'page.ts': '' }, { project: 'web' });
       const id = await admin.add(

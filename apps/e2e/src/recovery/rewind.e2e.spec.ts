@@ -14,14 +14,18 @@ describe('solo on a Postgres server', () => {
 
   it('notices a restore that was made while it was stopped', async () => {
     const admin = await newWorkspace(shared.fleet);
+    const leaked = await admin.newKey({ name: 'leaked' });
     const snapshot = await snapshotOf(databaseUrl);
-    await expect.poll(() => admin.position().catch(String)).toBe(2);
+    await expect.poll(() => admin.position().catch(String)).toBe(3);
+    await admin.call('key_revoke', { key_id: leaked.keyId });
     const lostLock = await admin.call('lock_create', { name: 'release' });
     const cursor = await admin.position();
     await shared.fleet.stop();
     await snapshot.restore();
     await shared.fleet.start();
 
+    expect((await leaked.refusal('health')).message).toBe('This key is revoked.');
+    expect((await admin.call('health')).rewound).toMatchObject({ kept: 3, lost_up_to: cursor });
     const ids = [];
     for (const i of range(3)) ids.push(await admin.add(`note ${i}`));
     const feed = await openFeed(admin, `?after=${cursor}`);

@@ -49,6 +49,10 @@ export const health = defineOperation({
       .describe('Of symbols. Null while the graph service is down.'),
     database: databaseStatus.describe('It is up if it takes writes.'),
     backup_error: z.string().optional().describe("What is wrong with solo's own backup of this workspace."),
+    rewound: z
+      .object({ at: z.string(), kept: z.int(), lost_up_to: z.int() })
+      .optional()
+      .describe('For a week after the database went back in time: when, and which log positions were lost.'),
     services: z.record(z.enum(SERVICES), serviceStatus),
   }),
 });

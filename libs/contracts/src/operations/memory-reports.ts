@@ -39,6 +39,7 @@ export const memStale = defineOperation({
       }),
     ),
     total: z.int(),
+    notice: z.string().optional(),
     ...pageResult,
   }),
 });

@@ -43,7 +43,7 @@ export const workspaceSettings = defineOperation({
   role: 'reader',
   effect: 'reads',
   input: {},
-  output: settingsSchema,
+  output: settingsSchema.partial({ mask_patterns: true }),
 });
 
 export const workspaceConfigure = defineOperation({

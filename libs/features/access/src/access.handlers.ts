@@ -9,6 +9,7 @@ import { derivedSecret, hashOf, newKeyId } from './key-secret.js';
 import { Keyrings } from './keyrings.js';
 import { isShownTo, stateOf } from './keys.js';
 import { expiryOf, isTokenHolder } from './oidc/tokens.js';
+import { SavedRevocations } from './saved-revocations.js';
 
 @Injectable()
 export class AccessHandlers {
@@ -16,6 +17,7 @@ export class AccessHandlers {
     private readonly log: EventLog,
     private readonly issued: IssuedKeys,
     private readonly keyrings: Keyrings,
+    private readonly revocations: SavedRevocations,
   ) {}
 
   @Handles(keyCreate)
@@ -44,9 +46,8 @@ export class AccessHandlers {
   @Handles(keyRevoke)
   async revokeKey(call: Call<typeof keyRevoke>): Promise<ResultOf<typeof keyRevoke>> {
     const command = { by: call.caller, keyId: call.args.key_id, now: new Date().toISOString() };
-    const { result, head } = await this.log.execute(call, revokeKey, command);
-    // Taken in at once, so that this gateway still knows of it if the database loses it.
-    await this.keyrings.at(call.caller.workspace, head);
+    const { result } = await this.log.execute(call, revokeKey, command);
+    await this.revocations.add(result.key_id);
     return { key_id: result.key_id, revoked: true };
   }
 

@@ -5,6 +5,7 @@ import { FirstKeys } from './first-keys.js';
 import { IssuedKeys } from './issued-keys.js';
 import { Keyrings } from './keyrings.js';
 import { Tokens } from './oidc/tokens.js';
+import { SavedRevocations } from './saved-revocations.js';
 import { SettingsHandlers } from './settings.handlers.js';
 import { WorkspaceHandlers } from './workspace.handlers.js';
 
@@ -15,6 +16,7 @@ import { WorkspaceHandlers } from './workspace.handlers.js';
     FirstKeys,
     IssuedKeys,
     Keyrings,
+    SavedRevocations,
     SettingsHandlers,
     Tokens,
     WorkspaceHandlers,

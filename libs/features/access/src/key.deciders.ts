@@ -74,6 +74,7 @@ export interface RevokeKey {
 }
 
 export const revokeKey: Decider<Keys, RevokeKey, { key_id: string }> = {
+  isUrgent: true,
   reads: ({ keyId }) => ({ streams: [ADMIN_STREAM, ownStream(keyId)] }),
   initial: () => new Map(),
   evolve: evolveKeys,

@@ -5,6 +5,7 @@ import { EventLog, Follower, Heads, readBatch, serverOrigin, targetOf } from '#p
 import { logger } from '#platform/telemetry';
 import { revokeAgain } from './key.deciders.js';
 import { evolveKeys, isShownTo, type Key, type Keys } from './keys.js';
+import { SavedRevocations } from './saved-revocations.js';
 
 const TOPICS = ['access'] as const;
 
@@ -47,6 +48,7 @@ export class Keyrings {
   constructor(
     private readonly database: Database,
     private readonly log: EventLog,
+    private readonly saved: SavedRevocations,
     private readonly heads: Heads,
   ) {
     heads.onRewind((workspace) => this.forget(workspace));
@@ -62,8 +64,10 @@ export class Keyrings {
 
   private forget(workspace: string): void {
     const keys = [...(this.keyrings.get(workspace)?.keys.values() ?? [])];
-    const revoked = keys.filter((key) => key.revoked).map((key) => key.key_id);
-    this.revokedBefore.set(workspace, [...(this.revokedBefore.get(workspace) ?? []), ...revoked]);
+    const revoked = [...keys.filter((key) => key.revoked).map((key) => key.key_id), ...this.saved.all()];
+    this.revokedBefore.set(workspace, [
+      ...new Set([...(this.revokedBefore.get(workspace) ?? []), ...revoked]),
+    ]);
     this.keyrings.delete(workspace);
     // At once, since other gateways may not know of these revocations. If it fails, the next call tries again.
     if (revoked.length > 0)

@@ -3,6 +3,8 @@ import {
   type Call,
   messageOf,
   MindError,
+  reachesAllProjects,
+  type ResultOf,
   type Settings,
   settingsSchema,
   workspaceConfigure,
@@ -32,13 +34,15 @@ export class SettingsHandlers {
   ) {}
 
   @Handles(workspaceSettings)
-  show({ caller, head }: Call<typeof workspaceSettings>): Promise<Settings> {
-    return this.settings.at(caller.workspace, head);
+  async show({ caller, head }: Call<typeof workspaceSettings>): Promise<ResultOf<typeof workspaceSettings>> {
+    const settings = await this.settings.at(caller.workspace, head);
+    // The patterns may spell out the very names that are to be hidden, of any project.
+    return reachesAllProjects(caller) ? settings : { ...settings, mask_patterns: undefined };
   }
 
   @Handles(workspaceConfigure)
   async configure(call: Call<typeof workspaceConfigure>): Promise<Settings> {
-    if (!call.caller.projects.includes('*'))
+    if (!reachesAllProjects(call.caller))
       throw new MindError('forbidden', 'Settings hold for every project, and this key reaches only some.');
     const changes = settingsSchema.partial().parse(call.args);
     assertSchedule(changes);

@@ -23,8 +23,12 @@ type CallersQuery = Omit<FeedQuery, 'audiences' | 'projects' | 'upTo' | keyof Hi
   allThreads?: boolean;
 };
 
-/** They are in no project, and hold ids from all. */
-const ACROSS_PROJECTS: Hidden['hiddenTypes'] = ['perspectives.listed', 'notices.delivered'];
+/** They are in no project, and may hold ids or names from all. */
+const ACROSS_PROJECTS: Hidden['hiddenTypes'] = [
+  'perspectives.listed',
+  'notices.delivered',
+  'workspace.configured',
+];
 
 function beyondEnd({ position }: Head): string {
   return `The log ends at position ${position}. If it once went further, the database was restored: read again from 0.`;

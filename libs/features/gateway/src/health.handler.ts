@@ -8,11 +8,15 @@ import {
   memoryStatus,
   messageOf,
   type ResultOf,
+  rewoundAt,
   threadsStatus,
 } from '#contracts';
 import { Activity } from '#platform/agents';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
+import { LogReader } from '#platform/event-log';
 import { StorageHealth } from '#platform/runtime';
+
+const REWIND_SHOWN_MS = 7 * 86_400_000;
 
 @Injectable()
 export class HealthHandler {
@@ -20,6 +24,7 @@ export class HealthHandler {
     private readonly services: OperationClient,
     private readonly activity: Activity,
     private readonly storage: StorageHealth,
+    private readonly reader: LogReader,
   ) {}
 
   @Handles(health)
@@ -54,6 +59,7 @@ export class HealthHandler {
       code_embeddings: graph.embeddings,
       database,
       backup_error: backupError,
+      rewound: await this.recentRewind(call),
       // The call was signed in, so the gateway's keys are current.
       services: {
         gateway: { state: 'up', lag: 0 },
@@ -64,5 +70,16 @@ export class HealthHandler {
         librarian: librarian.service,
       },
     };
+  }
+
+  private async recentRewind({ caller, head }: Call): Promise<ResultOf<typeof health>['rewound']> {
+    if (rewoundAt(head) === 0) return undefined;
+    const since = new Date(Date.now() - REWIND_SHOWN_MS);
+    const [event] = await this.reader.select(caller.workspace, {
+      positions: [rewoundAt(head)],
+      since,
+      limit: 1,
+    });
+    return event?.type === 'log.rewound' ? { at: event.at, ...event.data } : undefined;
   }
 }

@@ -139,6 +139,13 @@ export class Reading {
     }
     return [...found].filter(sees).sort((a, b) => b.created_position - a.created_position);
   }
+
+  /** The entries that the caller can see, and whose code cannot be told to have changed. */
+  async unanchored(): Promise<CitingEntry[]> {
+    const { caller, head } = this.call;
+    const { unanchored } = await this.staleIndexes.at(caller.workspace, head);
+    return [...unanchored.values()].filter((entry) => canSee(caller, entry));
+  }
 }
 
 @Injectable()

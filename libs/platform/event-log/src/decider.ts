@@ -21,6 +21,8 @@ export interface Reads {
 
 /** A rule, as pure functions. Time, ids and hashes arrive in the command. */
 export interface Decider<State, Command, Result extends object> {
+  /** It is taken even while a disk is too full for users' new data. */
+  isUrgent?: true;
   reads(command: Command): Reads;
   initial(): State;
   /** May change and return the state that it is given: each decision folds its own. */

@@ -73,7 +73,7 @@ export class EventLog implements OnModuleInit {
   ): Promise<Committed<Result>> {
     return inSpan('append', { attributes: { 'mind.command_id': origin.command.id } }, () => {
       refuseInsideTransaction('An append');
-      if (origin.caller.keyId !== SERVER) this.database.admitNewData();
+      if (origin.caller.keyId !== SERVER && !decider.isUrgent) this.database.admitNewData();
       return new Promise<Committed<Result>>((resolve, reject) => {
         this.enqueue({
           caller: origin.caller,

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { rename, writeFile } from 'node:fs/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { randomUUID } from 'node:crypto';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { z } from 'zod';
@@ -17,11 +17,12 @@ const savedSchema = z.object({
 });
 
 /**
- * Keeps in `MIND_HOME` how far each log on a database server had grown. So a rewind is noticed even if every
- * process was stopped for it, as for a restore.
+ * Keeps in `MIND_HOME` how far each log had grown. So a rewind is noticed even if every
+ * process was stopped for it, as for a restore, or if the end of a write-ahead log was damaged.
  */
 @Injectable()
 export class SavedMarks implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly replica = randomUUID();
   private timer?: NodeJS.Timeout;
   private saving?: Promise<void>;
   private identity?: string;
@@ -34,8 +35,6 @@ export class SavedMarks implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    // The embedded database lies in that same folder, and goes back only with it.
-    if (!this.config.MIND_DATABASE_URL) return;
     await this.load().catch((err: unknown) => logger.warn({ err }, 'log-marks.json could not be read'));
     this.timer = setInterval(() => void this.saveInTurn(), SAVE_EVERY_MS).unref();
   }
@@ -45,6 +44,11 @@ export class SavedMarks implements OnApplicationBootstrap, OnModuleDestroy {
     clearInterval(this.timer);
     await this.saving;
     await this.saveInTurn();
+  }
+
+  /** Replicas may share the folder. */
+  private get draft(): string {
+    return `${this.path}.${this.replica}`;
   }
 
   private get path(): string {
@@ -75,11 +79,13 @@ export class SavedMarks implements OnApplicationBootstrap, OnModuleDestroy {
     if (marks.length === 0) return;
     const text = JSON.stringify({ database: await this.identify(), marks });
     if (text === this.lastSaved) return;
-    this.lastSaved = text;
-    // Replicas may share the folder.
-    const draft = `${this.path}.${randomUUID()}`;
-    await writeFile(draft, text, { mode: 0o600 });
-    await rename(draft, this.path);
+    try {
+      await writeFile(this.draft, text, { mode: 0o600 });
+      await rename(this.draft, this.path);
+      this.lastSaved = text;
+    } finally {
+      await rm(this.draft, { force: true });
+    }
   }
 
   private async identify(): Promise<string | undefined> {

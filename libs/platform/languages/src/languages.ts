@@ -16,12 +16,13 @@ export const PLAIN_TEXT: Language = { name: 'text', files: /^/ };
 const PROSE = /\.(?:md|markdown|txt|text|rst|adoc|asciidoc|org|tex|rtf|pot?|log|patch|diff)$/;
 const DATA =
   /\.(?:json[5cl]?|ndjson|csv|tsv|svg|map|snap|lock|sum|css|s[ac]ss|less|pem|\w*ignore)$|-lock\.yaml$/;
-const NOTES = /^(?:readme|licen[cs]e|copying|notice|authors|changelog|codeowners)$/;
+/** In lower case, such a name may be a script's. */
+const NOTES = /^(?:README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGELOG|ChangeLog|CODEOWNERS)$/;
 
 /** Read as `PLAIN_TEXT` is. Whatever is not known to be prose or data may be code. */
 const NOT_CODE: Language = {
   name: 'prose',
-  files: new RegExp([PROSE, DATA, NOTES].map(({ source }) => source).join('|'), 'i'),
+  files: new RegExp([PROSE, DATA].map(({ source }) => source).join('|'), 'i'),
   callsNothing: true,
 };
 
@@ -38,6 +39,7 @@ const LANGUAGES: Language[] = [
   ruby,
   php,
   NOT_CODE,
+  { ...NOT_CODE, files: NOTES },
   PLAIN_TEXT,
 ];
 

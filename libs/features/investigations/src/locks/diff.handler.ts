@@ -5,6 +5,8 @@ import {
   blindSpotNotice,
   type Call,
   fitting,
+  joinedNotices,
+  LIMITS,
   lockDiff,
   MindError,
   type ResultOf,
@@ -23,6 +25,8 @@ import { Regions, standpointOf } from './regions.js';
 
 const DEFAULT_ITEMS = 30;
 const LISTS = 5;
+
+const CUT = `Only the nearest ${LIMITS.regionNodes} nodes of the region are compared, so changes further out are not listed.`;
 
 type Diff = ResultOf<typeof lockDiff>;
 
@@ -80,7 +84,7 @@ export class DiffHandler {
       paths: gone.map(({ path }) => path).filter((path) => graph.tree.unreadAt(path)),
       limit,
     });
-    const notice = blindSpotNotice(blind);
+    const notice = joinedNotices(blindSpotNotice(blind), before.isCut || after.isCut ? CUT : undefined);
     const blindBytes = Buffer.byteLength(JSON.stringify([blind, notice]));
     const room = (answerBytes(limit !== undefined) - blindBytes) / LISTS;
     let truncated = false;

@@ -110,17 +110,21 @@ export class ProjectRefs {
 /** The refs of one workspace's active entries. */
 export class StaleIndex {
   readonly projects = new Map<string, ProjectRefs>();
+  /** Those with a ref that has no fingerprint, because they were imported before its code was. */
+  readonly unanchored = new Map<string, CitingEntry>();
   private readonly entries = new Map<string, CitingEntry>();
 
   put({ id, namespace, project, created_position, labels, state, refs, details }: EntryRow): void {
     for (const cited of this.entries.get(id)?.citations ?? [])
       this.projects.get(cited.project)?.remove(cited);
     this.entries.delete(id);
+    this.unanchored.delete(id);
     if (state !== 'active' || refs.length === 0) return;
     const owner = ownerOf({ project, text: details });
     const entry: CitingEntry = { id, namespace, project, created_position, labels, owner, citations: [] };
     entry.citations = citationsOf(refs, details.anchors).map((citation) => ({ ...citation, entry }));
     this.entries.set(id, entry);
+    if (entry.citations.some(({ anchors }) => anchors.length === 0)) this.unanchored.set(id, entry);
     for (const cited of entry.citations) {
       const into = this.projects.get(cited.project) ?? new ProjectRefs();
       this.projects.set(cited.project, into);

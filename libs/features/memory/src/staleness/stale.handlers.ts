@@ -21,7 +21,7 @@ import { Findings } from '../findings/findings.js';
 import { citationsIn, type Reading, Readings } from '../reading.js';
 import { candidateOf, type EntryRow } from '../table/entries.projection.js';
 import type { BriefRow } from '../table/entry-view.js';
-import { concerns } from './stale-index.js';
+import { type CitingEntry, concerns } from './stale-index.js';
 
 const ROWS_CHECKED = 200;
 
@@ -41,6 +41,10 @@ function neverChecked({ code, call }: Reading, row: BriefRow): string[] {
       ({ ref, project }) =>
         `the ref ${ref} has no fingerprint (${code.project(project)?.views.size ? '' : `ingest ${project}, then `}call mem_ack)`,
     );
+}
+
+function uncheckedNotice(count: number): string {
+  return `Entries that were imported before their code, and may be stale too: ${count}. mem_check lists them, and mem_ack starts checking one.`;
 }
 
 /** All of a reading's entries, oldest first. */
@@ -70,9 +74,10 @@ export class StaleHandlers {
   async stale(call: Call<typeof memStale>): Promise<ResultOf<typeof memStale>> {
     const { all, project, limit, cursor } = call.args;
     const reading = await this.readings.open(call);
-    const stale = (await reading.stale()).filter((entry) =>
-      concerns(entry, all ? undefined : (project ?? call.homeProject)),
-    );
+    const isWanted = (entry: CitingEntry): boolean =>
+      concerns(entry, all ? undefined : (project ?? call.homeProject));
+    const stale = (await reading.stale()).filter(isWanted);
+    const unchecked = (await reading.unanchored()).filter(isWanted).length;
     // A mistyped name must not read as good news.
     if (project !== undefined && stale.length === 0) reading.code.catalogue.projectFor(call);
     // By position, so that paging skips nothing while the entries of earlier pages are being put right.
@@ -91,7 +96,12 @@ export class StaleHandlers {
         cursorAfter: (_, count) => rows[count - 1]?.created_position ?? 0,
       },
     );
-    return { entries: items, total: stale.length, ...page };
+    return {
+      entries: items,
+      total: stale.length,
+      ...page,
+      ...(unchecked > 0 && { notice: uncheckedNotice(unchecked) }),
+    };
   }
 
   @Handles(entriesTurnedStale)
