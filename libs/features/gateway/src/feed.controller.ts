@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { LIMITS, MindError, nameSchema, readArguments, rewoundAt } from '#contracts';
 import { asRefusal } from '#platform/bus';
@@ -12,6 +13,8 @@ import { callerOf, type Session } from './session.js';
 import { Sessions } from './sessions.js';
 
 const BATCH_EVENTS = 200;
+/** A thousand feeds wake together, and would otherwise keep every other call from the database. */
+const READS_AT_ONCE = 4;
 const HEARTBEAT_MS = 15_000;
 
 const feedQuery = z.strictObject({
@@ -25,6 +28,7 @@ type FeedQuery = z.output<typeof feedQuery>;
 @Controller()
 export class FeedController {
   private readonly open = new Map<AbortController, string>();
+  private readonly inTurn = pLimit(READS_AT_ONCE);
 
   constructor(
     private readonly sessions: Sessions,
@@ -105,11 +109,10 @@ export class FeedController {
         const { head, workspace } = session;
         if (rewoundAt(head) !== lastRewind) after = await this.feed.resumeAt(workspace, head, after);
         lastRewind = rewoundAt(head);
-        const events = await this.feed.read(callerOf(session, query.agent_id), head, {
-          after,
-          limit: BATCH_EVENTS,
-          allThreads: query.all_threads,
-        });
+        const wanted = { after, limit: BATCH_EVENTS, allThreads: query.all_threads };
+        const events = await this.inTurn(() =>
+          signal.aborted ? [] : this.feed.read(callerOf(session, query.agent_id), head, wanted),
+        );
         const frames = events.map((event) => `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`);
         if (frames.length > 0 && !response.write(frames.join(''))) await once(response, 'drain', { signal });
         const full = events.length === BATCH_EVENTS ? events.at(-1) : undefined;
