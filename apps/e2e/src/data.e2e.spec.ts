@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -173,13 +173,21 @@ describe('data', () => {
   };
 
   it("is in solo's own backup, which an erasure reaches", async () => {
+    const isInWriteAheadLog = (text) => {
+      const folder = join(solo.fleet.home, 'database/pg_wal');
+      const files = readdirSync(folder).filter((name) => /^[\dA-F]{24}$/.test(name));
+      return files.some((name) => readFileSync(join(folder, name)).includes(text));
+    };
     await expect.poll(texts).toContain('A private walrus');
     await source.call('mem_erase', { id: secret, agent_id: 'ada' });
     await expect.poll(texts).not.toContain('walrus');
+    await expect.poll(() => isInWriteAheadLog('walrus')).toBe(false);
     const { trail_id } = await source.call('trail_save', { project: 'demo-shop', label: 'A narwhal' });
     await expect.poll(texts).toContain('narwhal');
+    expect(isInWriteAheadLog('narwhal')).toBe(true);
     await source.call('trail_remove', { trail_id });
     await expect.poll(texts).not.toContain('narwhal');
+    await expect.poll(() => isInWriteAheadLog('narwhal')).toBe(false);
     rmSync(join(backups(), 'default'), { recursive: true });
     await push(source, { 'late.ts': 'export function late() {}' });
     await source.add('Written late', { refs: ['api:late.ts#late'] });
@@ -225,7 +233,12 @@ describe('data', () => {
 
     await fleet.stop('SIGKILL');
     await wipePage(fleet.home, 'events', 1);
-    await expect(fleet.start()).rejects.toThrow(/is damaged: pages of events[^]*mind restore --keys/);
+    const bad = join(backups(), 'default', `${saved}-${saved + 1}-0-a.backup`);
+    writeFileSync(bad, 'not a backup');
+    const refusal = await fleet.start().catch(({ message }) => message);
+    expect(refusal).toMatch(/is damaged: pages of events[^]*mind restore --keys/);
+    expect(refusal).toContain(`${bad} cannot be used either. Move it`);
+    rmSync(bad);
     expect(texts()).toBe(backup);
 
     rmSync(join(fleet.home, 'database'), { recursive: true });

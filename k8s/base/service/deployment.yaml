@@ -38,6 +38,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            # While the database takes no writes, gateways still serve reads, and say why writes fail.
+            httpGet: { path: /readyz, port: http, httpHeaders: [{ name: X-Mind-Ready-For, value: reads }] }
             periodSeconds: 5
             timeoutSeconds: 5

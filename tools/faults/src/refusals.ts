@@ -34,6 +34,8 @@ export async function expectLimitedService(stage: Stage, state: keyof typeof WOR
   if (status === 'ok' || database.state !== state)
     mishaps.push(`health says ${status} and ${database.state} of a database that is ${state}`);
   if (await fleet.of('gateway')[0]?.isReady()) mishaps.push(`/readyz passes a database that is ${state}`);
+  const forReads = await fetch(`${fleet.url}/readyz`, { headers: { 'x-mind-ready-for': 'reads' } });
+  if (!forReads.ok) mishaps.push(`/readyz for reads fails a database that is ${state}`);
 }
 
 /** Once the cause has gone, health recovers by itself, and from then on writes are taken. */

@@ -45,8 +45,9 @@ export class RestController {
   }
 
   @Get('readyz')
-  async ready(@Res() reply: FastifyReply): Promise<void> {
-    const report = await this.readiness.check(SERVICES.filter((service) => service !== 'gateway'));
+  async ready(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const others = SERVICES.filter((service) => service !== 'gateway');
+    const report = await this.readiness.check(others, request.headers);
     await reply.status(report.ready ? 200 : 503).send(report);
   }
 }

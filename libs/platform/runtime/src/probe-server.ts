@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
 import type { ReadinessReport } from './readiness.js';
 
 /** `/healthz` and `/readyz` for a service that has no other HTTP. */
 export async function serveProbes(
   host: string,
   port: number,
-  check: () => Promise<ReadinessReport>,
+  check: (headers: IncomingHttpHeaders) => Promise<ReadinessReport>,
 ): Promise<Server> {
   const server = createServer((request, response) => {
     const answer = (status: number, body: object): void => {
@@ -14,7 +14,7 @@ export async function serveProbes(
     };
     if (request.url === '/healthz') answer(200, { alive: true });
     else if (request.url === '/readyz')
-      void check().then((report) => answer(report.ready ? 200 : 503, report));
+      void check(request.headers).then((report) => answer(report.ready ? 200 : 503, report));
     else
       answer(404, { error: { code: 'not_found', message: 'This port serves only /healthz and /readyz.' } });
   });

@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Service } from '#contracts';
 import { OperationClient } from '#platform/bus';
@@ -31,13 +32,15 @@ export class Readiness {
   /**
    * Ready once the database takes writes, and all these services answer. From then on one service is enough,
    * so that a service that is down does not take the gateways, and with them the others, out of rotation.
+   * With the header `X-Mind-Ready-For: reads`, it is enough that the database answers.
    */
-  async check(services: readonly Service[]): Promise<ReadinessReport> {
+  async check(services: readonly Service[], headers: IncomingHttpHeaders): Promise<ReadinessReport> {
     const [{ state, error }, ...answers] = await Promise.all([
       this.storage.ofDatabase(DATABASE_MS),
       ...services.map((service) => this.services.isUp(service)),
     ]);
-    const database = state === 'up';
+    const answersReads = state !== 'down' && this.database.isRunning;
+    const database = headers['x-mind-ready-for'] === 'reads' ? answersReads : state === 'up';
     this.allHaveAnswered ||= answers.every(Boolean);
     return {
       ready: database && this.allHaveAnswered && answers.some(Boolean),

@@ -92,7 +92,9 @@ async function probesFront(
     app,
     open: async () => {
       if (port !== undefined)
-        await serveProbes(config.MIND_HOST, port, () => app.get(Readiness).check(plan.services));
+        await serveProbes(config.MIND_HOST, port, (headers) =>
+          app.get(Readiness).check(plan.services, headers),
+        );
     },
     close: () => Promise.resolve(),
   };

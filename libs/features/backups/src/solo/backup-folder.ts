@@ -52,6 +52,11 @@ export async function markAt(sql: Sql, workspace: string, position: number): Pro
   return undefined;
 }
 
+async function readThrough(file: string, after: number): Promise<void> {
+  const items = readBackup(bytesOfFiles([file]), after);
+  while (!(await items.next()).done);
+}
+
 /** Solo's own backup of one workspace. A file enters it only if it knows as much, and has been read back whole. */
 export class BackupFolder {
   private constructor(
@@ -82,6 +87,22 @@ export class BackupFolder {
       if (error instanceof MindError) return undefined;
       throw error;
     }
+  }
+
+  /** The first file that is damaged, or that does not go on from the one before. */
+  async firstBadFile(): Promise<string | undefined> {
+    let after = 0;
+    for (const segment of this.chain) {
+      const file = join(this.path, segmentFileName(segment));
+      try {
+        await readThrough(file, after);
+      } catch (error) {
+        if (error instanceof MindError) return file;
+        throw error;
+      }
+      after = segment.upTo;
+    }
+    return undefined;
   }
 
   /** Undefined if it has no event there that can be read. */
@@ -135,12 +156,10 @@ export class BackupFolder {
     const stamp = await latestStamp(sql, workspace);
     const mark = (await markAt(sql, workspace, upTo)) ?? 'none';
     const segment = { after: last?.upTo ?? 0, upTo, stamp, mark };
-    const readBack = async (draft: string): Promise<void> => {
-      const items = readBackup(bytesOfFiles([draft]), segment.after);
-      while (!(await items.next()).done);
-    };
     const path = join(this.path, segmentFileName(segment));
-    await writeDurably(path, segmentOf(sql, workspace, upTo, last), readBack);
+    await writeDurably(path, segmentOf(sql, workspace, upTo, last), (draft) =>
+      readThrough(draft, segment.after),
+    );
     return segment;
   }
 }

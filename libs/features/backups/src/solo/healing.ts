@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { messageOf } from '#contracts';
 import { type Config, StartupError } from '#platform/config';
 import { Database, DatabaseFault, type Migration, UnopenableDatabase } from '#platform/database';
@@ -41,7 +41,7 @@ export async function openHealed(config: Config, migrations: Migration[]): Promi
       for (const folder of (await backupFoldersIn(home)).values()) await setAside(folder);
     } else {
       await found?.close();
-      throw refusal(home, examination);
+      throw await refusal(home, examination);
     }
   }
   await continueStamps(database, migrations, home);
@@ -137,13 +137,23 @@ async function setAside(folder: BackupFolder): Promise<void> {
   );
 }
 
-function refusal(home: string, { damage }: Examination): StartupError {
+async function refusal(home: string, { damage }: Examination): Promise<StartupError> {
+  const aboutBadFiles: string[] = [];
+  for (const folder of (await backupFoldersIn(home)).values()) {
+    const file = await folder.firstBadFile();
+    if (file === undefined) continue;
+    const advice = basename(file).startsWith('0-')
+      ? 'It is the first, so only a file from `mind backup` can restore that workspace.'
+      : 'Move it and the files with higher numbers away first, and what came before it can be restored.';
+    aboutBadFiles.push(`The backup ${file} cannot be used either. ${advice}`);
+  }
   return new StartupError(
     [
       `The database in ${home} is damaged: ${damage}.`,
       'It was not healed, because its backups are not sure to hold every write. Nothing was deleted.',
+      ...aboutBadFiles,
       'To go on from the backups, without any later write, revocation or erasure:',
-      `  1. Move ${join(home, 'database')} away, and start again.`,
+      `  1. Stop the agents, move ${join(home, 'database')} away, and start again.`,
       `  2. Run \`mind restore --keys\` on each folder in ${backupsIn(home)} that has an @ in its name.`,
     ].join('\n'),
   );

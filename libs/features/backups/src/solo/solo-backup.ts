@@ -14,6 +14,8 @@ const LOOK_MS = 1_000;
 const MOST_SEGMENTS = 500;
 /** A try that failed is repeated after so many times as long as it took. */
 const RETRY_FACTOR = 20;
+/** Erased text is still in dead rows and in the write-ahead log. A checkpoint deletes that log's finished files. */
+const DROP_OLD_ROWS = ['VACUUM', 'SELECT pg_switch_wal()', 'CHECKPOINT'];
 
 interface Kept {
   folder: BackupFolder;
@@ -100,7 +102,8 @@ export class SoloBackup implements OnApplicationBootstrap, OnModuleDestroy {
     const upTo = (await this.reader.head(workspace))?.position ?? 0;
     const hasNew = async (types: RecordedEvent['type'][]): Promise<boolean> =>
       (await this.reader.count(workspace, { types, after: kept.looked, before: upTo + 1 })) > 0;
-    const needsRewrite = !kept.isWhole || folder.chain.length >= MOST_SEGMENTS || (await hasNew(ERASURES));
+    const isErased = await hasNew(ERASURES);
+    const needsRewrite = isErased || !kept.isWhole || folder.chain.length >= MOST_SEGMENTS;
     const isDue =
       isLast || Date.now() - kept.savedAt >= this.config.MIND_BACKUP_EVERY || (await hasNew(['key.revoked']));
 
@@ -111,6 +114,7 @@ export class SoloBackup implements OnApplicationBootstrap, OnModuleDestroy {
       kept.isWhole = true;
       kept.savedAt = Date.now();
     }
+    if (isErased) for (const statement of DROP_OLD_ROWS) await this.database.query(statement);
     kept.looked = upTo;
 
     const waiting = this.unsaved.get(workspace);

@@ -10,6 +10,8 @@ const SETTINGS = [
   'wal_sync_method=fsync',
   // The default leaves a hole in PGlite, so that a full disk would show only after the commit.
   'file_extend_method=write_zeros',
+  // A file of the write-ahead log that is kept for another use still holds text that has been erased.
+  'wal_recycle=off',
   // Nothing else runs during an ANALYZE, so it takes a tenth of the usual sample.
   'default_statistics_target=10',
 ];
