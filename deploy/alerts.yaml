@@ -65,3 +65,7 @@ groups:
         expr: mind_backup_age_seconds > 900
         labels: { severity: ticket }
         annotations: { summary: Solo's own backup is not being written. }
+      - alert: FleetmindRewound
+        expr: sum(mind_recent_rewinds) > 0
+        labels: { severity: page }
+        annotations: { summary: 'The database has gone back in time, and acknowledged writes are lost.' }

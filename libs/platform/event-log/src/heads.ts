@@ -1,12 +1,14 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { type Head, rewoundAt } from '#contracts';
 import { Database, prepared } from '#platform/database';
-import { logger } from '#platform/telemetry';
+import { gauge, logger } from '#platform/telemetry';
 import { headColumns, headOf, type HeadRow, type Mark } from './marks.js';
 import { type Loss, recordRewind } from './rewind.js';
 
 const READ = `SELECT head.workspace, ${headColumns('$1::jsonb -> head.workspace')} FROM log_heads AS head`;
 const READ_SOME = prepared(`${READ} WHERE head.workspace = ANY ($2)`);
+const REPORTED_FOR_MS = 3_600_000;
 
 /** What this process knows of one workspace's log. */
 interface Known {
@@ -25,12 +27,17 @@ export type Reading = { head: Head } | { loss: Loss };
  * `log.rewound`, and every process that sees it in a head drops what it has derived from that workspace.
  */
 @Injectable()
-export class Heads {
+export class Heads implements OnModuleInit {
   private readonly known = new Map<string, Known>();
   private readonly listeners: ((workspace: string) => void)[] = [];
   private readonly recoveries = new Map<string, Promise<void>>();
+  private readonly recentlyRewound = new LRUCache<string, true>({ ttl: REPORTED_FOR_MS, ttlAutopurge: true });
 
   constructor(private readonly database: Database) {}
+
+  onModuleInit(): void {
+    gauge('mind_recent_rewinds', () => [[this.recentlyRewound.size]]);
+  }
 
   /** The listener runs before any call is handled with a head from after the rewind. */
   onRewind(listener: (workspace: string) => void): void {
@@ -111,11 +118,12 @@ export class Heads {
 
   private async recover(workspace: string, loss: Loss): Promise<void> {
     const recorded = await this.database.transaction((sql) => recordRewind(sql, workspace, loss));
-    if (recorded)
-      logger.error(
-        { workspace, kept: recorded.kept, lost_up_to: loss.upTo },
-        'the database has gone back in time, and acknowledged writes are lost',
-      );
+    if (!recorded) return;
+    this.recentlyRewound.set(workspace, true);
+    logger.error(
+      { workspace, kept: recorded.kept, lost_up_to: loss.upTo },
+      'the database has gone back in time, and acknowledged writes are lost',
+    );
   }
 
   /** The workspace itself was created in the part that was lost. */

@@ -9,6 +9,7 @@ export const METRICS = {
   mind_job_duration_seconds: "The librarian's jobs, by kind and outcome.",
   mind_calls: 'Calls in the gateway, running or queued.',
   mind_appends_waiting: 'Writes that wait for the next commit.',
+  mind_recent_rewinds: 'Logs that this process has found to have gone back in time, within the last hour.',
   mind_projection_lag: 'Log positions that a projection has yet to pass, over all workspaces.',
   mind_projections_stuck: 'Workspaces in which the last step of a projection failed.',
   mind_embedding_backlog: 'What is not embedded yet.',
