@@ -101,6 +101,7 @@ export const GUIDE: Record<string, Record<string, Guidance>> = {
       'Take a backup into an empty workspace',
       'restore monday.backup',
       'restore monday.backup --dry-run',
+      'restore monday.backup --keys',
     ],
     rebuild: ['Make tables or vectors again from the log', 'rebuild', 'rebuild vectors'],
     migrate: ['Bring the database up to date', 'migrate'],

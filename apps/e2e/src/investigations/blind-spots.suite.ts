@@ -42,6 +42,7 @@ export function blindSpots(shared) {
         'Alias.vue': '<template><price-tag @click="niceName()" /></template>',
         'Account.java': 'class Account { int getBalance() { return 1; } }',
         'Report.kt': 'fun show(account: Account) = account.balance',
+        'idle.ts': 'export class Idle { static from() {} }',
         'price-list.ts': 'export default function () {}',
         'Prices.svelte': '<script>import prices from "./price-list";</script>',
       });
@@ -56,7 +57,7 @@ export function blindSpots(shared) {
       expect(await admin.call('brief', { task: 'zzz', paths: [`lib.py#${name}`] })).toMatchObject({ notice });
     });
 
-    it.each(['unused', 'own', 'Main.cs#Run'])('raise no alarm about %s', async (node_id) => {
+    it.each(['unused', 'own', 'Main.cs#Run', 'Idle'])('raise no alarm about %s', async (node_id) => {
       const { lock_id } = await admin.call('lock_create', { root_nodes: [node_id] });
       for (const answer of [
         await admin.call('impact', { node_id }),

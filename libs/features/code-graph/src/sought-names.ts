@@ -37,6 +37,13 @@ function otherSpellingsOf(name: string, { file }: CodeNode): string[] {
   return isComponent ? [name.replace(/(?<=.)[A-Z]/g, '-$&').toLowerCase()] : [];
 }
 
+/** Nearly every file has these words, so they say nothing of a member that happens to be called so. */
+const KEYWORDS = new Set(['default', 'export', 'for', 'from', 'if', 'import', 'in', 'new', 'of', 'return']);
+
+function isKeyword({ definition }: CodeNode): boolean {
+  return definition !== undefined && definition.parent !== FILE && KEYWORDS.has(lastName(definition.name));
+}
+
 function isLocal({ file, definition }: CodeNode): boolean {
   return definition !== undefined && file.node(definition.parent).definition?.kind === 'fn';
 }
@@ -54,7 +61,7 @@ export class SoughtNames {
     for (const node of nodes) {
       if (node.index === FILE) sought.wholeFiles.add(node.file);
       await forEachPaced(node.withContents(), (part) => {
-        if (part.index !== node.index && isLocal(part)) return;
+        if (part.index !== node.index && (isLocal(part) || isKeyword(part))) return;
         for (const name of namesOf(part))
           for (const spelling of [name, ...otherSpellingsOf(name, part)]) sought.add(spelling, part.file);
       });
