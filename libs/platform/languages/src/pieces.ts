@@ -2,9 +2,24 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Steps } from '#platform/pacing';
 
 const ITEMS_PER_PIECE = 2_000;
-const NEWLINE = 10;
+const LENGTH_BYTES = 4;
 
-/** Compressed lines of JSON. The first is the object, with its long lists cut short. Each other line continues a list. */
+function packed(piece: object): Buffer[] {
+  const bytes = deflateRawSync(JSON.stringify(piece), { level: 1 });
+  const length = Buffer.alloc(LENGTH_BYTES);
+  length.writeUInt32LE(bytes.length);
+  return [length, bytes];
+}
+
+function* unpacked(bytes: Buffer): Generator<unknown> {
+  for (let at = 0; at < bytes.length;) {
+    const start = at + LENGTH_BYTES;
+    at = start + bytes.readUInt32LE(at);
+    yield JSON.parse(inflateRawSync(bytes.subarray(start, at)).toString());
+  }
+}
+
+/** Pieces of JSON, each compressed alone. The first is the object, with its long lists cut short. Each other continues a list. */
 export function deflateInPieces(value: object): Buffer {
   const first: Record<string, unknown> = { ...value };
   const rest: [key: string, items: unknown[]][] = [];
@@ -14,18 +29,16 @@ export function deflateInPieces(value: object): Buffer {
     for (let at = ITEMS_PER_PIECE; at < list.length; at += ITEMS_PER_PIECE)
       rest.push([key, list.slice(at, at + ITEMS_PER_PIECE)]);
   }
-  return deflateRawSync([first, ...rest].map((piece) => `${JSON.stringify(piece)}\n`).join(''), { level: 1 });
+  return Buffer.concat([first, ...rest].flatMap(packed));
 }
 
 export function* inflateInPieces<Value>(bytes: Uint8Array): Steps<Value> {
-  const text = inflateRawSync(bytes);
-  let end = text.indexOf(NEWLINE);
-  const value = JSON.parse(text.toString('utf8', 0, end)) as Record<string, unknown[]>;
-  for (let start = end + 1; start < text.length; start = end + 1) {
-    yield;
-    end = text.indexOf(NEWLINE, start);
-    const [key, items] = JSON.parse(text.toString('utf8', start, end)) as [string, unknown[]];
+  const pieces = unpacked(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const value = pieces.next().value as Record<string, unknown[]>;
+  for (const piece of pieces) {
+    const [key, items] = piece as [string, unknown[]];
     value[key]?.push(...items);
+    yield;
   }
   return value as Value;
 }
