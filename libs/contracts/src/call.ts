@@ -10,7 +10,9 @@ export interface Caller {
   agent: string;
   /** The call named no agent, so `agent` is the key's default. */
   isUnnamed?: boolean;
-  /** The name that such a call would like its shared writes to bear. The key may speak as it. */
+  /** The agent is the one that the client goes by when its user names none, as a bridge does. */
+  isDefaulted?: boolean;
+  /** The name that an unnamed call would like its shared writes to bear. The key may speak as it. */
   signature?: string;
   /** Globs: the agents that the key may speak as, and the projects that it reaches. */
   agents: string[];

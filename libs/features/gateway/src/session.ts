@@ -32,8 +32,10 @@ function nameInHeader(
 export function callerOf(session: Session, agentArgument?: string): Caller {
   const wished = nameInHeader(session, 'X-Mind-Default-Agent');
   const granted = wished !== undefined && covers(session.key.agents, wished) ? wished : undefined;
-  const named = agentArgument ?? nameInHeader(session, 'X-Mind-Agent') ?? granted;
-  return callerFor(session.workspace, session.key, named, nameInHeader(session, 'X-Mind-Signature'));
+  const named = agentArgument ?? nameInHeader(session, 'X-Mind-Agent');
+  const signature = nameInHeader(session, 'X-Mind-Signature');
+  const caller = callerFor(session.workspace, session.key, named ?? granted, signature);
+  return named === undefined && granted !== undefined ? { ...caller, isDefaulted: true } : caller;
 }
 
 export function homeBranchOf(session: Session): string | undefined {

@@ -88,7 +88,8 @@ export class AgentSessions {
     return ofKey.length > 0 ? ofKey : (await this.ofAgent(call)).filter(isInForce);
   }
 
-  private async ofKey({ caller, head }: Asking): Promise<Session[]> {
+  /** Those in force that the call's key has joined, whichever agent's they are. */
+  async ofKey({ caller, head }: Asking): Promise<Session[]> {
     const { inForce } = await this.lists.at(caller.workspace, head);
     // A token's holder keeps its id when a later token reaches less.
     return [...inForce.values()]
