@@ -1,6 +1,11 @@
 import type { Operation } from '../operation.js';
 import * as access from './access.js';
 import * as brief from './brief.js';
+import * as machines from './machines.js';
+import * as presence from './presence.js';
+import * as repositories from './repositories.js';
+import * as checkouts from './checkouts.js';
+import * as claims from './claims.js';
 import * as code from './code.js';
 import * as erasure from './erasure.js';
 import * as graphTransfer from './graph-transfer.js';
@@ -76,6 +81,7 @@ export const OPERATIONS = [
   locks.lockList,
   locks.lockRelease,
   locks.lockBreak,
+  ...claims.CLAIM_OPERATIONS,
   perspectives.perspectiveStart,
   perspectives.perspectiveRoutes,
   perspectives.perspectiveFollow,
@@ -107,6 +113,7 @@ export const OPERATIONS = [
   graphTransfer.graphImport,
   graphTransfer.graphExport,
   threads.agents,
+  ...presence.PRESENCE_OPERATIONS,
   threads.threadsReindex,
   librarian.librarianRun,
   librarian.librarianStatus,
@@ -122,6 +129,8 @@ export const OPERATIONS = [
   sources.projectList,
   sources.projectPull,
   sources.viewList,
+  ...repositories.REPOSITORY_OPERATIONS,
+  ...checkouts.CHECKOUT_OPERATIONS,
   hints.hints,
   erasure.erase,
   health.health,
@@ -133,6 +142,7 @@ export const OPERATIONS = [
   access.keyCreate,
   access.keyList,
   access.keyRevoke,
+  ...machines.MACHINE_OPERATIONS,
 ] as const satisfies readonly Operation[];
 
 export const INTERNAL_OPERATIONS: readonly Operation[] = [
@@ -157,6 +167,11 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
   upkeep.resultsOrder,
   upkeep.librarianHealth,
   upkeep.passagesErase,
+  ...machines.INTERNAL_MACHINE_OPERATIONS,
+  ...presence.INTERNAL_PRESENCE_OPERATIONS,
+  ...repositories.INTERNAL_REPOSITORY_OPERATIONS,
+  ...checkouts.INTERNAL_CHECKOUT_OPERATIONS,
+  ...claims.INTERNAL_CLAIM_OPERATIONS,
   ...erasure.ERASERS,
 ];
 

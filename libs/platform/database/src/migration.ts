@@ -3,7 +3,7 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 export type Migration = new () => MigrationInterface;
 
 /** Of the newest migration in this release. A database that has a later one is refused. */
-export const DATA_FORMAT = 1798675200080;
+export const DATA_FORMAT = 1798675200160;
 
 /** Those of every module that has been loaded, by name. */
 export const DECLARED_MIGRATIONS = new Map<string, Migration>();

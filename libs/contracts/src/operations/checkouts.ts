@@ -1,0 +1,3 @@
+export const CHECKOUT_OPERATIONS = [] as const;
+
+export const INTERNAL_CHECKOUT_OPERATIONS = [] as const;

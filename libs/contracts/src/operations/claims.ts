@@ -1,0 +1,3 @@
+export const CLAIM_OPERATIONS = [] as const;
+
+export const INTERNAL_CLAIM_OPERATIONS = [] as const;

@@ -1,0 +1,3 @@
+export const MACHINE_OPERATIONS = [] as const;
+
+export const INTERNAL_MACHINE_OPERATIONS = [] as const;

@@ -1,0 +1,3 @@
+export const PRESENCE_OPERATIONS = [] as const;
+
+export const INTERNAL_PRESENCE_OPERATIONS = [] as const;
