@@ -17,6 +17,13 @@ export interface Caller {
   /** Globs: the agents that the key may speak as, and the projects that it reaches. */
   agents: string[];
   projects: string[];
+  /** Of a machine's key, such as `laptop`, with no slash. Its agents are `laptop/*`. */
+  prefix?: string;
+}
+
+/** What a name means when the caller speaks as it. To the key of the machine `laptop`, `planner` is `laptop/planner`. */
+export function ownName({ prefix, agents }: Pick<Caller, 'prefix' | 'agents'>, typed: string): string {
+  return prefix === undefined || covers(agents, typed) ? typed : `${prefix}/${typed}`;
 }
 
 /** What is in no project is within every key's reach. */

@@ -1,9 +1,11 @@
 // Hooks load this file, so it imports nothing but Node's own modules.
 import { existsSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 
 export const SAVED_KEY_FILE = 'agent.json';
 const DEFAULT_PORT = '7411';
+const LONGEST_LABEL = 24;
 
 export interface Server {
   url: string;
@@ -16,6 +18,8 @@ export interface SavedKey extends Server {
   key_id?: string;
   /** It is for the solo server of this home, wherever that listens next. */
   local?: boolean;
+  /** The name that the server gave this machine. The key speaks as `<prefix>/*`. */
+  prefix?: string;
 }
 
 function lineIn(home: string, name: string): string | undefined {
@@ -51,4 +55,18 @@ export function serverFor(env: NodeJS.ProcessEnv, home: string): { url: string; 
   const url = setting('MIND_URL') ?? (given || operator || !saved ? localUrl : saved.url);
   const own = isSameServer(url, localUrl) ? operator : undefined;
   return { url, key: given ?? own ?? (saved && isSameServer(url, saved.url) ? saved.key : undefined) };
+}
+
+/** The host's name without its domain, in characters that any name may hold. */
+export function hostLabel(): string {
+  const [host = ''] = hostname().toLowerCase().split('.');
+  const label = host.replace(/[^a-z\d]+/g, '-').slice(0, LONGEST_LABEL);
+  return label.replace(/^-|-$/g, '') || 'machine';
+}
+
+/** What a bridge puts before a slash and its checkout's name. */
+export function machinePrefix(env: NodeJS.ProcessEnv, home: string): string {
+  const saved = savedKeyIn(home);
+  const isSameWorkspace = saved && isSameServer(saved.url, serverFor(env, home).url);
+  return (isSameWorkspace && saved.prefix) || hostLabel();
 }
