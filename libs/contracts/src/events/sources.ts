@@ -39,6 +39,14 @@ export const SOURCE_EVENTS = [
     restates: true,
   },
   {
+    type: 'checkout.removed',
+    topic: 'sources',
+    /** Its worktree is gone from the machine that had it. */
+    data: z.object({ checkout: z.string() }),
+    text: z.null(),
+    restates: true,
+  },
+  {
     type: 'file.erased',
     marksErasure: true,
     topic: 'sources',
@@ -60,4 +68,8 @@ export function fileErasureStream(project: string): string {
 /** No project's name holds a `#`. */
 export function viewStream(project: string, view: string): string {
   return `view/${project}#${view}`;
+}
+
+export function checkoutStream(project: string, checkout: string): string {
+  return `checkout/${project}#${checkout}`;
 }

@@ -25,6 +25,14 @@ function listed(names: string[]): string {
   return names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ', and more' : '');
 }
 
+/** The one live view of a checkout, whichever branch it is on. Of several that an earlier release left, the last changed. */
+export function viewOfCheckout(project: Project | undefined, checkout: string): View | undefined {
+  let latest: View | undefined;
+  for (const view of project?.views.values() ?? [])
+    if (view.checkout === checkout && view.updatedAt >= (latest?.updatedAt ?? '')) latest = view;
+  return latest;
+}
+
 /** A workspace's projects and their views. */
 export class Catalogue {
   readonly projects = new Map<string, Project>();
