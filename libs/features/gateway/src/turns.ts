@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LIMITS, MindError } from '#contracts';
+import { cancelled } from '#platform/bus';
 import { CONFIG, type Config } from '#platform/config';
 import { gauge } from '#platform/telemetry';
 
@@ -37,11 +38,16 @@ export class Turns {
     ]);
   }
 
-  async take<Result>(name: string, patienceMs: number, work: () => Promise<Result>): Promise<Result> {
+  async take<Result>(
+    name: string,
+    patienceMs: number,
+    work: () => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     const line = this.lines.get(name) ?? { running: 0, queued: new Set() };
     this.lines.set(name, line);
     if (line.running < this.config.MIND_WORKSPACE_CALLS) line.running++;
-    else await this.queue(line, patienceMs);
+    else await this.queue(line, patienceMs, signal);
     try {
       return await work();
     } finally {
@@ -51,8 +57,9 @@ export class Turns {
     }
   }
 
-  /** Resolves when a call that ends has handed over its place. */
-  private queue({ queued }: Line, patienceMs: number): Promise<void> {
+  /** Resolves when a call that ends has handed over its place. One that is cancelled leaves the line. */
+  private queue({ queued }: Line, patienceMs: number, signal?: AbortSignal): Promise<void> {
+    if (signal?.aborted) throw cancelled();
     if (queued.size >= LIMITS.queuedCalls || this.queued >= LIMITS.queuedCallsInAll)
       throw overloaded(`${queued.size} are waiting`);
     return new Promise((resolve, reject) => {
@@ -60,12 +67,18 @@ export class Turns {
         queued.delete(start);
         this.queued--;
         clearTimeout(timer);
+        signal?.removeEventListener('abort', cancel);
+      };
+      const cancel = (): void => {
+        leave();
+        reject(cancelled());
       };
       const start = (): void => resolve(leave());
       const timer = setTimeout(() => {
         leave();
         reject(overloaded('this one did not get its turn in time'));
       }, patienceMs);
+      signal?.addEventListener('abort', cancel);
       queued.add(start);
       this.queued++;
     });

@@ -1,4 +1,5 @@
 export * from './bus.js';
+export * from './cancellation.js';
 export * from './deadline.js';
 export * from './handles.js';
 export * from './in-process.transport.js';
