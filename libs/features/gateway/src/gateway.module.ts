@@ -3,6 +3,7 @@ import { AccessModule } from '#features/access';
 import { AgentsModule } from '#platform/agents';
 import { SavedMarks } from '#platform/event-log';
 import { RecipientsModule } from '#platform/recipients';
+import { CheckInHandler } from './check-in.handler.js';
 import { ConsoleController } from './console.controller.js';
 import { Dispatcher } from './dispatcher.js';
 import { EraseHandler } from './erase.handler.js';
@@ -23,6 +24,7 @@ import { Uploads } from './uploads.js';
   imports: [AccessModule, AgentsModule, RecipientsModule],
   controllers: [ConsoleController, FeedController, McpController, RestController],
   providers: [
+    CheckInHandler,
     Dispatcher,
     EraseHandler,
     EventFeed,

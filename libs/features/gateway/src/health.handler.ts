@@ -11,18 +11,19 @@ import {
   rewoundAt,
   threadsStatus,
 } from '#contracts';
-import { Activity } from '#platform/agents';
+import { isRecent, Presences } from '#platform/agents';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
 import { LogReader } from '#platform/event-log';
 import { StorageHealth } from '#platform/runtime';
 
 const REWIND_SHOWN_MS = 7 * 86_400_000;
+const MOST_AGENTS = 50;
 
 @Injectable()
 export class HealthHandler {
   constructor(
     private readonly services: OperationClient,
-    private readonly activity: Activity,
+    private readonly presences: Presences,
     private readonly storage: StorageHealth,
     private readonly reader: LogReader,
   ) {}
@@ -35,7 +36,7 @@ export class HealthHandler {
       embeddings: null,
     });
     const [agents, database, backupError, ingest, graph, memory, threads, librarian] = await Promise.all([
-      this.activity.recent(workspace),
+      this.recentAgents(call),
       this.storage.ofDatabase(0.8 * health.deadlineMs),
       this.storage.ofBackup(workspace),
       this.services.call(ingestStatus, { ...call }).catch(down),
@@ -70,6 +71,16 @@ export class HealthHandler {
         librarian: librarian.service,
       },
     };
+  }
+
+  private async recentAgents({
+    caller,
+  }: Call): Promise<Pick<ResultOf<typeof health>, 'agents' | 'agent_count'>> {
+    const recent = (await this.presences.seenBy(caller)).filter(isRecent);
+    const agents = recent
+      .slice(0, MOST_AGENTS)
+      .map(({ agent, seenAt }) => ({ agent_id: agent, last_seen: new Date(seenAt).toISOString() }));
+    return { agents, agent_count: recent.length };
   }
 
   private async recentRewind({ caller, head }: Call): Promise<ResultOf<typeof health>['rewound']> {

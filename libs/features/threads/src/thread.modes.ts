@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { MESSAGE_PAGE, pageOf } from '#contracts';
-import { Activity, AgentCards } from '#platform/agents';
+import { AgentCards, Presences } from '#platform/agents';
 import { type Committed, EventLog } from '#platform/event-log';
 import { Recipients } from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
@@ -31,7 +31,7 @@ export class ThreadModes {
     private readonly tables: ThreadTables,
     private readonly directory: Directory,
     private readonly cards: AgentCards,
-    private readonly activity: Activity,
+    private readonly presences: Presences,
     private readonly waiters: Waiters,
     private readonly recipients: Recipients,
   ) {}
@@ -87,7 +87,9 @@ export class ThreadModes {
   async listAgents(call: AgentsCall): Promise<Answer> {
     const [cards, lastSeen, thread] = await Promise.all([
       this.cards.all(call),
-      this.activity.lastSeen(call.caller.workspace),
+      this.presences
+        .seenBy(call.caller)
+        .then((all) => new Map(all.map(({ agent, seenAt }) => [agent, new Date(seenAt).toISOString()]))),
       call.args.thread === undefined ? undefined : this.directory.joined(call, readersOf(call.caller)),
     ]);
     const texts = new Map(cards.map(({ data, text }) => [data.agent, text]));
