@@ -59,6 +59,7 @@ export const lockCreate = defineOperation({
     ttl_seconds: ttl.default(1_800),
     exclusive: z.boolean().default(true).describe('False claims nothing, and only watches.'),
     strategy: z.enum(WATCH_STRATEGIES).default('manual').describe('As in lock_watch.'),
+    kept_by: nameSchema.optional().describe('Leave it out: `mind mcp` sets it, and then renews the lock.'),
     ...inView,
   },
   output: lockSummary.extend({
