@@ -23,6 +23,21 @@ export interface BridgeOptions {
   sync: boolean;
 }
 
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** While files are sent for the call. */
+  onProgress?: (sent: number, total: number) => void;
+  /** The request's `_meta`. */
+  meta?: Record<string, unknown>;
+}
+
+/** What the MCP client has said of itself. */
+export interface ClientFacts {
+  name?: string;
+  /** Asks it for its roots, as paths on this machine. Only a bridge that was started outside a checkout does. */
+  roots?: () => Promise<string[]>;
+}
+
 type Arguments = Record<string, unknown>;
 
 /** What a call comes to, whether it is made directly or through `mem_do`. The server reads it again, and checks it. */
@@ -48,6 +63,7 @@ function report(problem: unknown): void {
 /** Passes an agent's calls on to the server, with what only this machine knows: the project, the view and the files. */
 export class Bridge {
   private readonly home: Promise<{ project?: string; tree?: WorkingTree }>;
+  readonly facts: ClientFacts = {};
 
   constructor(
     private client: MindClient,
@@ -59,7 +75,12 @@ export class Bridge {
     });
   }
 
-  async call(name: string, sent: Arguments): Promise<unknown> {
+  /** Before the first call, and again when the client's roots change. */
+  meetClient(facts: ClientFacts): void {
+    Object.assign(this.facts, facts);
+  }
+
+  async call(name: string, sent: Arguments, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
     const { project, tree } = await this.home;
     const intent = intentOf(name, sent);
     const operation = operationNamed(intent.name) ?? operationNamed(`mem_${intent.name}`);
@@ -70,7 +91,7 @@ export class Bridge {
     const ask = (client: MindClient): Promise<unknown> =>
       operation === ingest
         ? sendFiles(client, intent.args)
-        : client.callUnchecked(name, { ...sent, ...filled });
+        : client.with({ signal }).callUnchecked(name, { ...sent, ...filled });
     if (operation === memSessionStart) return this.remember(await ask(this.client.with({ project })));
     if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
       return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
@@ -83,7 +104,7 @@ export class Bridge {
       (await (isAboutEntries ? needsSync : isAboutCode)(tree, operation, intent.args));
     if (isSynced) tree.watch({ onProblem: report });
     const answer = await (isSynced
-      ? askAbout(tree, this.client, ask)
+      ? askAbout(tree, this.client, ask, onProgress)
       : ask(this.client.with(await placeOf(tree, operation))));
     const agent = intent.args.agent_id ?? intent.args.as_agent;
     if (typeof agent === 'string' && agent) tree.actAs(agent);

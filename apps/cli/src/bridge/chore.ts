@@ -1,0 +1,31 @@
+import type { MindClient } from '#client';
+import type { Operation } from '#contracts';
+import type { WorkingTree } from '../working-tree.js';
+
+/** A checkout that a bridge works in, and whose project the server knows. */
+export interface Workplace {
+  /** It has the project. It always speaks as the bridge's agent of the moment, with the key of the moment. */
+  readonly client: MindClient;
+  readonly tree: WorkingTree;
+  /** `MIND_HOME`. */
+  readonly home: string;
+  /** Who the bridge speaks as now. Undefined where its key names the agent. */
+  readonly agent: string | undefined;
+  /** The name that the MCP client gave, once it has. */
+  readonly tool: string | undefined;
+  /** False for a checkout that only some calls are about, such as a subagent's worktree. */
+  readonly isHome: boolean;
+  /** False under `--no-sync`: nothing may be pushed unasked. */
+  readonly maySync: boolean;
+}
+
+/** `exit`: the bridge ends. `leave`: it goes on, but its checkout has moved or gone, or no call has been about it for long. */
+export type StopReason = 'exit' | 'leave';
+
+/** Work that a bridge does in the background for one checkout. */
+export interface Chore {
+  /** After each call about this checkout that succeeded. `args` are the operation's own, also through `mem_do`. */
+  onAnswer?(operation: Operation, args: Record<string, unknown>, answer: unknown): void;
+  /** A bridge that exits waits for it only briefly. */
+  stop(reason: StopReason): Promise<void>;
+}

@@ -1,0 +1,101 @@
+// A coding tool starts its bridge, its hooks and its shell commands. So those of one agent share an ancestor process.
+import type { Lease, SeatRecord } from './leases.js';
+import { type Ancestor, isSameProcess } from './processes.js';
+
+const UNRELATED = Number.MAX_SAFE_INTEGER;
+
+/** The coding tool: the nearest ancestor that does more than start another program. */
+export function toolAmong(ancestors: Ancestor[]): Ancestor | undefined {
+  return ancestors.find(({ isWrapper }) => !isWrapper);
+}
+
+function includes(ancestors: Ancestor[], wanted: Ancestor | undefined): boolean {
+  return ancestors.some((ancestor) => isSameProcess(ancestor, wanted));
+}
+
+/** How many steps up from `mine` the first process is that is also among `theirs`. */
+function stepsToShared(mine: Ancestor[], theirs: Ancestor[]): number {
+  const steps = mine.findIndex((ancestor) => includes(theirs, ancestor));
+  return steps === -1 ? UNRELATED : steps;
+}
+
+/** Sorted by the first of the numbers that differs, lowest first. */
+function ranked<Item>(items: Item[], ranksOf: (item: Item) => number[]): Item[] {
+  return items.toSorted((a, b) => {
+    const ofB = ranksOf(b);
+    const differences = ranksOf(a).map((rank, i) => rank - (ofB[i] ?? 0));
+    return differences.find((difference) => difference !== 0) ?? 0;
+  });
+}
+
+export interface Asker {
+  /** A `starting` hook runs as its tool starts, perhaps before the tool's bridge has a lease. */
+  kind: 'hook' | 'starting hook' | 'command';
+  /** Of the checkout that it runs in. */
+  checkoutName?: string;
+  ancestors: Ancestor[];
+}
+
+function isOfSameTool({ kind, ancestors }: Asker, lease: Lease): boolean {
+  const isBelowItsTool = includes(ancestors, toolAmong(lease.ancestors));
+  // A person's terminal is above the tool that was started in it, so a command looks only upwards.
+  if (kind === 'command') return isBelowItsTool;
+  const isAboveItsBridge = includes(lease.ancestors, toolAmong(ancestors));
+  return isAboveItsBridge || (kind === 'hook' && isBelowItsTool);
+}
+
+/** The lease of the bridge that serves the same agent as a hook or a command. */
+export function leaseOf(asker: Asker, leases: Lease[]): Lease | undefined {
+  const { kind, checkoutName, ancestors } = asker;
+  const isHere = (lease: Lease): boolean => lease.checkoutName === checkoutName;
+  const nearestFirst = ranked(leases, (lease) => [
+    stepsToShared(ancestors, lease.ancestors),
+    Number(!isHere(lease)),
+    stepsToShared(lease.ancestors, ancestors),
+    Number(lease.isLeaving ?? false),
+    lease.seat,
+  ]);
+  const related = nearestFirst.filter((lease) => isOfSameTool(asker, lease));
+  if (kind === 'starting hook') {
+    // A bridge that shares no ancestor at all with it, as one in another process tree, may still be its tool's.
+    const apart = nearestFirst.filter((lease) => stepsToShared(ancestors, lease.ancestors) === UNRELATED);
+    return related.find(isHere) ?? apart.find((lease) => isHere(lease) && lease.ancestors.length <= 1);
+  }
+
+  const [nearest, next] = related;
+  if (!nearest) return kind === 'hook' ? nearestFirst.find(isHere) : undefined;
+  // One process with bridges in several other checkouts, such as an editor with several windows, tells nothing.
+  const isTied =
+    next !== undefined &&
+    next.checkoutName !== nearest.checkoutName &&
+    stepsToShared(ancestors, next.ancestors) === stepsToShared(ancestors, nearest.ancestors);
+  return isHere(nearest) || !isTied ? nearest : undefined;
+}
+
+/**
+ * The seats of a checkout in the order in which a new bridge tries them: the one that its tool's process held, then those
+ * that the same program held, the nearest terminal first, and then the lowest.
+ */
+export function seatsByPreference(ancestors: Ancestor[], records: SeatRecord[]): number[] {
+  const tool = toolAmong(ancestors);
+  const preferred = ranked(records, (record) => {
+    const earlierTool = toolAmong(record.ancestors);
+    const isSameProgram = earlierTool?.program === tool?.program;
+    return [
+      Number(!isSameProcess(earlierTool, tool)),
+      Number(!isSameProgram),
+      isSameProgram ? stepsToShared(ancestors, record.ancestors) : 0,
+      record.seat,
+    ];
+  });
+  return preferred.map(({ seat }) => seat);
+}
+
+/** The first of the preferred seats that is not excluded, or else the lowest such seat. */
+export function firstSeat(preferred: number[], excluded: Set<number>): number {
+  const free = preferred.find((seat) => !excluded.has(seat));
+  if (free !== undefined) return free;
+  let seat = 1;
+  while (excluded.has(seat)) seat++;
+  return seat;
+}
