@@ -33,6 +33,19 @@ export function viewOfCheckout(project: Project | undefined, checkout: string): 
   return latest;
 }
 
+/** `<branch>@<checkout>` follows its checkout from one branch to the next, and `@<checkout>` names it on any. */
+export function viewNamed(project: Project | undefined, name: string | undefined): View | undefined {
+  if (name === undefined) return undefined;
+  const checkout = /@([^@]+)$/.exec(name)?.[1];
+  return project?.views.get(name) ?? (checkout ? viewOfCheckout(project, checkout) : undefined);
+}
+
+/** What answers a call that names no view: the default branch, or while there is none, the only view. */
+export function defaultViewOf({ views, default_branch }: Project): View | undefined {
+  if (default_branch !== null) return views.get(default_branch);
+  return views.size === 1 ? views.values().next().value : undefined;
+}
+
 /** A workspace's projects and their views. */
 export class Catalogue {
   readonly projects = new Map<string, Project>();
@@ -115,18 +128,17 @@ export class Catalogue {
   /** The argument, else the header, else the default branch, else the only view. No other view stands in for a missing one. */
   viewFor(call: ProjectCall): { project: Project; view: View } {
     const project = this.projectFor(call);
-    const names = [...project.views.keys()];
-    const name =
-      call.args.branch ??
-      call.homeBranch ??
-      project.default_branch ??
-      (names.length === 1 ? names[0] : undefined);
-    const view = project.views.get(name ?? '');
+    const named = call.args.branch ?? call.homeBranch;
+    // A header that names only a checkout does not claim that it has a view yet.
+    const mayFallBack = named === undefined || (call.args.branch === undefined && named.startsWith('@'));
+    const view = viewNamed(project, named) ?? (mayFallBack ? defaultViewOf(project) : undefined);
     if (view) return { project, view };
+    const names = [...project.views.keys()];
+    const name = mayFallBack ? project.default_branch : named;
     const fill = project.git_url ? 'Call project_list to see how its pull went' : 'Call ingest';
     throw new MindError(
       'not_found',
-      `${project.name} has no ${name === undefined ? 'default branch' : `view called ${name}`}.`,
+      `${project.name} has no ${name === null ? 'default branch' : `view called ${name}`}.`,
       {
         hint: `${fill}${names.length > 0 ? `, or give one of these as branch: ${listed(names)}` : ''}.`,
         details: { views: names.slice(0, MOST_NAMED) },
