@@ -10,14 +10,18 @@ export interface Caller {
   agent: string;
   /** The call named no agent, so `agent` is the key's default. */
   isUnnamed?: boolean;
-  /** The agent is the one that the client goes by when its user names none, as a bridge does. */
-  isDefaulted?: boolean;
+  /** The client has a name to go by when its user gives none, as a bridge does. Its sessions are its alone. */
+  hasOwnName?: boolean;
+  /** What a checkout's agent was called in format 1. It still sees the private entries of that name. */
+  formerName?: string;
+  /** Whose vote its feedback is, where several agents share one. */
+  voice?: string;
   /** The name that an unnamed call would like its shared writes to bear. The key may speak as it. */
   signature?: string;
   /** Globs: the agents that the key may speak as, and the projects that it reaches. */
   agents: string[];
   projects: string[];
-  /** Of a machine's key, such as `laptop`, with no slash. Its agents are `laptop/*`. */
+  /** Of a machine's key, such as `laptop`. Its agents are `laptop/*`. */
   prefix?: string;
 }
 
@@ -65,4 +69,6 @@ export interface Call<Op extends Operation = Operation> {
   /** Read once, when the call arrived. Its answer reflects every event up to here. */
   head: Head;
   command: CommandIdentity;
+  /** Aborted once the caller has stopped waiting. It does not cross the bus: each receiver sets its own. */
+  signal?: AbortSignal;
 }

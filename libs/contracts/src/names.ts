@@ -26,6 +26,7 @@ export function isGlob(pattern: string): boolean {
 export function covers(globs: readonly string[], name: string): boolean {
   return globs.some((glob) => {
     if (glob === '*' || glob === name) return true;
+    if (!isGlob(glob)) return false;
     const source = glob.replace(/[.+]/g, '\\$&').replaceAll('*', '.*').replaceAll('?', '[^*]');
     return new RegExp(`^${source}$`, 'u').test(name);
   });

@@ -11,8 +11,10 @@ import {
   memSessionList,
   memSessionStart,
 } from '#contracts';
+import { readConfig } from '#platform/config';
 import { connect } from '../connection.js';
 import { calls, positional } from '../operation-command.js';
+import { keyBesideOperator } from '../setup/saved-key.js';
 import { listing, printable, table } from '../terminal/output.js';
 import { showResults, showRevised } from './entry-output.js';
 import { remembers } from './memory-command.js';
@@ -84,13 +86,15 @@ export function addAgentCommands(program: Command): void {
   });
   calls(agent.command('list'), memAgentList, {
     show(page) {
-      const rows = page.agents.map(({ agent_id, namespace, color, description }) => [
+      const rows = page.agents.map(({ agent_id, namespace, private_entries, color, description }) => [
         agent_id,
         namespace,
-        color ?? '',
+        private_entries?.toString() ?? color ?? '',
         description ?? '',
       ]);
-      return listing(tabled(['AGENT', 'NAMESPACE', 'COLOR', ''], rows), page, 'No agent is registered.');
+      const isCounted = page.agents.some(({ private_entries }) => private_entries !== undefined);
+      const heading = ['AGENT', 'NAMESPACE', isCounted ? 'ENTRIES' : 'COLOR', ''];
+      return listing(tabled(heading, rows), page, 'There are no such agents.');
     },
   });
   remembers(
@@ -112,7 +116,9 @@ async function wrap(
   [file = '', ...args]: string[],
   { agentId, title, project }: { agentId?: string; title?: string; project?: string },
 ): Promise<void> {
-  const client = connect(agentId);
+  // The command's bridge uses the machine's key, so the session must be of an agent which that key may speak as.
+  const saved = keyBesideOperator(process.env, readConfig(process.env).MIND_HOME);
+  const client = connect(agentId).with(saved ? { key: saved.key } : {});
   const { agent_id, created } = await client.call('mem_session_start', { title, project });
   const child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, MIND_AGENT: agent_id } });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));

@@ -1,9 +1,12 @@
-import { hostname } from 'node:os';
+import { hash } from 'node:crypto';
+import type { z } from 'zod';
 import { MindClient } from '#client';
-import { hasRole, messageOf, MindError, type Role } from '#contracts';
+import { hasRole, machineJoin, machineLeave, messageOf, MindError, type Role } from '#contracts';
 import type { Home } from '#platform/config';
+import { hostLabel, identityOf } from './machine-identity.js';
 import {
   isSameServer,
+  isSameWorkspace,
   SAVED_KEY_FILE,
   type SavedKey,
   savedKeyIn,
@@ -12,15 +15,27 @@ import {
 } from './saved-key.js';
 
 export interface KeyReport {
-  action: 'create' | 'save' | 'none' | 'revoke' | 'delete' | 'failed';
+  action: 'create' | 'update' | 'none' | 'revoke' | 'delete' | 'failed';
   url: string;
   key_id?: string;
+  /** The machine's name on that server. Its agents are `<machine>/*`. */
+  machine?: string;
   problem?: string;
   notice?: string;
 }
 
-async function roleOf(server: Server): Promise<Role> {
-  return (await new MindClient(server).call('hints', { parts: [] })).role;
+type JoinArguments = Partial<z.input<typeof machineJoin.input>>;
+type Joined = SavedKey & { notice?: string };
+
+const NARROWED =
+  "The saved key now speaks only as this machine's agents, and as the names that it used before. `mind agent list --private` shows which have private entries.";
+
+async function roleOf({ url, key }: Server): Promise<Role> {
+  return (await new MindClient({ url, key }).call('hints', { parts: [] })).role;
+}
+
+function isRefusedKey(error: unknown): error is MindError {
+  return error instanceof MindError && error.code === 'unauthenticated';
 }
 
 function failure(url: string, error: unknown): KeyReport {
@@ -28,18 +43,26 @@ function failure(url: string, error: unknown): KeyReport {
   return { action: 'failed', url, problem: [messageOf(error), hint].filter(Boolean).join(' ') };
 }
 
-/** Gets agents a key of the role `agent`. An admin's key makes one, and is never saved itself. */
+function reportOn(
+  { url, key_id, prefix }: SavedKey,
+  action: KeyReport['action'],
+  notice?: string,
+): KeyReport {
+  return { action, url, key_id, machine: prefix, notice };
+}
+
+/** Gets this machine a key for its own agents. The key that it is derived from is never saved. */
 export class AgentKey {
   constructor(
     private readonly env: NodeJS.ProcessEnv,
     private readonly home: Home,
+    /** What a person wants the machine to be called. */
+    private readonly name?: string,
   ) {}
 
   async provide(write: boolean): Promise<KeyReport> {
     const saved = savedKeyIn(this.home.folder);
-    // A plain run keeps the server that was chosen before, even on a machine that also has its own.
-    const isNamed = Boolean(this.env.MIND_URL?.trim() || this.env.MIND_KEY?.trim());
-    const { url, key } = this.callerAt(isNamed ? undefined : saved?.url);
+    const { url, key } = this.serverToAsk(saved);
     try {
       if (!key) {
         throw new MindError('unauthenticated', `There is no key for ${url}.`, {
@@ -47,109 +70,127 @@ export class AgentKey {
         });
       }
       const current = saved && isSameServer(saved.url, url) ? saved : undefined;
-      const isGiven = Boolean(this.env.MIND_KEY?.trim()) && key !== current?.key;
-      const role = isGiven ? await roleOf({ url, key }) : undefined;
-      if (role === 'reviewer') {
-        throw new MindError(
-          'forbidden',
-          "MIND_KEY is a reviewer's key, with which agents could accept their own proposals.",
-          {
-            hint: 'Give a key of the role agent.',
-          },
-        );
-      }
-      if (role && !hasRole(role, 'admin')) return await this.replace(saved, 'save', { url, key }, write);
-      const standing = current && (await this.standingOf(current, key !== current.key));
-      if (standing) return standing;
-      await roleOf({ url, key });
-      if (!write) return { action: 'create', url };
-      const name = `agent@${hostname()
-        .replace(/[^\w.-]/g, '-')
-        .slice(0, 64)}`;
-      const made = await new MindClient({ url, key }).call('key_create', {
-        name,
-        role: 'agent',
-        agents: ['*'],
-      });
-      return await this.replace(saved, 'create', { url, key: made.key, key_id: made.key_id }, write);
+      const wider = { url, key };
+      return await (current ? this.review(current, wider, write) : this.replace(saved, wider, write));
     } catch (error) {
       return failure(url, error);
     }
   }
 
-  /** Undefined if there is no saved key. One that setup was given is its giver's to revoke. */
+  /** Undefined if there is no saved key. */
   async withdraw(write: boolean): Promise<KeyReport | undefined> {
     const saved = savedKeyIn(this.home.folder);
     if (!saved) return undefined;
     const notice = write ? await this.revoke(saved) : undefined;
     if (write) this.home.remove(SAVED_KEY_FILE);
-    return {
-      action: saved.key_id && !notice ? 'revoke' : 'delete',
-      url: saved.url,
-      key_id: saved.key_id,
-      notice,
-    };
+    return reportOn(saved, saved.key_id && !notice ? 'revoke' : 'delete', notice);
   }
 
-  private callerAt(url: string | undefined): { url: string; key?: string } {
-    return serverFor(
-      { ...this.env, MIND_SAVED_KEY: undefined, ...(url && { MIND_URL: url }) },
-      this.home.folder,
-    );
+  /** A plain run keeps the server that was chosen before, even on a machine that also has its own. */
+  private serverToAsk(saved: SavedKey | undefined): { url: string; key?: string } {
+    const isNamed = Boolean(this.env.MIND_URL?.trim() || this.env.MIND_KEY?.trim());
+    const url = saved && !isNamed ? saved.url : this.env.MIND_URL;
+    return serverFor({ ...this.env, MIND_SAVED_KEY: undefined, MIND_URL: url }, this.home.folder);
   }
 
-  /** Undefined if the server no longer takes the key, and another can be made. */
-  private async standingOf(
-    { url, key, key_id }: SavedKey,
-    canReplace: boolean,
-  ): Promise<KeyReport | undefined> {
+  /** For a machine that has a key for this server already. `offered` is that key again, if there is no other. */
+  private async review(current: SavedKey, offered: Server, write: boolean): Promise<KeyReport> {
+    const hasOther = offered.key !== current.key;
     try {
-      await roleOf({ url, key });
-      return { action: 'none', url, key_id };
+      await roleOf(current);
     } catch (error) {
-      if (!(error instanceof MindError && error.code === 'unauthenticated'))
-        return { action: 'none', url, key_id, notice: `The saved key was not checked. ${messageOf(error)}` };
-      if (canReplace) return undefined;
-      throw new MindError(error.code, `${url} refuses the saved key. ${error.message}`, {
-        hint: 'Run `mind setup` again with MIND_URL and a new MIND_KEY.',
-      });
-    }
-  }
-
-  private async replace(
-    old: SavedKey | undefined,
-    action: 'create' | 'save',
-    next: SavedKey,
-    write: boolean,
-  ): Promise<KeyReport> {
-    const report = { action, url: next.url, key_id: next.key_id };
-    if (!write) return report;
-    const localUrl = this.home.read('url');
-    this.home.write(
-      SAVED_KEY_FILE,
-      JSON.stringify({ ...next, local: Boolean(localUrl && isSameServer(localUrl, next.url)) }),
-    );
-    // A new key for the same server is only made when the old one is dead.
-    const isDead = action === 'create' && old && isSameServer(old.url, next.url);
-    return { ...report, notice: old && !isDead ? await this.revoke(old) : undefined };
-  }
-
-  /** Says why, if it could not. */
-  private async revoke({ url, key_id }: SavedKey): Promise<string | undefined> {
-    if (!key_id) return undefined;
-    // MIND_KEY goes only to the server that it was given for.
-    const keys = [
-      this.callerAt(undefined),
-      serverFor({ ...this.env, MIND_KEY: '', MIND_URL: url }, this.home.folder),
-    ];
-    let why = 'There is no admin key for it here.';
-    for (const { key } of keys.filter((caller) => isSameServer(caller.url, url))) {
-      try {
-        if (key) return void (await new MindClient({ url, key }).call('key_revoke', { key_id }));
-      } catch (error) {
-        why = messageOf(error);
+      if (isRefusedKey(error) && hasOther) return this.replace(current, offered, write);
+      if (isRefusedKey(error)) {
+        throw new MindError(error.code, `${current.url} refuses the saved key. ${error.message}`, {
+          hint: 'Run `mind setup` again with MIND_URL and a new MIND_KEY.',
+        });
       }
+      if (this.isRenamed(current) || this.isNewSource(current, offered)) throw error;
+      return reportOn(current, 'none', `The saved key was not checked. ${messageOf(error)}`);
     }
-    return `${key_id} is gone from this machine, but was not revoked at ${url}. ${why} An admin can run \`mind key revoke ${key_id}\`.`;
+
+    const isOld = current.prefix === undefined;
+    const kept: Joined = isOld && write ? this.save(await this.upgrade(current)) : current;
+    const wantsName = this.isRenamed(kept) && kept.prefix !== undefined;
+    if (wantsName || (await this.isReplacedBy(kept, offered))) return this.replace(kept, offered, write);
+    if (!isOld) return reportOn(kept, 'none');
+    return reportOn(kept, 'update', write ? [NARROWED, kept.notice].filter(Boolean).join(' ') : undefined);
+  }
+
+  private isRenamed({ prefix, name }: SavedKey): boolean {
+    return this.name !== undefined && this.name !== prefix && this.name !== name;
+  }
+
+  /** Whether MIND_KEY holds a key that the saved one does not come from. */
+  private isNewSource(current: SavedKey, { key }: Server): boolean {
+    return (
+      Boolean(this.env.MIND_KEY?.trim()) && key !== current.key && hash('sha256', key) !== current.source
+    );
+  }
+
+  /** An admin's key would only make the same key again. */
+  private async isReplacedBy(current: SavedKey, offered: Server): Promise<boolean> {
+    if (!this.isNewSource(current, offered)) return false;
+    return !isSameWorkspace(current.key, offered.key) || !hasRole(await roleOf(offered), 'admin');
+  }
+
+  private async replace(old: SavedKey | undefined, wider: Server, write: boolean): Promise<KeyReport> {
+    await roleOf(wider);
+    if (!write) return { action: 'create', url: wider.url };
+    const isOldOwnKey =
+      old?.key_id !== undefined && old.prefix === undefined && isSameServer(old.url, wider.url);
+    const next = this.save(
+      await this.join(wider, isOldOwnKey ? { inherit: true, inherit_from: old.key_id } : {}),
+    );
+    const notRevoked = old && (await this.revoke(old));
+    return reportOn(next, 'create', [next.notice, notRevoked].filter(Boolean).join(' ') || undefined);
+  }
+
+  /** Format 1 saved a key for any agent. One that it made is narrowed. One that it was given may be a team's, and stays. */
+  private upgrade(old: SavedKey): Promise<Joined> {
+    return this.join(old, { inherit: true, narrow: old.key_id !== undefined });
+  }
+
+  private async join({ url, key }: Server, more: JoinArguments): Promise<Joined> {
+    const { proof, stand_in } = identityOf(this.home.folder);
+    const args = {
+      proof,
+      stand_in,
+      name: this.name ?? hostLabel(),
+      rename: this.name !== undefined,
+      ...more,
+    };
+    const answer = await new MindClient({ url, key })
+      .callUnchecked(machineJoin.name, args)
+      .catch((error: unknown) => {
+        if (!(error instanceof MindError && error.code === 'not_found')) throw error;
+        throw new MindError(
+          'unavailable',
+          `The server at ${url} is older than this mind, and has no keys for machines.`,
+          {
+            hint: 'Upgrade the server, and run `mind setup` again.',
+          },
+        );
+      });
+    return { url, ...machineJoin.output.parse(answer), name: this.name, source: hash('sha256', key) };
+  }
+
+  private save(joined: Joined): Joined {
+    const localUrl = this.home.read('url');
+    const local = Boolean(localUrl && isSameServer(localUrl, joined.url));
+    this.home.write(SAVED_KEY_FILE, JSON.stringify({ ...joined, notice: undefined, local }));
+    return joined;
+  }
+
+  /** Says why, if it could not. A format 1 key is upgraded first, so that a later setup gets its names back. */
+  private async revoke(saved: SavedKey): Promise<string | undefined> {
+    try {
+      const { url, key } = saved.prefix === undefined ? await this.upgrade(saved) : saved;
+      await new MindClient({ url, key }).callUnchecked(machineLeave.name, {});
+      return undefined;
+    } catch (error) {
+      if (isRefusedKey(error) || saved.key_id === undefined) return undefined;
+      return `${saved.key_id} is gone from this machine, but was not revoked at ${saved.url}. ${messageOf(error)} An admin can run \`mind key revoke ${saved.key_id}\`.`;
+    }
   }
 }

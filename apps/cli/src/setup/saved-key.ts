@@ -1,11 +1,10 @@
 // Hooks load this file, so it imports nothing but Node's own modules.
 import { existsSync, readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { standInOf } from './machine-identity.js';
 
 export const SAVED_KEY_FILE = 'agent.json';
 const DEFAULT_PORT = '7411';
-const LONGEST_LABEL = 24;
 
 export interface Server {
   url: string;
@@ -18,8 +17,12 @@ export interface SavedKey extends Server {
   key_id?: string;
   /** It is for the solo server of this home, wherever that listens next. */
   local?: boolean;
-  /** The name that the server gave this machine. The key speaks as `<prefix>/*`. */
+  /** The name that the server gave this machine. The key speaks as `<prefix>/*`. Format 1 saved none. */
   prefix?: string;
+  /** The name that a person asked for. */
+  name?: string;
+  /** The hash of the key that it was derived from. */
+  source?: string;
 }
 
 function lineIn(home: string, name: string): string | undefined {
@@ -57,16 +60,28 @@ export function serverFor(env: NodeJS.ProcessEnv, home: string): { url: string; 
   return { url, key: given ?? own ?? (saved && isSameServer(url, saved.url) ? saved.key : undefined) };
 }
 
-/** The host's name without its domain, in characters that any name may hold. */
-export function hostLabel(): string {
-  const [host = ''] = hostname().toLowerCase().split('.');
-  const label = host.replace(/[^a-z\d]+/g, '-').slice(0, LONGEST_LABEL);
-  return label.replace(/^-|-$/g, '') || 'machine';
+/** A key ends with its workspace's name. An operator's key may have any form, and is of the default workspace. */
+export function isSameWorkspace(one: string, other: string): boolean {
+  const ending = (key: string): string =>
+    /^mind_[\da-f]{48}([\w-]+)$/.exec(key)?.[1] ?? Buffer.from('default').toString('base64url');
+  return ending(one) === ending(other);
+}
+
+/** The name that the workspace which calls go to has given this machine, if it has. */
+function givenPrefix(env: NodeJS.ProcessEnv, home: string): string | undefined {
+  const saved = savedKeyIn(home);
+  const { url, key = '' } = serverFor(env, home);
+  return saved && isSameServer(saved.url, url) && isSameWorkspace(saved.key, key) ? saved.prefix : undefined;
+}
+
+/** The machine's saved key, if a command would use the operator's in its place only because the server is here. */
+export function keyBesideOperator(env: NodeJS.ProcessEnv, home: string): SavedKey | undefined {
+  const saved = savedKeyIn(home);
+  const usesOperator = !env.MIND_KEY?.trim() && serverFor(env, home).key !== saved?.key;
+  return usesOperator && givenPrefix(env, home) !== undefined ? saved : undefined;
 }
 
 /** What a bridge puts before a slash and its checkout's name. */
 export function machinePrefix(env: NodeJS.ProcessEnv, home: string): string {
-  const saved = savedKeyIn(home);
-  const isSameWorkspace = saved && isSameServer(saved.url, serverFor(env, home).url);
-  return (isSameWorkspace && saved.prefix) || hostLabel();
+  return givenPrefix(env, home) ?? standInOf(home);
 }

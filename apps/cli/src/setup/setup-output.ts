@@ -8,7 +8,6 @@ const ACTIONS: Record<(FileReport | KeyReport)['action'], [string, string]> = {
   create: ['create', 'created'],
   update: ['update', 'updated'],
   delete: ['delete', 'deleted'],
-  save: ['save', 'saved'],
   revoke: ['revoke', 'revoked'],
   none: ['unchanged', 'unchanged'],
   kept: ['yours', 'yours'],
@@ -19,13 +18,17 @@ export function hasChanges({ clients, key }: Report): boolean {
   return [...clients.flatMap(({ files }) => files), ...(key ? [key] : [])].some(isChange);
 }
 
+function describeKey({ key_id = 'a key', url, machine }: KeyReport): string {
+  return `${key_id} for ${url}${machine === undefined ? '' : `, as the machine ${machine}`}`;
+}
+
 export function showChanges({ applied, clients, key }: Report): string[] {
   const verb = ({ action }: FileReport | KeyReport): string => ACTIONS[action][applied ? 1 : 0].padEnd(9);
   return [
     ...clients.flatMap(({ title, files }) =>
       section(title, rows(files.map((file) => [verb(file), file.path, file.holds.join(', ')]))),
     ),
-    ...section("The agents' key", key ? [`${verb(key)}  ${key.key_id ?? 'a key'} for ${key.url}`] : []),
+    ...section("The agents' key", key ? [`${verb(key)}  ${describeKey(key)}`] : []),
   ];
 }
 

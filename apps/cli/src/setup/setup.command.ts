@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { MindError } from '#contracts';
+import { machineNameSchema, MindError } from '#contracts';
 import { Checkout } from '#platform/checkout';
 import { CLIENT_NAMES } from '../hooks/events.js';
 import { addHookCommand } from '../hooks/hook.command.js';
@@ -11,6 +11,7 @@ interface Flags {
   dryRun?: boolean;
   remove?: boolean;
   project?: boolean;
+  machine?: string;
   yes?: boolean;
 }
 
@@ -18,6 +19,12 @@ async function repositoryHere(): Promise<string> {
   const { root, gitFolders } = await Checkout.at(process.cwd());
   if (gitFolders) return root;
   throw new MindError('invalid', `--project needs a git checkout, and ${root} is not in one.`);
+}
+
+function checkedName(typed: string): string {
+  const { data, error } = machineNameSchema.safeParse(typed);
+  if (error) throw new MindError('invalid', `--machine is not a name: ${error.issues[0]?.message}.`);
+  return data;
 }
 
 async function setUp(clients: Request['clients'], flags: Flags, command: Command): Promise<void> {
@@ -31,6 +38,7 @@ async function setUp(clients: Request['clients'], flags: Flags, command: Command
   const request = {
     clients,
     remove: flags.remove,
+    machine: flags.machine === undefined ? undefined : checkedName(flags.machine),
     project: flags.project ? await repositoryHere() : undefined,
   };
   const report = await (flags.dryRun
@@ -56,6 +64,7 @@ export function addSetupCommand(program: Command): void {
       '--project',
       "write this repository's shared settings in place of yours, with no key or path in them",
     )
+    .option('--machine <name>', "what this machine's agents are named after. Default: the host's name")
     .option('-y, --yes', 'ask nothing. This never approves local instructions')
     .addHelpText(
       'after',

@@ -2,22 +2,26 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { plainFolder, startHttpStub } from '#tools/testing';
+import { identityOf } from './machine-identity.js';
 import { Setup } from './setup.js';
 
 /** As much of a server as setup calls. `roles` has each key that it takes. */
 export async function keyServer() {
-  const roles = { operator: 'operator', given: 'agent', reviewing: 'reviewer' };
+  const roles = { operator: 'operator', given: 'agent' };
   let made = 0;
   const stub = await startHttpStub(({ url, headers, body }) => {
-    const role = roles[headers.authorization.replace('Bearer ', '')];
+    const key = headers.authorization.replace('Bearer ', '');
+    const role = roles[key];
     if (!role)
       return { status: 401, body: { error: { code: 'unauthenticated', message: 'This key is revoked.' } } };
     if (url === '/v1/hints') return { body: { role } };
-    if (role !== 'operator')
-      return { status: 403, body: { error: { code: 'forbidden', message: 'It needs admin.' } } };
-    if (url === '/v1/key_revoke') return { body: { revoked: delete roles[`secret-${body.key_id}`] } };
-    roles[`secret-key_${++made}`] = body.role;
-    return { body: { key_id: `key_${made}`, key: `secret-key_${made}` } };
+    if (url === '/v1/machine_leave') {
+      delete roles[key];
+      return { body: {} };
+    }
+    const key_id = `key_${++made}`;
+    roles[`secret-${key_id}`] = 'agent';
+    return { body: { key_id, key: `secret-${key_id}`, prefix: body.name } };
   });
   onTestFinished(stub.stop);
   return { ...stub, roles };
@@ -39,6 +43,8 @@ export async function scratchMachine(files = {}) {
   const server = await keyServer();
   const user = plainFolder(files, "o'brien home");
   const mind = plainFolder({ 'admin.key': 'operator', url: server.url }, 'mind');
+  // It outlasts a removal, so tests that compare the folder before and after start with it.
+  identityOf(mind.root);
   const machine = {
     env: { MIND_HOME: mind.root, MIND_PORT: new URL(server.url).port },
     userHome: user.root,

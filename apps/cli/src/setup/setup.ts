@@ -18,6 +18,8 @@ export interface Request {
   remove?: boolean;
   /** The root of a repository, for its shared settings in place of the user's. */
   project?: string;
+  /** What this machine is to be called. */
+  machine?: string;
 }
 
 export interface ClientReport {
@@ -74,7 +76,7 @@ export class Setup {
       named.includes('other') || (remove ? named.length === 0 && !project : chosen.length === 0);
     const local = remove || project ? undefined : this.localInstructions();
     const target = this.targetOf(project, local);
-    const agentKey = new AgentKey(this.machine.env, this.home);
+    const agentKey = new AgentKey(this.machine.env, this.home, request.machine);
 
     const provided = remove ? undefined : await agentKey.provide(write);
     const all = chosen.map((client) => this.changeClient(client, target, remove, write));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { carryOut } from './dialogue.js';
 import { inspectClients } from './inspect.js';
-import { savedKeyIn, serverFor } from './saved-key.js';
+import { machinePrefix, savedKeyIn, serverFor } from './saved-key.js';
 import { actionsIn, contentsOf, keyServer, scratchMachine } from './setup.fixture.js';
 
 const CODEX = { clients: ['codex'] };
@@ -45,32 +45,47 @@ describe("the agents' key", () => {
     expect((await install('codex')).key).toMatchObject({ action: 'create', key_id: 'key_2' });
   });
 
-  it('is the one given for a remote server, which then hears of no other key', async () => {
-    const [{ setup, install, remove, mind, server }, remote] = [await scratchMachine(), await keyServer()];
+  it('is derived once from the key given for a remote server, which then hears of no key of another', async () => {
+    const { setup, install, remove, mind, server } = await scratchMachine();
+    const remote = await keyServer();
+    const withGivenKey = () => setup({ MIND_URL: remote.url, MIND_KEY: 'given' }).run(CODEX, true);
     await install('codex');
-    await setup({ MIND_URL: remote.url, MIND_KEY: 'given' }).run(CODEX, true);
+    expect(server.roles['secret-key_1']).toBe('agent');
+    expect((await withGivenKey()).key).toMatchObject({ action: 'create', url: remote.url });
     expect(server.roles['secret-key_1']).toBeUndefined();
+    expect((await withGivenKey()).key.action).toBe('none');
     expect((await install('claude')).key).toMatchObject({ action: 'none', url: remote.url });
-    expect(savedKeyIn(mind.root)).toMatchObject({ url: remote.url, key: 'given' });
-    expect((await remove()).key.action).toBe('delete');
-    expect(new Set(remote.requests.map(({ headers, url }) => `${url} ${headers.authorization}`))).toEqual(
-      new Set(['/v1/hints Bearer given']),
-    );
+    expect(JSON.stringify(savedKeyIn(mind.root))).not.toContain('given');
+    expect((await remove()).key.action).toBe('revoke');
+    expect(remote.roles).toEqual({ operator: 'operator', given: 'agent' });
+    expect(remote.requests.map(({ headers }) => headers.authorization)).not.toContain('Bearer operator');
   });
 
-  it("is made with an admin's key, and is never that key or a reviewer's", async () => {
-    const [{ setup, remove, mind }, remote] = [await scratchMachine(), await keyServer()];
+  it('is not saved without a key that works, and is named if it cannot be revoked', async () => {
+    const { setup, remove, mind } = await scratchMachine();
+    const remote = await keyServer();
     const using = (MIND_KEY) => setup({ MIND_URL: remote.url, MIND_KEY }).run(CODEX, true);
-    for (const [key, cause] of [
-      ['reviewing', "a reviewer's key"],
-      ['mistyped', 'revoked'],
-      ['', 'There is no key'],
-    ])
-      expect((await using(key)).problems).toEqual([expect.stringContaining(cause)]);
+    expect((await using('mistyped')).problems).toEqual([expect.stringContaining('revoked')]);
+    expect((await using('')).problems).toEqual([expect.stringContaining('There is no key')]);
     expect(savedKeyIn(mind.root)).toBeUndefined();
     await using('operator');
-    expect(savedKeyIn(mind.root).key).toBe('secret-key_1');
+    await remote.stop();
     expect((await remove()).notices).toEqual([expect.stringContaining('mind key revoke key_1')]);
+  });
+
+  it('names the machine to its own workspace, while to any other it has a name that no other home has', async () => {
+    const { setup, mind } = await scratchMachine();
+    const other = await scratchMachine();
+    const standIn = machinePrefix({}, mind.root);
+    expect(standIn).toMatch(/^[a-z\d-]+-[\da-f]{6}$/);
+    expect(machinePrefix({}, other.mind.root)).not.toBe(standIn);
+
+    await setup().run({ ...CODEX, machine: 'laptop' }, true);
+    expect(machinePrefix({}, mind.root)).toBe('laptop');
+    expect(machinePrefix({ MIND_SAVED_KEY: 'only' }, mind.root)).toBe('laptop');
+    expect(machinePrefix({ MIND_URL: other.server.url, MIND_KEY: 'given' }, mind.root)).toBe(standIn);
+    const ofOtherWorkspace = `mind_${'0'.repeat(48)}${Buffer.from('payments').toString('base64url')}`;
+    expect(machinePrefix({ MIND_KEY: ofOtherWorkspace }, mind.root)).toBe(standIn);
   });
 
   it('goes only to its own server, and follows a solo server to its next port', async () => {

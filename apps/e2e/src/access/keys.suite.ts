@@ -71,21 +71,6 @@ export function keys(shared) {
   describe('a write that no session keeps private', () => {
     beforeEach(begin);
 
-    it("says so when a client's default agent records beside a session of its key", async () => {
-      const record = async (content) => {
-        const headers = { 'x-mind-default-agent': 'shop-agent' };
-        return (await admin.post('/v1/mem_add', JSON.stringify({ content }), headers)).json();
-      };
-      await admin.call('mem_session_start', { agent_id: 'planner' });
-      expect(await record('beside')).toMatchObject({
-        namespace: 'shared',
-        notice: expect.stringContaining('session of planner'),
-      });
-      expect((await admin.call('mem_add', { agent_id: 'bob', content: 'named' })).notice).toBeUndefined();
-      await admin.call('mem_session_end', { agent_id: 'planner' });
-      expect((await record('after')).notice).toBeUndefined();
-    });
-
     it('says so while its agent has a session', async () => {
       await admin.call('ingest', {
         project: 'shop',

@@ -10,6 +10,14 @@ export const grantSchema = z.object({
   agents: z.array(z.string()),
   projects: z.array(z.string()),
   expires_at: z.string().nullable(),
+  /** Of a machine's key: its agents are `<prefix>/*`. */
+  prefix: z.string().optional(),
+  /** The key that it was derived from. Revoking that one ends this one too, with no event of its own. */
+  parent: z.string().optional(),
+  /** Whose vote its agents' feedback is. */
+  voice: z.string().optional(),
+  /** The one name under which the machine's agents worked in format 1, if their key allowed no other. */
+  former_name: z.string().optional(),
 });
 
 export const ACCESS_EVENTS = [
@@ -18,6 +26,20 @@ export const ACCESS_EVENTS = [
   // The hash sits in the text field because the feed never shows that.
   { type: 'key.created', topic: 'access', data: grantSchema, text: z.object({ hash: z.string() }) },
   { type: 'key.revoked', topic: 'access', data: z.object({ key_id: z.string() }), text: z.null() },
+  // Apart from the machine's key, so that a restore without keys still knows whose each prefix is.
+  {
+    type: 'machine.registered',
+    topic: 'access',
+    data: z.object({
+      /** The hash of the machine's proof. */
+      machine_id: z.string(),
+      /** All that it has had. The first is the current one. */
+      prefixes: z.array(z.string()).min(1),
+      registered_by: z.string(),
+    }),
+    // Names such as `<project>-agent` would show a project to an admin who does not reach it.
+    text: z.object({ inherited: z.array(z.string()), former_name: z.string().optional() }),
+  },
   // Only what was chosen, so that the rest follows the defaults of later releases.
   {
     type: 'workspace.configured',

@@ -13,7 +13,11 @@ export const LEARNING_EVENTS = [
       feedback: z.enum(FEEDBACK),
       node_ids: z.array(z.string()),
     }),
-    text: z.object({ query: z.string() }),
+    text: z.object({
+      query: z.string(),
+      /** Whose vote it is, if not its agent's alone. It may be a key's id, which the feed must not show. */
+      voice: z.string().optional(),
+    }),
     restates: true,
   },
   {

@@ -89,6 +89,7 @@ export const keyList = defineOperation({
         state: z.enum(['active', 'expired', 'revoked']),
         created_at: z.string(),
         expires_at: z.string().nullable(),
+        parent: z.string().optional().describe("Of a machine's key: the key with which it ends."),
       }),
     ),
     ...pageResult,

@@ -150,9 +150,21 @@ export const memAgentRegister = defineOperation({
 export const memAgentList = defineOperation({
   ...multiAgent,
   name: 'mem_agent_list',
-  description: 'List the registered agents, by name.',
+  description:
+    'List the agents that have registered or that a bridge runs, by name. The mode list of agents shows who is active, where, and on what.',
   role: 'reader',
   effect: 'reads',
-  input: pageArguments(ENTRY_PAGE),
-  output: z.object({ agents: z.array(registeredAgent), ...pageResult }),
+  input: {
+    private: z
+      .boolean()
+      .optional()
+      .describe(
+        'Instead, those of your key that have private entries, even if their worktree is gone. Give one as agent_id to read them.',
+      ),
+    ...pageArguments(ENTRY_PAGE),
+  },
+  output: z.object({
+    agents: z.array(z.object({ ...registeredAgent.shape, private_entries: z.int().optional() })),
+    ...pageResult,
+  }),
 });

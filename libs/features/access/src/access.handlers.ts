@@ -65,6 +65,7 @@ export class AccessHandlers {
       state: stateOf(key, now),
       created_at: keyring.createdAt.get(key.key_id) ?? '',
       expires_at: key.expires_at,
+      parent: key.parent,
     }));
     const { items, ...page } = pageOf(keys, args, { defaultLimit: KEY_PAGE });
     return { keys: items, ...page };

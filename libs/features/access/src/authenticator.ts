@@ -4,6 +4,7 @@ import { LogReader } from '#platform/event-log';
 import { hashOf, workspaceOf } from './key-secret.js';
 import { Keyrings } from './keyrings.js';
 import { type Grant, stateOf } from './keys.js';
+import type { Machines } from './machines/machines.js';
 import { looksLikeToken, Tokens } from './oidc/tokens.js';
 
 export interface SignedIn {
@@ -11,6 +12,8 @@ export interface SignedIn {
   key: Grant;
   head: Head;
   credential: string;
+  /** The workspace's. A token comes without them. */
+  machines?: Machines;
 }
 
 function unauthenticated(message: string): MindError {
@@ -35,12 +38,13 @@ export class Authenticator {
     if (isToken && this.tokens.areAccepted) return this.withToken(credential);
     const workspace = workspaceOf(credential);
     const head = await this.log.head(workspace);
-    const key = head && (await this.keyrings.at(workspace, head)).withHash(hashOf(credential));
+    const keyring = head && (await this.keyrings.at(workspace, head));
+    const key = keyring?.withHash(hashOf(credential));
     if (!key && isToken) throw unauthenticated('This server takes no tokens: MIND_OIDC_ISSUER is not set.');
-    if (!key) throw unauthenticated('This key is not known here.');
+    if (!head || !keyring || !key) throw unauthenticated('This key is not known here.');
     const state = stateOf(key, new Date().toISOString());
     if (state !== 'active') throw unauthenticated(`This key is ${state}.`);
-    return { workspace, key, head, credential };
+    return { workspace, key, head, credential, machines: keyring.machines };
   }
 
   private async withToken(credential: string): Promise<SignedIn> {

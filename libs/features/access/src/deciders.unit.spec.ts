@@ -133,7 +133,8 @@ describe('installing the operator key', () => {
 });
 
 describe('the agent of a call', () => {
-  const agentOf = (agents, named) => callerFor('w', grant('k', { name: 'fleet', agents }), named).agent;
+  const agentOf = (agents, named) =>
+    callerFor({ workspace: 'w', key: grant('k', { name: 'fleet', agents }) }, { named }).agent;
 
   it("is the one named, else the key's only agent, else the key's name", () => {
     expect([agentOf(['ci-*'], 'ci-1'), agentOf(['ada']), agentOf(['ada', 'bob']), agentOf(['ci-*'])]).toEqual(

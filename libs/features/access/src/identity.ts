@@ -1,12 +1,28 @@
-import { type Caller, covers, isGlob, MindError } from '#contracts';
+import { type Caller, covers, isGlob, LIMITS, MindError, ownName } from '#contracts';
 import type { Grant } from './keys.js';
+import type { Machines } from './machines/machines.js';
 
 export type { Grant };
 
-/** Who a key speaks as when a call names nobody: its only agent, or else its own name. */
-function defaultAgent({ agents, name }: Grant): string {
+/** The names that come with a call. */
+export interface Names {
+  /** By an argument, or by `X-Mind-Agent`. */
+  named?: string;
+  /** What the client goes by when its user names nobody. */
+  own?: string;
+  signature?: string;
+  /** The project that the client works in. */
+  project?: string;
+}
+
+export function onlyAgentOf({ agents }: Grant): string | undefined {
   const [only] = agents;
-  return only !== undefined && agents.length === 1 && !isGlob(only) ? only : name;
+  return only !== undefined && agents.length === 1 && !isGlob(only) ? only : undefined;
+}
+
+/** Who a key speaks as when a call names nobody: its only agent, or else its own name. */
+export function defaultAgent(key: Grant): string {
+  return onlyAgentOf(key) ?? key.name;
 }
 
 export function agentsOf(key: Grant): string[] {
@@ -14,20 +30,79 @@ export function agentsOf(key: Grant): string[] {
   return covers(key.agents, fallback) ? key.agents : [...key.agents, fallback];
 }
 
-export function callerFor(
-  workspace: string,
-  key: Grant,
-  named: string | undefined,
-  signature?: string,
-): Caller {
-  const agents = agentsOf(key);
-  const agent = named ?? defaultAgent(key);
+/** The key that a call counts against. Deriving keys must not multiply a limit. */
+export function payerOf({ parent, key_id }: Grant): string {
+  return parent ?? key_id;
+}
+
+/** Format 1's `mind setup` made keys of this shape. */
+export function isOldSetupKey({ role, name, agents }: Grant): boolean {
+  return role === 'agent' && name.startsWith('agent@') && agents.length === 1 && agents[0] === '*';
+}
+
+/** Every agent of a machine's key shares a vote. So do the checkouts of any other key, whose names hold a slash. */
+function voiceOf(key: Grant, agent: string): string | undefined {
+  if (key.voice !== undefined) return key.voice;
+  return agent.includes('/') && onlyAgentOf(key) === undefined ? key.key_id : undefined;
+}
+
+/** In format 1, all the agents that setup had connected were `<project>-agent`, if their key allowed that name. */
+function formerNameOf(key: Grant, project: string | undefined): string | undefined {
+  const isFromSetup = key.prefix !== undefined || isOldSetupKey(key);
+  if (!isFromSetup || project === undefined) return key.former_name;
+  const name = `${project}-agent`;
+  return covers(key.agents, name) ? name : key.former_name;
+}
+
+/** Otherwise the call would quietly be made as a new agent of this machine. */
+function refuseOtherMachine({ prefix, agents }: Grant, named: string, machines: Machines | undefined): void {
+  if (prefix === undefined || covers(agents, named) || !machines?.isMachinesAgent(named)) return;
+  throw new MindError('forbidden', `This key may not speak as ${named}, which is another machine's agent.`, {
+    hint: `This machine's agents are ${prefix}/*. A short name such as planner means ${prefix}/planner.`,
+  });
+}
+
+function refuseUnlessUsable(agents: string[], agent: string): void {
   if (!covers(agents, agent)) {
     throw new MindError('forbidden', `This key may not speak as the agent ${agent}.`, {
       hint: `Give an agent_id that matches one of: ${agents.join(', ')}.`,
     });
   }
-  const caller = { workspace, keyId: key.key_id, role: key.role, agent, agents, projects: key.projects };
-  if (named !== undefined) return caller;
-  return { ...caller, isUnnamed: true, ...(signature && covers(agents, signature) && { signature }) };
+  if (agent.length > LIMITS.nameLength) {
+    throw new MindError(
+      'invalid',
+      `With its machine's prefix, the agent's name is over ${LIMITS.nameLength} characters long.`,
+    );
+  }
+}
+
+export function callerFor(
+  { workspace, key, machines }: { workspace: string; key: Grant; machines?: Machines },
+  names: Names,
+): Caller {
+  const agents = agentsOf(key);
+  const ifAllowed = (typed: string | undefined): string | undefined => {
+    const name = typed && ownName(key, typed);
+    return name && covers(agents, name) ? name : undefined;
+  };
+  if (names.named !== undefined) refuseOtherMachine(key, names.named, machines);
+  const own = ifAllowed(names.own);
+  const named = names.named === undefined ? own : ownName(key, names.named);
+  const agent = named ?? defaultAgent(key);
+  refuseUnlessUsable(agents, agent);
+
+  const caller: Caller = {
+    workspace,
+    keyId: key.key_id,
+    role: key.role,
+    agent,
+    agents,
+    projects: key.projects,
+    prefix: key.prefix,
+    voice: voiceOf(key, agent),
+    hasOwnName: names.own === undefined ? undefined : true,
+  };
+  if (named === undefined) return { ...caller, isUnnamed: true, signature: ifAllowed(names.signature) };
+  const formerName = agent === own ? formerNameOf(key, names.project) : undefined;
+  return formerName === agent ? caller : { ...caller, formerName };
 }

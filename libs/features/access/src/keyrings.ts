@@ -5,12 +5,14 @@ import { EventLog, Follower, Heads, readBatch, serverOrigin, targetOf } from '#p
 import { logger } from '#platform/telemetry';
 import { revokeAgain } from './key.deciders.js';
 import { evolveKeys, isShownTo, type Key, type Keys } from './keys.js';
+import { Machines } from './machines/machines.js';
 import { SavedRevocations } from './saved-revocations.js';
 
 const TOPICS = ['access'] as const;
 
 export class Keyring {
   readonly keys: Keys = new Map();
+  readonly machines = new Machines();
   readonly createdAt = new Map<string, string>();
   readonly follower: Follower;
   private readonly idsByHash = new Map<string, string>();
@@ -20,6 +22,7 @@ export class Keyring {
       const events = await readBatch(database, workspace, TOPICS, after);
       for (const event of events) {
         evolveKeys(this.keys, event);
+        this.machines.evolve(event);
         if (event.type !== 'key.created') continue;
         this.createdAt.set(event.data.key_id, event.at);
         if (event.text) this.idsByHash.set(event.text.hash, event.data.key_id);

@@ -22,10 +22,15 @@ export function streamOf({ key_id, role }: Grant): string {
 }
 
 export function evolveKeys(keys: Keys, event: DomainEvent): Keys {
-  if (event.type === 'key.created')
-    keys.set(event.data.key_id, { ...event.data, hash: event.text?.hash, revoked: false });
-  const revoked = event.type === 'key.revoked' ? keys.get(event.data.key_id) : undefined;
-  if (revoked) revoked.revoked = true;
+  if (event.type === 'key.created') {
+    const { key_id, parent } = event.data;
+    const isOrphan = parent !== undefined && keys.get(parent)?.revoked === true;
+    keys.set(key_id, { ...event.data, hash: event.text?.hash, revoked: isOrphan });
+  }
+  if (event.type === 'key.revoked') {
+    const { key_id } = event.data;
+    for (const key of keys.values()) if (key.key_id === key_id || key.parent === key_id) key.revoked = true;
+  }
   return keys;
 }
 

@@ -106,7 +106,14 @@ export class RankingHandlers {
       );
 
     const nodeIds = [...known.keys()];
-    const lesson = { id: newId('lesson'), project: shelf.project, query, feedback, nodeIds };
+    const lesson = {
+      id: newId('lesson'),
+      project: shelf.project,
+      query,
+      feedback,
+      nodeIds,
+      voice: call.caller.voice,
+    };
     const { result } = await this.log.execute(call, giveFeedback, lesson);
     let edges = 0;
     for (const node of known.values()) {

@@ -5,6 +5,7 @@ import {
   canonicalName,
   type CommonArgs,
   hasRole,
+  INTERNAL_MACHINE_OPERATIONS,
   isRecord,
   MindError,
   onlyProjectOf,
@@ -13,6 +14,7 @@ import {
   readArguments,
   refuseUnstorable,
 } from '#contracts';
+import { payerOf, ShortNames } from '#features/access';
 import { Activity } from '#platform/agents';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
 import { pace } from '#platform/pacing';
@@ -23,8 +25,16 @@ import { identify } from './command-identity.js';
 import { FinalRefusals } from './final-refusals.js';
 import { MEM_DO, readAction } from './mem-do.js';
 import { unknownOperation } from './operation-names.js';
+import { withOwnNamespaces } from './own-namespaces.js';
 import { RateLimiter } from './rate-limiter.js';
-import { callerOf, headerProjectOf, homeBranchOf, type Session } from './session.js';
+import {
+  callerOf,
+  headerAgentOf,
+  headerProjectOf,
+  homeBranchOf,
+  machineOf,
+  type Session,
+} from './session.js';
 import { SessionNotices } from './session-notices.js';
 import { Turns } from './turns.js';
 
@@ -35,10 +45,16 @@ export interface Request {
   name: string;
   args: unknown;
   trace: TraceCarrier | undefined;
+  signal?: AbortSignal;
 }
 
 export function isCallable(name: string): boolean {
   return canonicalName(name) === MEM_DO.name || operationNamed(name) !== undefined;
+}
+
+/** `mind setup` calls these over REST. They are no tools, since a model has no use for a key. */
+function setupOperationNamed(name: string): Operation | undefined {
+  return INTERNAL_MACHINE_OPERATIONS.find((operation) => operation.name === name);
 }
 
 /** Every call passes through here, whether it came over MCP or REST. */
@@ -53,6 +69,7 @@ export class Dispatcher {
     private readonly services: OperationClient,
     private readonly refusals: FinalRefusals,
     private readonly notices: SessionNotices,
+    private readonly shortNames: ShortNames,
   ) {}
 
   dispatch(session: Session, request: Request): Promise<object> {
@@ -63,12 +80,12 @@ export class Dispatcher {
   /** It names the operation in `labels` as soon as that is known. */
   private async answer(
     session: Session,
-    { route, name, args, trace }: Request,
+    { route, name, args, trace, signal }: Request,
     labels: { operation: string },
   ): Promise<object> {
-    this.limiter.take(session.key.key_id);
-    if (!isCallable(name)) throw unknownOperation(name, 'not_found');
-    const named = operationNamed(name);
+    this.limiter.take(payerOf(session.key));
+    const named = operationNamed(name) ?? (route === 'rest' ? setupOperationNamed(name) : undefined);
+    if (!named && !isCallable(name)) throw unknownOperation(name, 'not_found');
     const action = named ? { operation: named, args } : readAction(args, session.key.role);
     if ('help' in action) return action.help;
 
@@ -79,7 +96,7 @@ export class Dispatcher {
       `${route} ${operation.name}`,
       { kind: 'SERVER', parent: trace ?? {}, attributes },
       async () => {
-        const call = await admit(session, operation, action.args);
+        const call = { ...(await admit(session, operation, action.args, this.shortNames)), signal };
         const waitsMs = operation.waitsMs?.(call.args) ?? 0;
         // A call that waits on purpose is no load, and must not hold a turn. Its service bounds those.
         const isIdle = operation === agents && waitsMs > 0;
@@ -91,6 +108,7 @@ export class Dispatcher {
                 `${operation.service} ${session.workspace}`,
                 Math.min(PATIENCE_MS, operation.deadlineMs / 2),
                 run,
+                signal,
               )
             : run(),
           operation.deadlineMs + waitsMs + 500,
@@ -103,7 +121,9 @@ export class Dispatcher {
   }
 
   private async run(session: Session, operation: Operation, call: Call): Promise<unknown> {
-    await this.activity.note(call.caller, operation);
+    // What a bridge does by itself keeps no session alive, and renews no claim.
+    const isWork = session.headers['x-mind-background'] === undefined;
+    if (isWork) await this.activity.noteCall(call, operation);
     await this.recipients.note(call.caller);
     const send = (sent: Call): Promise<unknown> =>
       operation.service === 'gateway'
@@ -114,7 +134,12 @@ export class Dispatcher {
 }
 
 /** Checks the role, the arguments, the agent, the project and, for a write, that no secret is in it. */
-async function admit(session: Session, operation: Operation, sent: unknown): Promise<Call> {
+async function admit(
+  session: Session,
+  operation: Operation,
+  sent: unknown,
+  shortNames: ShortNames,
+): Promise<Call> {
   const { role } = session.key;
   if (!hasRole(role, operation.role)) {
     throw new MindError(
@@ -137,8 +162,11 @@ async function admit(session: Session, operation: Operation, sent: unknown): Pro
     ...Object.fromEntries((operation.screensItself ?? []).map((name) => [name, undefined])),
   });
   refuseUnstorable(screened(parsed));
-  const { agent_id, idempotency_key, ...args } = parsed as CommonArgs;
-  const caller = callerOf(session, agent_id);
+  const { agent_id, idempotency_key, ...given } = parsed as CommonArgs;
+  const machine = machineOf(session);
+  const typed = agent_id ?? headerAgentOf(session);
+  const caller = callerOf(session, await shortNames.meaningOf(session, operation, { typed, machine }));
+  const args = withOwnNamespaces(caller, machine, given);
   const headerProject = headerProjectOf(session, args.project);
   const homeProject = headerProject ?? onlyProjectOf(caller);
   const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;

@@ -8,8 +8,6 @@ import {
   learn,
   lockCreate,
   logDecision,
-  memAdd,
-  memBatchAdd,
   type Operation,
   trailMerge,
   trailSave,
@@ -33,8 +31,6 @@ const ALWAYS_SHARED = new Set<Operation>([
   lockCreate,
 ]);
 
-const RECORDING = new Set<Operation>([memAdd, memBatchAdd]);
-
 /** Tells an agent in a session of each write that the session did not keep private. */
 @Injectable()
 export class SessionNotices {
@@ -42,24 +38,9 @@ export class SessionNotices {
 
   /** The session is looked up first, so that a write which has happened cannot fail for its notice. */
   async around(operation: Operation, call: Call, send: () => Promise<unknown>): Promise<unknown> {
-    const notice = await this.noticeFor(operation, call);
-    if (notice === undefined) return send();
-    const result = (await send()) as { notice?: string };
-    return { ...result, notice: [notice, result.notice].filter(Boolean).join(' ') };
-  }
-
-  private async noticeFor(operation: Operation, call: Call): Promise<string | undefined> {
-    if (RECORDING.has(operation)) return this.outsideSessionNotice(call);
     const sessions = ALWAYS_SHARED.has(operation) ? await this.sessions.inForce(call) : [];
-    return sessions.length > 0 ? NOTICE : undefined;
-  }
-
-  /** A bridge that has restarted no longer speaks as the agent whose session it started. */
-  private async outsideSessionNotice(call: Call): Promise<string | undefined> {
-    if (!call.caller.isDefaulted) return undefined;
-    const [own] = await this.sessions.inForce(call);
-    const [other] = await this.sessions.ofKey(call);
-    if (own || !other) return undefined;
-    return `This is not in the session of ${other.data.agent}. If that is yours, give it as agent_id to keep entries private.`;
+    if (sessions.length === 0) return send();
+    const result = (await send()) as { notice?: string };
+    return { ...result, notice: [NOTICE, result.notice].filter(Boolean).join(' ') };
   }
 }

@@ -29,13 +29,22 @@ function nameInHeader(
   return data;
 }
 
+export function headerAgentOf(session: Session): string | undefined {
+  return nameInHeader(session, 'X-Mind-Agent');
+}
+
+/** The machine that a call comes from, where its key does not tell. */
+export function machineOf(session: Session): string | undefined {
+  return session.key.prefix === undefined ? nameInHeader(session, 'X-Mind-Machine') : undefined;
+}
+
 export function callerOf(session: Session, agentArgument?: string): Caller {
-  const wished = nameInHeader(session, 'X-Mind-Default-Agent');
-  const granted = wished !== undefined && covers(session.key.agents, wished) ? wished : undefined;
-  const named = agentArgument ?? nameInHeader(session, 'X-Mind-Agent');
-  const signature = nameInHeader(session, 'X-Mind-Signature');
-  const caller = callerFor(session.workspace, session.key, named ?? granted, signature);
-  return named === undefined && granted !== undefined ? { ...caller, isDefaulted: true } : caller;
+  return callerFor(session, {
+    named: agentArgument ?? headerAgentOf(session),
+    own: nameInHeader(session, 'X-Mind-Default-Agent'),
+    signature: nameInHeader(session, 'X-Mind-Signature'),
+    project: nameInHeader(session, 'X-Mind-Project'),
+  });
 }
 
 export function homeBranchOf(session: Session): string | undefined {

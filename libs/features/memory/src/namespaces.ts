@@ -8,10 +8,11 @@ import {
   SHARED,
 } from '#contracts';
 
-export type Viewer = Pick<Caller, 'agent' | 'projects'>;
+export type Viewer = Pick<Caller, 'agent' | 'formerName' | 'projects'>;
 
-export function namespacesOf({ agent }: Viewer): string[] {
-  return [SHARED, PRIVATE_PREFIX + agent];
+export function namespacesOf({ agent, formerName }: Viewer): string[] {
+  const own = [SHARED, PRIVATE_PREFIX + agent];
+  return formerName === undefined ? own : [...own, PRIVATE_PREFIX + formerName];
 }
 
 /** The agent whose namespace it is, if it is a private one. */
@@ -38,9 +39,11 @@ export function permittedNamespace(viewer: Viewer, namespace: string): string {
   const own = namespacesOf(viewer);
   if (own.includes(namespace)) return namespace;
   const hint = `Use ${own.join(' or ')}.`;
-  throw namespace.startsWith(PRIVATE_PREFIX)
-    ? new MindError('forbidden', "That namespace is another agent's.", { hint })
-    : new MindError('invalid', 'namespace must be shared or agent-runtime:<agent>.', { hint });
+  if (!namespace.startsWith(PRIVATE_PREFIX))
+    throw new MindError('invalid', 'namespace must be shared or agent-runtime:<agent>.', { hint });
+  throw new MindError('forbidden', "That namespace is another agent's.", {
+    hint: `${hint} If your key may speak as that agent, give its name as agent_id.`,
+  });
 }
 
 /** The same for an entry that is hidden as for one that does not exist. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
+  type Caller,
   covers,
   type DomainEvent,
   type Head,
@@ -54,6 +55,11 @@ class SessionList {
   }
 }
 
+/** A bridge never does, even where its key does not let it use its own name. */
+export function joinsSessionsOfKey({ isUnnamed, hasOwnName }: Caller): boolean {
+  return isUnnamed === true && !hasOwnName;
+}
+
 type Asking = Pick<Call, 'caller' | 'head'>;
 
 /** Tells any service which sessions a call is made in. The memory service starts and ends them. */
@@ -84,12 +90,12 @@ export class AgentSessions {
 
   /** Those that keep a call's entries private. A call that names no agent may be made in any that its key has joined. */
   async inForce(call: Asking): Promise<Session[]> {
-    const ofKey = call.caller.isUnnamed ? await this.ofKey(call) : [];
+    const ofKey = joinsSessionsOfKey(call.caller) ? await this.ofKey(call) : [];
     return ofKey.length > 0 ? ofKey : (await this.ofAgent(call)).filter(isInForce);
   }
 
   /** Those in force that the call's key has joined, whichever agent's they are. */
-  async ofKey({ caller, head }: Asking): Promise<Session[]> {
+  private async ofKey({ caller, head }: Asking): Promise<Session[]> {
     const { inForce } = await this.lists.at(caller.workspace, head);
     // A token's holder keeps its id when a later token reaches less.
     return [...inForce.values()]

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Caller } from '#contracts';
 import { CONFIG, type Config } from '#platform/config';
 import { Database, sqlMigration } from '#platform/database';
-import type { Session } from './agent-sessions.js';
+import { joinsSessionsOfKey, type Session } from './agent-sessions.js';
 
 const createSessionUses = sqlMigration(
   'SessionUses1798156800012',
@@ -31,10 +31,11 @@ export class SessionUses implements OnModuleInit {
   }
 
   /** A call that names no agent counts for every session of its key too. */
-  async note({ workspace, agent, keyId, isUnnamed }: Caller): Promise<void> {
+  async note(caller: Caller): Promise<void> {
+    const { workspace, agent, keyId } = caller;
     const users = [
       userId(workspace, 'agent', agent),
-      ...(isUnnamed ? [userId(workspace, 'key', keyId)] : []),
+      ...(joinsSessionsOfKey(caller) ? [userId(workspace, 'key', keyId)] : []),
     ];
     const due = users.filter((id) => !this.noted.has(id));
     if (due.length === 0) return;

@@ -45,6 +45,7 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
   'view.updated': ['pushed to', 'view'],
   'project.configured': ['set up a project', 'nothing'],
   'key.created': ['created the key', 'key'],
+  'machine.registered': ['set up a machine', 'nothing'],
   'key.revoked': ['revoked a key', 'nothing'],
   'workspace.created': ['created the workspace', 'nothing'],
   'workspace.configured': ['changed the workspace’s settings', 'nothing'],

@@ -11,6 +11,7 @@ export interface GiveFeedback {
   query: string;
   feedback: Feedback;
   nodeIds: string[];
+  voice?: string;
 }
 
 function feedbackStream(id: string): string {
@@ -21,11 +22,11 @@ function feedbackStream(id: string): string {
 export const giveFeedback: Decider<null, GiveFeedback, { id?: string }> = {
   ...unconditional,
   reads: ({ id }) => ({ streams: [feedbackStream(id)] }),
-  decide(_, { id, project, query, feedback, nodeIds }) {
+  decide(_, { id, project, query, feedback, nodeIds, voice }) {
     const event: DomainEvent = {
       type: 'feedback.given',
       data: { id, feedback, node_ids: nodeIds },
-      text: { query },
+      text: { query, voice },
       stream: feedbackStream(id),
       audience: 'workspace',
       project,

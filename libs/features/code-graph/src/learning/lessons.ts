@@ -9,7 +9,7 @@ import type { Bias } from '../ranking/rank.js';
 const DAY_MS = 86_400_000;
 const HALF_LIFE_MS = 30 * DAY_MS;
 const PRIMING_MS = 3_600_000;
-const LESSONS_PER_AGENT = 2_000;
+const LESSONS_PER_VOICE = 2_000;
 const TERMS_KEPT = 40;
 const QUERY_SHOWN = 200;
 const SIGN: Record<Feedback, number> = { correct: 1, partial: 0.5, wrong: -1 };
@@ -25,6 +25,8 @@ export type FeedbackEvent = Extract<RecordedEvent, { type: 'feedback.given' }>;
 export interface Lesson {
   id: string;
   agent: string;
+  /** Whose vote it is: its agent's, or one that all the worktrees of a key share. */
+  voice: string;
   query: string;
   feedback: Feedback;
   nodeIds: string[];
@@ -64,8 +66,8 @@ class LessonIndex<Key> {
 
 /** What the fleet has learned about one project. It is tied to node ids, so it holds in every view and after any ingest. */
 export class Lessons {
-  /** Each agent's, oldest first, by a hash of the query and the nodes: saying the same again replaces a lesson. */
-  private readonly byAgent = new Map<string, Map<string, Lesson>>();
+  /** Each voice's, oldest first, by a hash of the query and the nodes: saying the same again replaces a lesson. */
+  private readonly byVoice = new Map<string, Map<string, Lesson>>();
   private readonly byTerm = new LessonIndex<number>();
   private readonly byNode = new LessonIndex<string>();
   private readonly primings = new Map<string, { at: number; strengths: Map<string, number> }>();
@@ -82,13 +84,13 @@ export class Lessons {
 
   /** Newest first. */
   after(position: number): Lesson[] {
-    const all = [...this.byAgent.values()].flatMap((own) => [...own.values()]);
+    const all = [...this.byVoice.values()].flatMap((own) => [...own.values()]);
     return all.filter((lesson) => lesson.position > position).sort((a, b) => b.position - a.position);
   }
 
-  /** Each agent has one voice on a node, that of its most relevant lesson, and all the voices together stay under 1. */
+  /** A voice counts once on a node, by its most relevant lesson, and all the voices together stay under 1. */
   biasFor(graph: Graph, terms: Map<number, number>, now: number): Bias | undefined {
-    if (this.byAgent.size === 0) return undefined;
+    if (this.byVoice.size === 0) return undefined;
     const asked = mainTerms(terms);
     const likeness = new Map<Lesson, number>();
     for (const term of asked)
@@ -103,8 +105,8 @@ export class Lessons {
         const weight =
           (GENERAL + (1 - GENERAL) * (likeness.get(lesson) ?? 0)) *
           2 ** (-Math.max(0, now - lesson.at) / HALF_LIFE_MS);
-        if (weight >= Math.abs(voices.get(lesson.agent) ?? 0) - 1e-9)
-          voices.set(lesson.agent, weight * SIGN[lesson.feedback]);
+        if (weight >= Math.abs(voices.get(lesson.voice) ?? 0) - 1e-9)
+          voices.set(lesson.voice, weight * SIGN[lesson.feedback]);
       }
       const opinion = [...voices.values()].reduce((sum, voice) => sum + voice, 0);
       opinions.set(id, opinion);
@@ -150,16 +152,17 @@ export class Lessons {
   private learn(event: FeedbackEvent): void {
     if (!event.text) return;
     const { agent, position } = event;
-    const { query } = event.text;
+    const { query, voice = agent } = event.text;
     const { feedback, node_ids: nodeIds } = event.data;
     const key = hash('sha256', [query, ...nodeIds.toSorted()].join('\n'), 'base64');
-    const own = this.byAgent.get(agent) ?? new Map<string, Lesson>();
-    this.byAgent.set(agent, own);
+    const own = this.byVoice.get(voice) ?? new Map<string, Lesson>();
+    this.byVoice.set(voice, own);
     this.forget(own, key);
-    if (own.size === LESSONS_PER_AGENT) this.forget(own, own.keys().next().value ?? '');
+    if (own.size === LESSONS_PER_VOICE) this.forget(own, own.keys().next().value ?? '');
     const lesson = {
       id: lessonIdOf(event),
       agent,
+      voice,
       query: query.slice(0, QUERY_SHOWN).toWellFormed(),
       feedback,
       nodeIds,
@@ -173,7 +176,7 @@ export class Lessons {
   }
 
   private erase(ids: Set<string>): void {
-    for (const own of this.byAgent.values())
+    for (const own of this.byVoice.values())
       for (const [key, { id }] of own) if (ids.has(id)) this.forget(own, key);
   }
 

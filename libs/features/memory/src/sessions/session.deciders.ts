@@ -37,7 +37,8 @@ const ofOneStream = {
 
 export interface StartSession extends Whose {
   id: string;
-  keyId: string;
+  /** The key whose unnamed calls are to be made in the session, if any. */
+  keyId?: string;
   title?: string;
   now: string;
 }
@@ -45,9 +46,13 @@ export interface StartSession extends Whose {
 export const startSession: Decider<Latest, StartSession, { id: string; created: boolean }> = {
   ...ofOneStream,
   decide(latest, { id, agent, project, keyId, title = null, now }) {
+    const joining = keyId === undefined ? [] : [keyId];
     if (!latest || !isOpen(latest)) {
       // The other keys of an expired session have not chosen to publish, so they carry over.
-      const keyIds = new Set([...(latest?.type === 'session.expired' ? latest.data.key_ids : []), keyId]);
+      const keyIds = new Set([
+        ...(latest?.type === 'session.expired' ? latest.data.key_ids : []),
+        ...joining,
+      ]);
       const data = { id, agent, key_ids: [...keyIds], started_at: now };
       return {
         events: [sessionEvent('session.started', { data, project, text: { title, summary: null } })],
@@ -55,11 +60,10 @@ export const startSession: Decider<Latest, StartSession, { id: string; created: 
       };
     }
     const { data } = latest;
-    const joined = sessionEvent('session.joined', {
-      ...latest,
-      data: { ...data, key_ids: [...data.key_ids, keyId] },
-    });
-    return { events: data.key_ids.includes(keyId) ? [] : [joined], result: { id: data.id, created: false } };
+    const result = { id: data.id, created: false };
+    if (keyId === undefined || data.key_ids.includes(keyId)) return { events: [], result };
+    const joined = { ...latest, data: { ...data, key_ids: [...data.key_ids, keyId] } };
+    return { events: [sessionEvent('session.joined', joined)], result };
   },
 };
 

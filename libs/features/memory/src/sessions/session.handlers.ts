@@ -69,7 +69,9 @@ export class SessionHandlers {
   @Handles(memSessionStart)
   async start(made: Call<typeof memSessionStart>): Promise<ResultOf<typeof memSessionStart>> {
     const call = await this.sessions.bind(made);
-    const { agent, keyId } = call.caller;
+    const { agent, hasOwnName } = call.caller;
+    // A bridge names its agent in every call. Its key's unnamed calls are someone else's.
+    const keyId = hasOwnName ? undefined : call.caller.keyId;
     const current = call.session;
     const joinsCurrent = current && isOpen(current) && mayEnd(call.caller, current);
     const project = joinsCurrent ? current.project : projectForAgent(call);

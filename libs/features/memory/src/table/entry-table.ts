@@ -54,6 +54,21 @@ export class EntryTable implements OnModuleInit {
     });
   }
 
+  /** The active entries in each private namespace of the agents that the key may speak as, by name. */
+  async countPrivate({
+    caller,
+    head,
+  }: Pick<Call, 'caller' | 'head'>): Promise<{ namespace: string; count: number }[]> {
+    const { workspace, agents, projects } = caller;
+    await this.projector.reach(entriesProjection, workspace, head);
+    return this.database.query(
+      `SELECT namespace, count(*) FROM memory_entries WHERE ${LIVE} AND state = 'active'
+       AND namespace LIKE ANY ($2) AND (project IS NULL OR project LIKE ANY ($3))
+       GROUP BY namespace ORDER BY namespace`,
+      [workspace, likePatterns(agents.map((glob) => PRIVATE_PREFIX + glob)), likePatterns(projects)],
+    );
+  }
+
   /** Among the entries of every agent that the key may speak as. */
   async countChangedSince(
     { workspace, agents, projects }: Pick<Caller, 'workspace' | 'agents' | 'projects'>,

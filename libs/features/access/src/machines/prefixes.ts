@@ -1,0 +1,55 @@
+import { covers, isGlob, MACHINE_LIMITS } from '#contracts';
+import { defaultAgent } from '../identity.js';
+import type { Grant } from '../keys.js';
+import type { Machines } from './machines.js';
+
+export interface Wish {
+  /** The key that asks. */
+  by: Grant;
+  name: string;
+  /** A person chose the name, so it should show in the prefix. */
+  rename?: boolean;
+  standIn?: string;
+  /** The prefixes under which some agent has written. */
+  written: ReadonlySet<string>;
+  /** The prefixes under which an admin has given names to another key. */
+  granted: ReadonlySet<string>;
+}
+
+/** `ada/laptop` for a key of `ada/*`, and `laptop` for a key of `*`. Undefined if no glob of the key has room. */
+function stemWithinGlobs({ by, name }: Wish, machines: Machines): string | undefined {
+  return by.agents
+    .filter((glob) => glob.endsWith('*'))
+    .map((glob) => glob.slice(0, -1) + name)
+    .find((stem) => !isGlob(stem) && !machines.isHeld(stem));
+}
+
+/**
+ * A key for some agents must not take a prefix that an admin or an identity provider may yet give to someone else.
+ * So a key for `ada` gets `ada`, and then `ada:<name>`, but never a name of its own choice.
+ */
+function* candidates(wish: Wish, machines: Machines): Generator<string> {
+  const { by, name, rename } = wish;
+  const owner = defaultAgent(by);
+  const withinGlobs = stemWithinGlobs(wish, machines);
+  if (withinGlobs === undefined && (!rename || name === owner)) yield owner;
+  const stem = withinGlobs ?? `${owner.replaceAll('/', ':')}:${name}`;
+  yield stem;
+  for (let number = 2; ; number++) yield `${stem}-${number}`;
+}
+
+/** The machine's stand-in, if its agents have stored something under it that the new key should reach. */
+export function usedStandIn({ by, standIn, written }: Wish, machines: Machines): string | undefined {
+  if (standIn === undefined || !written.has(standIn)) return undefined;
+  return covers(by.agents, `${standIn}/*`) && !machines.overlaps(standIn) ? standIn : undefined;
+}
+
+/** The first prefix that is free, or is among the machine's own. Undefined if it would be too long. */
+export function choosePrefix(wish: Wish, machines: Machines, own: string[]): string | undefined {
+  for (const prefix of candidates(wish, machines)) {
+    if (prefix.length > MACHINE_LIMITS.prefixLength) break;
+    const isTaken = machines.overlaps(prefix) || wish.written.has(prefix) || wish.granted.has(prefix);
+    if (own.includes(prefix) || !isTaken) return prefix;
+  }
+  return undefined;
+}

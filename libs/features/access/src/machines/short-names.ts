@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import { covers, memSessionStart, type Operation } from '#contracts';
+import { Presences } from '#platform/agents';
+import { LogReader } from '#platform/event-log';
+import type { SignedIn } from '../authenticator.js';
+import { Keyrings } from '../keyrings.js';
+
+/**
+ * Beside a solo server, a person's commands use the operator's key, while the agents use the machine's.
+ * This lets `--agent-id planner` mean what `planner` means to those agents, unless someone goes by that very name.
+ */
+@Injectable()
+export class ShortNames {
+  constructor(
+    private readonly presences: Presences,
+    private readonly keyrings: Keyrings,
+    private readonly reader: LogReader,
+  ) {}
+
+  async meaningOf(
+    session: SignedIn,
+    operation: Operation,
+    { typed, machine }: { typed?: string; machine?: string },
+  ): Promise<string | undefined> {
+    if (typed === undefined || machine === undefined || session.machines?.isMachinesAgent(typed))
+      return typed;
+    const full = `${machine}/${typed}`;
+    if (!covers(session.key.agents, full)) return typed;
+
+    const presences = await this.presences.of(session.workspace, [typed, full]);
+    const seen = presences.map(({ agent }) => agent);
+    if (seen.includes(typed)) return typed;
+    if (seen.includes(full)) return full;
+    // A session is often started before its agent is, and must then hold for that agent.
+    if (operation !== memSessionStart) return typed;
+    return (await this.isSomeones(session, typed)) ? typed : full;
+  }
+
+  private async isSomeones({ workspace, head }: SignedIn, name: string): Promise<boolean> {
+    const { keys } = await this.keyrings.at(workspace, head);
+    const granted = [...keys.values()].flatMap((key) => (key.revoked ? [] : key.agents));
+    if (
+      covers(
+        granted.filter((glob) => glob !== '*'),
+        name,
+      )
+    )
+      return true;
+    return (await this.reader.count(workspace, { agent: name })) > 0;
+  }
+}
