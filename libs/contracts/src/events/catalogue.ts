@@ -8,8 +8,11 @@ import { LIBRARIAN_EVENTS } from './librarian.js';
 import { LOG_EVENTS } from './log.js';
 import { MEMORY_EVENTS } from './memory.js';
 import { REASONING_EVENTS } from './reasoning.js';
+import { REPOSITORY_EVENTS } from './repositories.js';
 import { SOURCE_EVENTS } from './sources.js';
 import { THREAD_EVENTS } from './threads.js';
+
+export * from './repositories.js';
 
 export const EVENTS = [
   ...LOG_EVENTS,
@@ -17,6 +20,7 @@ export const EVENTS = [
   ...AGENT_EVENTS,
   ...MEMORY_EVENTS,
   ...SOURCE_EVENTS,
+  ...REPOSITORY_EVENTS,
   ...LEARNING_EVENTS,
   ...THREAD_EVENTS,
   ...REASONING_EVENTS,

@@ -9,6 +9,7 @@ export type Topic =
   | 'sessions'
   | 'memory'
   | 'sources'
+  | 'repositories'
   | 'learning'
   | 'threads'
   | 'messages'

@@ -4,6 +4,9 @@ import { defineOperation } from '../operation.js';
 const access = { category: 'access', service: 'gateway' } as const;
 const cosine = z.number().min(0).max(1);
 
+/** In `allowed_remotes`, it stands for the host and organisation of each project's own remote. */
+export const PROJECT_OWNERS = 'project-owners';
+
 export const settingsSchema = z.object({
   review_runbooks: z.boolean().describe('A change to a shared runbook becomes a proposal.'),
   leases: z.boolean().describe('A burst of reasoning writes holds its branch for ten seconds.'),
@@ -21,6 +24,12 @@ export const settingsSchema = z.object({
     .array(z.string().min(1).max(500))
     .max(50)
     .describe("Regular expressions, in RE2's syntax, for what must not reach a model's server."),
+  allowed_remotes: z
+    .array(z.string().trim().min(1).max(500))
+    .max(200)
+    .describe(
+      `Where a repository may be hosted for agents to send it unasked: ${PROJECT_OWNERS}, a host, an owner such as github.com/acme, or *.`,
+    ),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -34,6 +43,7 @@ export const DEFAULT_SETTINGS: Settings = {
   schedule: '03:00',
   time_zone: 'UTC',
   mask_patterns: [],
+  allowed_remotes: [PROJECT_OWNERS],
 };
 
 export const workspaceSettings = defineOperation({
@@ -43,7 +53,7 @@ export const workspaceSettings = defineOperation({
   role: 'reader',
   effect: 'reads',
   input: {},
-  output: settingsSchema.partial({ mask_patterns: true }),
+  output: settingsSchema.partial({ mask_patterns: true, allowed_remotes: true }),
 });
 
 export const workspaceConfigure = defineOperation({

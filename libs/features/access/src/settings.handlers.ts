@@ -13,6 +13,7 @@ import {
 import { Handles } from '#platform/bus';
 import { EventLog, WorkspaceSettings } from '#platform/event-log';
 import { compilePatterns } from '#platform/masking';
+import { ruleAddress } from '#platform/repository';
 import { assertSchedule } from '#platform/schedules';
 import { configureWorkspace } from './settings.deciders.js';
 
@@ -26,6 +27,16 @@ function assertPattern(pattern: string, i: number): void {
   }
 }
 
+function assertRemote(rule: string, i: number): void {
+  if (rule === '*') return;
+  const { host, parts } = ruleAddress(rule);
+  const isAddress = /^[^*?\s]+$/.test(host + parts.join(''));
+  if (isAddress) return;
+  throw new MindError('invalid', `allowed_remotes[${i}] is not a host, an owner or a repository.`, {
+    hint: 'Write it as github.com/acme, which covers all that is under it. A * may stand only alone, or last.',
+  });
+}
+
 @Injectable()
 export class SettingsHandlers {
   constructor(
@@ -36,8 +47,9 @@ export class SettingsHandlers {
   @Handles(workspaceSettings)
   async show({ caller, head }: Call<typeof workspaceSettings>): Promise<ResultOf<typeof workspaceSettings>> {
     const settings = await this.settings.at(caller.workspace, head);
-    // The patterns may spell out the very names that are to be hidden, of any project.
-    return reachesAllProjects(caller) ? settings : { ...settings, mask_patterns: undefined };
+    if (reachesAllProjects(caller)) return settings;
+    // These two may spell out names of any project.
+    return { ...settings, mask_patterns: undefined, allowed_remotes: undefined };
   }
 
   @Handles(workspaceConfigure)
@@ -47,6 +59,7 @@ export class SettingsHandlers {
     const changes = settingsSchema.partial().parse(call.args);
     assertSchedule(changes);
     changes.mask_patterns?.forEach(assertPattern);
+    changes.allowed_remotes?.forEach(assertRemote);
     const { head } = await this.log.execute(call, configureWorkspace, changes);
     // As they are now, which for a repeated call may not be as it left them.
     return this.settings.at(call.caller.workspace, head);

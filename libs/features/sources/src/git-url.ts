@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
-import { unescape } from 'node:querystring';
 import { MindError } from '#contracts';
+import { addressOf, spelled } from '#platform/repository';
 
 // Stricter than any URL parser, so that git and this check cannot disagree about the host.
 const USER = String.raw`\w[\w.-]*@`;
@@ -28,8 +27,5 @@ export function assertPullable(url: string, allowedHosts: string[]): void {
 
 /** The same for every way of writing one repository's address. */
 export function repositoryOf(url: string): string {
-  const [, host = '', path = ''] =
-    /^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+(?=\/))?[:/](.*)$/s.exec(url) ?? [];
-  const place = posix.join('/', unescape(path)).replace(/(?:\/?\.git)?\/?$/, '');
-  return (host.replace(/\.$/, '') + place).toLowerCase();
+  return spelled(addressOf(url));
 }

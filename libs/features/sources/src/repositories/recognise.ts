@@ -1,0 +1,172 @@
+import type { NameDigests, RemoteFacts, RepositoryFacts } from '#contracts';
+import { addressesOf, homeOf, isForkName, isTrusted, primaryOf } from './clone-remotes.js';
+import { type Kinship, kinshipOf } from './kinship.js';
+import { isHosted, type KnownProject, ownersOf } from './known-projects.js';
+
+export type Match =
+  | { outcome: 'known'; project: KnownProject }
+  | { outcome: 'ambiguous'; candidates: KnownProject[] }
+  | { outcome: 'new' };
+
+/** One kind of evidence. Undefined if it says nothing. */
+type Clue = (clone: RepositoryFacts, projects: KnownProject[]) => Match | undefined;
+
+type Verdict = 'same' | 'unsure' | 'other';
+
+function known(project: KnownProject | undefined): Match | undefined {
+  return project && { outcome: 'known', project };
+}
+
+function nameOf(clone: RepositoryFacts): NameDigests {
+  return primaryOf(clone)?.name ?? clone.folder;
+}
+
+function hasRemote(project: KnownProject, remote: RemoteFacts, clone: RepositoryFacts): boolean {
+  const bound = project.remotes.find(({ address }) => address === remote.address);
+  if (!bound) return false;
+  const isProof = remote.role === 'origin' || remote.is_fetched;
+  if (bound.place === 'host' && isProof) return true;
+  const { isRelated, isUnrelated } = kinshipOf(clone, project);
+  if (isRelated) return true;
+  // The same path on another machine may be any repository.
+  const isSamePlace = bound.place === 'host' || bound.machine === clone.machine;
+  return isSamePlace && isTrusted(remote) && !isUnrelated;
+}
+
+/** Several projects may follow one git_url. The one that was bound to it first wins, and then the one of its name. */
+function projectWith(
+  remotes: RemoteFacts[],
+  clone: RepositoryFacts,
+  projects: KnownProject[],
+): KnownProject | undefined {
+  const having = projects.filter((project) => remotes.some((remote) => hasRemote(project, remote, clone)));
+  const isBound = ({ binding }: KnownProject): boolean =>
+    binding?.remotes.some((bound) => remotes.some(({ address }) => address === bound.address)) ?? false;
+  const isNamesake = ({ digests }: KnownProject): boolean => digests.whole === nameOf(clone).whole;
+  return having.find(isBound) ?? having.find(isNamesake) ?? having[0];
+}
+
+const byPrimaryRemote: Clue = (clone, projects) =>
+  known(projectWith(addressesOf(clone, primaryOf(clone)), clone, projects));
+
+/** A project that has code, but no recorded repository, is the first clone's that has its name and its history. */
+const byNameAndHistory: Clue = (clone, projects) => {
+  const unclaimed = projects.filter(({ binding, remotes }) => !binding?.mark && remotes.length === 0);
+  for (const { whole } of [nameOf(clone), clone.former_name]) {
+    const project = unclaimed.find(({ digests }) => digests.whole === whole);
+    if (!project) continue;
+    const { isRelated, shared, isAhead, isBehind } = kinshipOf(clone, project);
+    const mayBeTemplatesCopy = shared === 0 && isAhead && isBehind;
+    if (isRelated && !mayBeTemplatesCopy) return known(project);
+  }
+  return undefined;
+};
+
+/** A clone stays its project's when its remote moves, or when it gains its first commit or its first remote. */
+const byMark: Clue = (clone, projects) => {
+  const marked = [...clone.marks, clone.clone].flatMap((mark) =>
+    projects.filter(({ binding }) => binding?.mark === mark),
+  );
+  const [project] = marked;
+  const remote = primaryOf(clone);
+  if (!project || !remote || !isHosted(project)) return known(project);
+  if (kinshipOf(clone, project).isUnrelated) return undefined;
+  // As after `git clone template billing`, and then `git remote set-url origin …/billing`.
+  const isCopysFolder = clone.folder.whole === remote.name.whole && !hasStem(project, remote.name);
+  return isCopysFolder ? { outcome: 'ambiguous', candidates: [project] } : known(project);
+};
+
+/** A fork's `upstream`, or any remote of a clone that has no `origin`. */
+const byOtherRemote: Clue = (clone, projects) => {
+  const hasOrigin = clone.remotes.some(({ role }) => role === 'origin');
+  const remotes = hasOrigin ? addressesOf(clone, homeOf(clone, ownersOf(projects))) : clone.remotes;
+  return known(projectWith(remotes, clone, projects));
+};
+
+function hasStem(project: KnownProject, { stem }: NameDigests): boolean {
+  return project.digests.stem === stem || project.remotes.some(({ name }) => name.stem === stem);
+}
+
+/** For a clone and a project that share history, and nothing else but perhaps a name. */
+function verdictOn(clone: RepositoryFacts, project: KnownProject, kinship: Kinship): Verdict {
+  const { shared, isAhead, isBehind } = kinship;
+  const hasDiverged = isAhead && isBehind;
+  const remote = primaryOf(clone);
+  const isCloneHosted = remote !== undefined && remote.place !== 'checkout';
+  const name = nameOf(clone);
+  if (hasStem(project, name)) {
+    const isSaidToBeFork = isForkName(name) || isForkName(project.digests);
+    const areBothHosted = isCloneHosted && isHosted(project);
+    const mayBeTemplatesCopy = hasDiverged && (areBothHosted || shared === 0);
+    return mayBeTemplatesCopy && !isSaidToBeFork ? 'unsure' : 'same';
+  }
+  const namesItUpstream = clone.remotes.some(
+    (each) => each.role === 'upstream' && hasRemote(project, each, clone),
+  );
+  if (namesItUpstream && !hasDiverged) return 'unsure';
+  if (isCloneHosted) return shared === 0 || hasDiverged ? 'other' : 'unsure';
+  if (hasDiverged) return shared === 0 ? 'other' : 'unsure';
+  return isBehind && shared === 0 ? 'unsure' : 'same';
+}
+
+/** Those whose history the clone shares. Until a project's root is recorded, that may be history merged in from elsewhere. */
+function relativesOf(
+  clone: RepositoryFacts,
+  projects: KnownProject[],
+): { project: KnownProject; kinship: Kinship }[] {
+  const compared = projects
+    .filter(({ binding }) => binding?.mark !== null)
+    .map((project) => ({ project, kinship: kinshipOf(clone, project) }));
+  return compared.filter(
+    ({ project, kinship }) =>
+      kinship.isRelated && (project.binding?.root || kinship.holdsTip || hasStem(project, nameOf(clone))),
+  );
+}
+
+/** What a person has said of another clone without a remote, which stood at the same commit. */
+const byAnswer: Clue = (clone, projects) => {
+  const [tip] = clone.tips;
+  if (!tip || primaryOf(clone)) return undefined;
+  return known(projects.find(({ binding }) => binding?.answered.includes(tip)));
+};
+
+const byHistory: Clue = (clone, projects) => {
+  const relatives = relativesOf(clone, projects);
+  const hasNoRemote = primaryOf(clone) === undefined;
+  const mostShared = Math.max(...relatives.map(({ kinship }) => kinship.shared));
+  const nearest = relatives.filter(({ kinship }) => kinship.shared === mostShared);
+  const namesakes = nearest.filter(({ project }) => hasStem(project, nameOf(clone)));
+  const judged = (namesakes.length > 0 ? namesakes : nearest).map(({ project, kinship }) => ({
+    project,
+    verdict: verdictOn(clone, project, kinship),
+  }));
+  // Without a remote or a name to go by, a root that several projects share is all that is known.
+  const isTie = hasNoRemote && judged.length > 1;
+  const possible = judged.filter(({ verdict }) => isTie || verdict !== 'other');
+  const [first] = possible;
+  if (!first) return undefined;
+  if (possible.length === 1 && first.verdict === 'same') return known(first.project);
+  return { outcome: 'ambiguous', candidates: possible.map(({ project }) => project) };
+};
+
+/** A shallow clone may share no commit with the project that it is. */
+const byShallowName: Clue = (clone, projects) => {
+  const isShallow = clone.root === null && clone.commits.length > 0;
+  const name = nameOf(clone);
+  const candidates = projects.filter((project) => {
+    const isOtherHosted = primaryOf(clone) !== undefined && isHosted(project) && !isForkName(name);
+    return isShallow && hasStem(project, name) && project.histories.length > 0 && !isOtherHosted;
+  });
+  return candidates.length > 0 ? { outcome: 'ambiguous', candidates } : undefined;
+};
+
+const CLUES = [byPrimaryRemote, byNameAndHistory, byMark, byOtherRemote, byAnswer, byHistory, byShallowName];
+
+/** Which project a clone is, by the strongest clue that says anything. */
+export function recognise(clone: RepositoryFacts, projects: KnownProject[]): Match {
+  for (const clue of CLUES) {
+    const match = clue(clone, projects);
+    if (match) return match;
+  }
+  return { outcome: 'new' };
+}

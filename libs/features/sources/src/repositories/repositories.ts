@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type ArgsOf,
+  type Call,
+  type Head,
+  MindError,
+  type Recognition,
+  type repositoryBind,
+  type repositoryFind,
+  type RepositoryNames,
+} from '#contracts';
+import { Catalogues } from '#platform/code-store';
+import { EventLog, type Fold, Folds, LogReader, WorkspaceSettings } from '#platform/event-log';
+import { machineDigest } from '#platform/repository';
+import type { Naming } from './new-name.js';
+import { recognitionOf } from './recognition.js';
+import {
+  type Bindings,
+  bindRepository,
+  evolveBindings,
+  type Question,
+  resolve,
+} from './repository.deciders.js';
+
+type Origin = Pick<Call, 'caller' | 'head' | 'command'>;
+
+/** Which repository each of a workspace's projects is. */
+@Injectable()
+export class Repositories {
+  private readonly bindings: Fold<Bindings>;
+  private readonly machine = machineDigest();
+
+  constructor(
+    folds: Folds,
+    private readonly catalogues: Catalogues,
+    private readonly settings: WorkspaceSettings,
+    private readonly log: EventLog,
+    private readonly reader: LogReader,
+  ) {
+    this.bindings = folds.of({
+      name: 'list of repositories',
+      topic: 'repositories',
+      initial: (): Bindings => new Map(),
+      needsEvery: ['repository.bound'],
+      evolve: evolveBindings,
+    });
+  }
+
+  async find(origin: Origin, args: ArgsOf<typeof repositoryFind>): Promise<Recognition> {
+    const naming = args.names && (await this.namingOf(origin, args.names));
+    return this.answer(origin, origin.head, { ...(await this.questionOf(origin, args)), naming });
+  }
+
+  async bind(origin: Origin, args: ArgsOf<typeof repositoryBind>): Promise<Recognition> {
+    const question = {
+      ...(await this.questionOf(origin, args)),
+      naming: await this.namingOf(origin, args.names),
+      answer: args.is_answer ? { ownRemote: args.own_remote } : undefined,
+    };
+    const { result, head } = await this.log.execute(origin, bindRepository, question);
+    const answer = await this.answer(origin, head, {
+      ...question,
+      chosen: result.project,
+      answer: undefined,
+    });
+    if (!args.is_answer) return answer;
+    const bindings = await this.bindings.at(origin.caller.workspace, head);
+    return { ...answer, mark: bindings.get(result.project)?.mark ?? null };
+  }
+
+  private async answer({ caller }: Origin, head: Head, question: Question): Promise<Recognition> {
+    const resolution = resolve(await this.bindings.at(caller.workspace, head), question);
+    if (resolution instanceof MindError) throw resolution;
+    const { allowed_remotes } = await this.settings.at(caller.workspace, head);
+    return { ...recognitionOf(question.clone, resolution, allowed_remotes), machine: this.machine };
+  }
+
+  private async questionOf({ caller, head }: Origin, args: ArgsOf<typeof repositoryFind>): Promise<Question> {
+    const { projects } = await this.catalogues.at(caller.workspace, head);
+    return { clone: args.repository, chosen: args.project, listed: projects, reach: caller.projects };
+  }
+
+  private async namingOf({ caller }: Origin, names: RepositoryNames): Promise<Naming> {
+    const isRenamed = names.remotes.some(({ name }) => name !== names.former);
+    const selection = { project: names.former, projects: caller.projects, limit: 1 };
+    const stored = isRenamed ? await this.reader.select(caller.workspace, selection) : [];
+    return { names, isFormerInUse: stored.length > 0 };
+  }
+}

@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type Binding,
+  type DomainEvent,
+  MindError,
+  REPOSITORIES_STREAM,
+  type RepositoryFacts,
+} from '#contracts';
+import type { Project } from '#platform/code-store';
+import type { Decider } from '#platform/event-log';
+import { type KnownProject, knownProject, knownProjects, ownersOf } from './known-projects.js';
+import { learn, learnAnswer, UNBOUND, unlearn } from './learn.js';
+import { type Naming, newName } from './new-name.js';
+import { type Match, recognise } from './recognise.js';
+
+export type Bindings = Map<string, Binding>;
+
+export interface Question {
+  clone: RepositoryFacts;
+  /** Without it, a new repository gets no name. */
+  naming?: Naming;
+  /** The project that the caller has named. */
+  chosen?: string;
+  /** A person says that the clone is the chosen project. */
+  answer?: { ownRemote?: number };
+  /** The catalogue's projects, and the globs of those that the key reaches. */
+  listed: ReadonlyMap<string, Project>;
+  reach: string[];
+}
+
+export interface Resolution {
+  match: Match;
+  projects: KnownProject[];
+  /** Undefined for an ambiguous repository, and for a new one that has not been named. */
+  project?: KnownProject;
+  /** The bindings that would change, were this recorded. */
+  changes: Bindings;
+}
+
+export function evolveBindings(bindings: Bindings, event: DomainEvent): Bindings {
+  if (event.type === 'repository.bound' && event.project) bindings.set(event.project, event.data);
+  return bindings;
+}
+
+function ownNameOf(
+  match: Match,
+  projects: KnownProject[],
+  question: Question,
+): string | MindError | undefined {
+  if (match.outcome === 'known') return match.project.name;
+  if (match.outcome === 'ambiguous' || !question.naming) return undefined;
+  return newName(question.clone, question.naming, projects, question.reach);
+}
+
+/** A remote that another project has stays that project's, unless a person says otherwise. */
+function withoutOthersRemotes(binding: Binding, project: KnownProject, projects: KnownProject[]): Binding {
+  const others = projects.filter(({ name }) => name !== project.name).flatMap(({ remotes }) => remotes);
+  const isOthers = (digest: string): boolean =>
+    others.some(({ address, place }) => address === digest && place === 'host');
+  const isHeld = (digest: string): boolean => project.remotes.some(({ address }) => address === digest);
+  return {
+    ...binding,
+    remotes: binding.remotes.filter(({ address }) => isHeld(address) || !isOthers(address)),
+  };
+}
+
+function answeredBindings(project: KnownProject, projects: KnownProject[], question: Question): Bindings {
+  const { clone, answer } = question;
+  const ownRemote = clone.remotes[answer?.ownRemote ?? -1];
+  const bindings: Bindings = new Map();
+  for (const { name, binding } of projects)
+    if (binding) bindings.set(name, unlearn(binding, clone, ownRemote));
+  return bindings.set(project.name, learnAnswer(project, clone, ownersOf(projects), ownRemote));
+}
+
+/** Which project a clone is, and what there is to record of that. */
+export function resolve(bindings: ReadonlyMap<string, Binding>, question: Question): Resolution | MindError {
+  const { clone, chosen, answer, listed, reach } = question;
+  const projects = knownProjects(bindings, listed, reach);
+  const match = recognise(clone, projects);
+  const ownName = ownNameOf(match, projects, question);
+  const name = chosen ?? ownName;
+  if (name instanceof MindError) return name;
+  if (name === undefined) return { match, projects, changes: new Map() };
+
+  const project = projects.find((each) => each.name === name) ?? knownProject(name);
+  let wanted: Bindings = new Map();
+  if (answer) wanted = answeredBindings(project, projects, question);
+  else if (name === ownName)
+    wanted.set(name, withoutOthersRemotes(learn(project, clone, ownersOf(projects)), project, projects));
+  // Such a project may hold one folder of the repository, so its history must not make it the repository's project.
+  else if (!project.isListed && !project.binding) wanted.set(name, UNBOUND);
+  const changed = [...wanted].filter(([each, binding]) => !isDeepStrictEqual(binding, bindings.get(each)));
+  return { match, projects, project, changes: new Map(changed) };
+}
+
+export function ambiguity(candidates: KnownProject[]): MindError {
+  const names = candidates.map(({ name }) => name);
+  const choice = names.length > 1 ? names.join(' or ') : `${names[0]} or a new one`;
+  return new MindError('conflict', `Git does not tell whether this repository is the project ${choice}.`, {
+    hint: 'Give project, or run `mind project add <name>` in it, which settles this for everyone.',
+    details: { candidates: names },
+  });
+}
+
+export const bindRepository: Decider<Bindings, Question & { naming: Naming }, { project: string }> = {
+  reads: () => ({ streams: [REPOSITORIES_STREAM] }),
+  initial: () => new Map(),
+  evolve: evolveBindings,
+  decide(bindings, question) {
+    const resolved = resolve(bindings, question);
+    if (resolved instanceof MindError) return resolved;
+    const { match, project, changes } = resolved;
+    if (!project) return ambiguity(match.outcome === 'ambiguous' ? match.candidates : []);
+    const events = [...changes].map(([name, data]): DomainEvent => ({
+      type: 'repository.bound',
+      stream: REPOSITORIES_STREAM,
+      audience: 'admins',
+      project: name,
+      subjects: [],
+      data,
+      text: null,
+    }));
+    return { events, result: { project: project.name } };
+  },
+};
