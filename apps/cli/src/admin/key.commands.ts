@@ -3,6 +3,14 @@ import { keyCreate, keyList, keyRevoke } from '#contracts';
 import { calls, positional } from '../operation-command.js';
 import { more, table } from '../terminal/output.js';
 
+const AGENTS_SHOWN = 5;
+
+/** An upgraded machine's key lists every name that it has inherited. --json shows them all. */
+function shortList(agents: string[]): string {
+  const hidden = agents.length - AGENTS_SHOWN;
+  return agents.slice(0, AGENTS_SHOWN).join(',') + (hidden > 0 ? ` and ${hidden} more` : '');
+}
+
 export function addKeyCommands(program: Command): void {
   const key = program.command('key').description("Create, list and revoke this workspace's keys.");
 
@@ -18,7 +26,7 @@ export function addKeyCommands(program: Command): void {
         key.key_id,
         key.name,
         key.role,
-        key.agents.join(','),
+        shortList(key.agents),
         key.projects.join(','),
         key.state,
         key.expires_at ?? 'never',

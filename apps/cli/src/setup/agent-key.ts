@@ -1,7 +1,15 @@
 import { hash } from 'node:crypto';
 import type { z } from 'zod';
 import { MindClient } from '#client';
-import { hasRole, machineJoin, machineLeave, messageOf, MindError, type Role } from '#contracts';
+import {
+  hasRole,
+  machineJoin,
+  machineLeave,
+  messageOf,
+  MindError,
+  refusalToSetUp,
+  type Role,
+} from '#contracts';
 import type { Home } from '#platform/config';
 import { hostLabel, identityOf } from './machine-identity.js';
 import {
@@ -135,7 +143,8 @@ export class AgentKey {
   }
 
   private async replace(old: SavedKey | undefined, wider: Server, write: boolean): Promise<KeyReport> {
-    await roleOf(wider);
+    const refusal = refusalToSetUp(await roleOf(wider));
+    if (refusal) throw refusal;
     if (!write) return { action: 'create', url: wider.url };
     const isOldOwnKey =
       old?.key_id !== undefined && old.prefix === undefined && isSameServer(old.url, wider.url);

@@ -7,7 +7,7 @@ import { Setup } from './setup.js';
 
 /** As much of a server as setup calls. `roles` has each key that it takes. */
 export async function keyServer() {
-  const roles = { operator: 'operator', given: 'agent' };
+  const roles = { operator: 'operator', given: 'agent', reviewing: 'reviewer' };
   let made = 0;
   const stub = await startHttpStub(({ url, headers, body }) => {
     const key = headers.authorization.replace('Bearer ', '');

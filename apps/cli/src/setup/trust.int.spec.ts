@@ -57,7 +57,7 @@ describe("the agents' key", () => {
     expect((await install('claude')).key).toMatchObject({ action: 'none', url: remote.url });
     expect(JSON.stringify(savedKeyIn(mind.root))).not.toContain('given');
     expect((await remove()).key.action).toBe('revoke');
-    expect(remote.roles).toEqual({ operator: 'operator', given: 'agent' });
+    expect(remote.roles).toEqual({ operator: 'operator', given: 'agent', reviewing: 'reviewer' });
     expect(remote.requests.map(({ headers }) => headers.authorization)).not.toContain('Bearer operator');
   });
 
@@ -65,6 +65,7 @@ describe("the agents' key", () => {
     const { setup, remove, mind } = await scratchMachine();
     const remote = await keyServer();
     const using = (MIND_KEY) => setup({ MIND_URL: remote.url, MIND_KEY }).run(CODEX, true);
+    expect((await using('reviewing')).problems).toEqual([expect.stringContaining("a reviewer's key")]);
     expect((await using('mistyped')).problems).toEqual([expect.stringContaining('revoked')]);
     expect((await using('')).problems).toEqual([expect.stringContaining('There is no key')]);
     expect(savedKeyIn(mind.root)).toBeUndefined();

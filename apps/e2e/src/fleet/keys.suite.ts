@@ -82,6 +82,11 @@ export function machineKeys(shared) {
       expect((await first.setup(forOne)).machine).toBe(names[0]);
       expect(await first.savedKey().found('quagga', { agent_id: 'planner' })).toEqual([entries[0]]);
       expect((await second.setup(first.savedKey())).problem).toContain(`is for the machine ${names[0]}`);
+
+      const restored = await newWorkspace(shared.fleet);
+      await new MindClient(restored).restore(new MindClient(admin).backup());
+      expect((await second.setup(restored)).machine).toBe(names[1]);
+      expect(await second.savedKey().found('quagga', { agent_id: 'planner' })).toEqual([entries[1]]);
     });
 
     it("keeps each agent's session and entries apart, gives them all one vote, and finds what one has left", async () => {
@@ -173,6 +178,11 @@ export function machineKeys(shared) {
       // As the release left it, and before setup has run again.
       machine.mindHome.write({ 'agent.json': JSON.stringify(old), 'machine.json': null });
       const agent = await machine.agentIn(repository(CART, 'shop'));
+      await oldKey.call('mem_session_start', { agent_id: 'shop-agent' });
+      expect(await agent.call('mem_add', { content: 'Beside an old session' })).toMatchObject({
+        namespace: 'shared',
+        notice: expect.stringContaining('session of shop-agent'),
+      });
       const { agent_id: name } = await agent.do('session_start', {});
       expect(name).toMatch(/^[^/]+\/shop$/);
       const meanwhile = await agent.call('mem_add', { content: 'The zebra came later' });

@@ -99,7 +99,8 @@ export const keyList = defineOperation({
 export const keyRevoke = defineOperation({
   ...access,
   name: 'key_revoke',
-  description: 'Revoke a key. Its next call is refused on every replica, and its event feeds end.',
+  description:
+    "Revoke a key, and the machines' keys that were derived from it. Its next call is refused on every replica, and its event feeds end.",
   role: 'admin',
   effect: 'changes',
   input: { key_id: z.string().trim().min(1).max(64) },

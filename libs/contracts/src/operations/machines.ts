@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { MindError } from '../errors.js';
 import { nameSchema } from '../names.js';
-import { defineOperation } from '../operation.js';
+import { defineOperation, type Role } from '../operation.js';
 
 export const MACHINE_LIMITS = {
   nameLength: 32,
@@ -20,6 +21,18 @@ export const machineNameSchema = z
     /^[A-Za-z\d][\w.-]*$/,
     'may hold only A-Z, a-z, digits and _ . -, and starts with a letter or a digit',
   );
+
+/** A reviewer who could take a second name could accept its own proposals. An admin can make any key anyway. */
+export function refusalToSetUp(role: Role): MindError | undefined {
+  if (role !== 'reviewer') return undefined;
+  return new MindError(
+    'forbidden',
+    "This is a reviewer's key, with which agents could accept their own proposals.",
+    {
+      hint: 'Give a key of the role agent.',
+    },
+  );
+}
 
 export const machineJoin = defineOperation({
   ...forSetup,

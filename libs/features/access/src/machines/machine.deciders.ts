@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hasRole, isGlob, MACHINE_LIMITS, MindError } from '#contracts';
+import { hasRole, isGlob, MACHINE_LIMITS, MindError, refusalToSetUp } from '#contracts';
 import type { Decider } from '#platform/event-log';
 import { isOldSetupKey, onlyAgentOf } from '../identity.js';
 import type { IssuedKey } from '../key.deciders.js';
@@ -83,7 +83,7 @@ export const joinMachine: Decider<State, JoinMachine, IssuedKey & { prefix: stri
   }),
   decide({ machines, keys }, command) {
     const { by, machineId, inheritance, narrows, earlierKeyIds, keyId, hash, nonce } = command;
-    const refusal = narrows && refusalToNarrow(by, keys);
+    const refusal = narrows ? refusalToNarrow(by, keys) : refusalToSetUp(by.role);
     if (refusal) return refusal;
     const prefixes = prefixesFor(command, machines);
     if (!prefixes?.[0]) {

@@ -107,7 +107,7 @@ describe("a machine's key", () => {
   const expires_at = '2030-01-01T00:00:00.000Z';
 
   it('has the projects, the expiry and the listed agents of its parent, and ends with it', () => {
-    const by = grant('team', { role: 'reviewer', agents: ['*', 'planner'], projects: ['api'], expires_at });
+    const by = grant('team', { agents: ['*', 'planner'], projects: ['api'], expires_at });
     const { key, events } = join([], { by });
     expect(key).toMatchObject({
       role: 'agent',
@@ -127,6 +127,10 @@ describe("a machine's key", () => {
     expect(byAdmin.parent).toBeUndefined();
     expect(join([], { by: { ...ADMIN, key_id: 'oidc_1', expires_at } }).key.expires_at).toBe(expires_at);
     expect(join([], { by: { ...TEAM, role: 'reader' } }).key.role).toBe('reader');
+  });
+
+  it('is not for a reviewer, who could then accept its own proposals', () => {
+    expect(join([], { by: { ...ADA, role: 'reviewer' } }).refused).toBe('forbidden');
   });
 
   it("replaces the machine's earlier one", () => {
