@@ -42,8 +42,23 @@ async function roleOf({ url, key }: Server): Promise<Role> {
   return (await new MindClient({ url, key }).call('hints', { parts: [] })).role;
 }
 
-function isRefusedKey(error: unknown): error is MindError {
-  return error instanceof MindError && error.code === 'unauthenticated';
+function hasCode(error: unknown, code: MindError['code']): boolean {
+  return error instanceof MindError && error.code === code;
+}
+
+function isRefusedKey(error: unknown): boolean {
+  return hasCode(error, 'unauthenticated');
+}
+
+function explainOldServer(url: string, error: unknown): unknown {
+  if (!hasCode(error, 'not_found')) return error;
+  return new MindError(
+    'unavailable',
+    `The server at ${url} is older than this mind, and has no keys for machines.`,
+    {
+      hint: 'Upgrade the server, and run `mind setup` again.',
+    },
+  );
 }
 
 function failure(url: string, error: unknown): KeyReport {
@@ -109,7 +124,7 @@ export class AgentKey {
     } catch (error) {
       if (isRefusedKey(error) && hasOther) return this.replace(current, offered, write);
       if (isRefusedKey(error)) {
-        throw new MindError(error.code, `${current.url} refuses the saved key. ${error.message}`, {
+        throw new MindError('unauthenticated', `${current.url} refuses the saved key. ${messageOf(error)}`, {
           hint: 'Run `mind setup` again with MIND_URL and a new MIND_KEY.',
         });
       }
@@ -118,7 +133,14 @@ export class AgentKey {
     }
 
     const isOld = current.prefix === undefined;
-    const kept: Joined = isOld && write ? this.save(await this.upgrade(current)) : current;
+    let kept: Joined = current;
+    try {
+      if (isOld && write) kept = this.save(await this.upgrade(current));
+    } catch (error) {
+      // A copy of this key may have been narrowed for another machine, which still needs it.
+      if (hasCode(error, 'forbidden') && hasOther) return this.replace(undefined, offered, write);
+      throw error;
+    }
     const wantsName = this.isRenamed(kept) && kept.prefix !== undefined;
     if (wantsName || (await this.isReplacedBy(kept, offered))) return this.replace(kept, offered, write);
     if (!isOld) return reportOn(kept, 'none');
@@ -172,14 +194,7 @@ export class AgentKey {
     const answer = await new MindClient({ url, key })
       .callUnchecked(machineJoin.name, args)
       .catch((error: unknown) => {
-        if (!(error instanceof MindError && error.code === 'not_found')) throw error;
-        throw new MindError(
-          'unavailable',
-          `The server at ${url} is older than this mind, and has no keys for machines.`,
-          {
-            hint: 'Upgrade the server, and run `mind setup` again.',
-          },
-        );
+        throw explainOldServer(url, error);
       });
     return { url, ...machineJoin.output.parse(answer), name: this.name, source: hash('sha256', key) };
   }

@@ -201,6 +201,23 @@ export function machineKeys(shared) {
       expect((await oldKey.call('perspective_list', asBefore)).perspectives).toHaveLength(1);
       const { messages } = await oldKey.call('agents', { mode: 'history', thread: 'rounding', ...asBefore });
       expect(messages).toMatchObject([{ subject: 'Totals' }]);
+
+      const withCopy = machineWith({ 'agent.json': JSON.stringify(old) });
+      expect((await withCopy.setup()).problem).toContain(`is for the machine ${setup.key.machine}`);
+      expect((await withCopy.setup(admin)).action).toBe('create');
+      expect(await oldKey.found('okapi', { agent_id: 'planner' })).toHaveLength(1);
+    });
+
+    it("is derived from a team's key that format 1 saved, which stays as it is for the others who hold it", async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const given = await admin.newKey({ name: 'laptop' });
+      const id = await given.add('The quagga is mine', { namespace: 'agent-runtime:laptop' });
+      const machine = machineWith({ 'agent.json': JSON.stringify({ url: given.url, key: given.key }) });
+      expect(await machine.setup()).toMatchObject({ action: 'update', machine: 'laptop' });
+      expect((await machine.setup(given)).action).toBe('none');
+      expect(machine.savedKey().key).not.toBe(given.key);
+      expect(ids(await machine.bridge('shop')('mem_search', { query: 'quagga' }))).toEqual([id]);
+      expect(await given.found('quagga')).toEqual([id]);
     });
   });
 }
