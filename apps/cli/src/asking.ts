@@ -1,8 +1,10 @@
 import { relative } from 'node:path';
 import type { MindClient } from '#client';
 import {
+  agents,
   type Brief,
   brief,
+  ingest,
   type Ingested,
   lockCreate,
   memAdd,
@@ -19,15 +21,108 @@ import {
   viewName,
   withinBudget,
 } from '#contracts';
-import { Checkout } from '#platform/checkout';
-import { WorkingTree } from './working-tree.js';
+import { readConfig } from '#platform/config';
+import { agentIn } from './bridge/intent.js';
+import { checkoutAt } from './checkout-at.js';
+import { withRelativeRoots } from './investigation/claimed-paths.js';
+import { type Linked, ProjectLink, type Unlinked } from './project-link.js';
+import { withQualifiedRefs } from './repository/typed-refs.js';
+import { withNotice, withoutCheckout } from './without-checkout.js';
+import type { WorkingTree } from './working-tree.js';
+
+type Arguments = Record<string, unknown>;
 
 /** The git checkout that the command runs in, if it runs in one. A plain folder could be anyone's home. */
+export async function linkHere(client: MindClient, project?: string): Promise<ProjectLink | undefined> {
+  const checkout = await checkoutAt(process.cwd(), readConfig(process.env).MIND_HOME);
+  return checkout.gitFolders && new ProjectLink(client, checkout.whole, project);
+}
+
+/** Its working tree. It throws the refusal of a repository that may not be sent. */
 export async function treeHere(client: MindClient, project?: string): Promise<WorkingTree | undefined> {
-  const checkout = await Checkout.at(process.cwd());
-  return checkout.gitFolders
-    ? new WorkingTree(client, checkout.whole, project ?? (await checkout.project()))
-    : undefined;
+  const found = await (await linkHere(client, project))?.resolve();
+  if (found?.refusal) throw found.refusal;
+  return found?.tree;
+}
+
+export interface Question {
+  /** Undefined for what only the server can make sense of, such as `help`. */
+  operation?: Operation;
+  args: Arguments;
+  /** Who asks. */
+  client: MindClient;
+  /** The folder of the checkout that it is asked from. */
+  folder: string;
+  maySync: boolean;
+  send: (client: MindClient, args: Arguments) => Promise<unknown>;
+  onProgress?: (sent: number, total: number) => void;
+  /** Before anything is sent under the project's name or the agent's. */
+  onResolved?: (found: Linked | Unlinked) => Promise<void>;
+  onSyncing?: (tree: WorkingTree) => void;
+}
+
+export interface Asked {
+  answer: unknown;
+  /** Undefined if the call was made without the checkout. */
+  tree?: WorkingTree;
+  isSynced?: boolean;
+}
+
+/** Makes a call from a checkout: in its project, and about its code as it stands where the call needs that. */
+export async function askFrom(link: ProjectLink, question: Question, toWrite = false): Promise<Asked> {
+  const { operation, folder, send } = question;
+  const isWriting = toWrite || (operation !== undefined && operation.effect !== 'reads');
+  const found = await link.resolve({ toWrite: isWriting });
+  await question.onResolved?.(found);
+  if (!found.tree) return { answer: await askWithout(found.refusal, question) };
+
+  const { tree } = found;
+  // It counts only for a key that names its agent itself, whose shared entries bear the project's name.
+  const client = question.client.with({ signature: `${tree.project}-agent` });
+  const args = filledIn(tree, operation, question.args, folder);
+  const isSynced =
+    question.maySync && operation !== undefined && (await waitsForSync(found, operation, args));
+  // A push stores something under the project's name, which the server may change when it records it.
+  if (isSynced && !isWriting) return askFrom(link, question, true);
+  if (!isSynced) return { answer: await send(client.with(await placeOf(tree, operation, args)), args), tree };
+  question.onSyncing?.(tree);
+  const answer = await askAbout(tree, client, (inView) => send(inView, args), question.onProgress);
+  return { answer, tree, isSynced };
+}
+
+/** Makes a call that bears nothing of the checkout. With a refusal, only what needs no code goes through. */
+export async function askWithout(refusal: MindError | undefined, question: Question): Promise<unknown> {
+  const { operation, args, client, send } = question;
+  if (!refusal) return send(client, args);
+  const allowed = withoutCheckout(refusal, operation, args, agentIn(args) ?? client.agent);
+  return withNotice(await send(client, allowed.args), allowed.notice);
+}
+
+/** The arguments, with paths on this machine written as the server knows them. */
+function filledIn(
+  tree: WorkingTree,
+  operation: Operation | undefined,
+  args: Arguments,
+  folder: string,
+): Arguments {
+  const { root } = tree.checkout;
+  if (operation === lockCreate) return withRelativeRoots(root, args);
+  // These modes look for threads by where in its checkout an agent works.
+  if (operation === agents && !args.path && ['thread_list', 'join'].includes(String(args.mode)))
+    return { ...args, path: relative(root, folder) || '.' };
+  return withQualifiedRefs(operation, args, { project: tree.project, root, folder });
+}
+
+function waitsForSync({ tree, isKnown }: Linked, operation: Operation, args: Arguments): Promise<boolean> {
+  const project = { name: tree.project, isKnown: async () => isKnown || tree.isKnown() };
+  const isAboutEntries =
+    operation.service === 'memory' || ['reasoning', 'librarian'].includes(operation.category);
+  return isAboutEntries ? needsSync(project, operation, args) : isAboutCode(project, operation, args);
+}
+
+interface Project {
+  name: string;
+  isKnown: () => Promise<boolean>;
 }
 
 /** Whether a write may cite a project's code, or be of a kind that needs the project registered. */
@@ -45,33 +140,25 @@ function reliesOn(project: string, args: object): boolean {
  * Whether a call about entries or reasoning must wait for the checkout to be pushed. A repository that the server has never seen is
  * sent only for an entry that relies on it.
  */
-export async function needsSync(
-  tree: WorkingTree,
-  operation: Operation,
-  args: Record<string, unknown>,
-): Promise<boolean> {
+async function needsSync(project: Project, operation: Operation, args: Arguments): Promise<boolean> {
   if (operation.category === 'reasoning') {
     const isAboutCode =
       operation === showNode || [...stringsIn(args)].some(([, path]) => path.includes('files'));
-    return isAboutCode && tree.isKnown();
+    return isAboutCode && project.isKnown();
   }
   if (!('branch' in operation.input.shape) || args.branch) return false;
   const isAdding = operation === memAdd || operation === memBatchAdd;
-  if ((isAdding || operation === memUpdate) && reliesOn(tree.project, args)) return true;
-  const mayCiteIt = !isAdding || JSON.stringify(args).includes(`${tree.project}:`);
-  return mayCiteIt && tree.isKnown();
+  if ((isAdding || operation === memUpdate) && reliesOn(project.name, args)) return true;
+  const mayCiteIt = !isAdding || JSON.stringify(args).includes(`${project.name}:`);
+  return mayCiteIt && project.isKnown();
 }
 
 /** The same for the other calls. Those that cannot do without the code send a repository that is new. */
-export async function isAboutCode(
-  tree: WorkingTree,
-  operation: Operation,
-  args: Record<string, unknown>,
-): Promise<boolean> {
-  if (args.branch || (args.project ?? tree.project) !== tree.project) return false;
+async function isAboutCode(project: Project, operation: Operation, args: Arguments): Promise<boolean> {
+  if (args.branch || (args.project ?? project.name) !== project.name) return false;
   if (operation === lockCreate) return Boolean(args.root_nodes);
   if (operation.category === 'code' || operation === perspectiveStart) return true;
-  return operation.service === 'graph' && 'branch' in operation.input.shape && tree.isKnown();
+  return operation.service === 'graph' && 'branch' in operation.input.shape && project.isKnown();
 }
 
 /** An answer with the locks that the checkout's edits have touched. A brief still keeps to its budget. */
@@ -100,30 +187,24 @@ export function withTouches(
   return told;
 }
 
-/** The checkout's project, with its branch as a label for reasoning, or its view to tell a task lock who works where. */
-export async function placeOf(
-  tree: WorkingTree,
+/** The checkout's project, with its branch for reasoning and for sent files, or its view to tell a task lock who works where. */
+async function placeOf(
+  { project, checkout }: WorkingTree,
   operation: Operation | undefined,
+  args: Arguments,
 ): Promise<{ project: string; branch?: string }> {
-  const { project, checkout } = tree;
   if (operation === lockCreate)
     return { project, branch: viewName((await checkout.head()).branch ?? '', checkout.id) };
-  return operation?.category === 'reasoning' && operation.effect !== 'reads'
-    ? { project, branch: (await checkout.head()).branch }
-    : { project };
-}
-
-/** Where in its checkout an agent works, for the modes of `agents` that look for threads by it. */
-export function withPath({ checkout }: WorkingTree, args: Record<string, unknown>): Record<string, unknown> {
-  if (args.path || !['thread_list', 'join'].includes(String(args.mode))) return {};
-  return { path: relative(checkout.root, process.cwd()) || '.' };
+  const isOwnIngest = operation === ingest && !args.path && (args.project ?? project) === project;
+  const isReasoning = operation?.category === 'reasoning' && operation.effect !== 'reads';
+  return isOwnIngest || isReasoning ? { project, branch: (await checkout.head()).branch } : { project };
 }
 
 /**
  * Asks about the code as it stands in a working tree. If the tree cannot be pushed, as with a reader's key, the
  * project's default branch answers, and the answer says so.
  */
-export async function askAbout(
+async function askAbout(
   tree: WorkingTree,
   client: MindClient,
   ask: (client: MindClient) => Promise<unknown>,

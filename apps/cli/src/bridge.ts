@@ -1,20 +1,21 @@
-import { resolve } from 'node:path';
-import type { MindClient } from '#client';
-import {
-  agents,
-  ingest,
-  isRecord,
-  memSessionStart,
-  messageOf,
-  operationNamed,
-  readArguments,
-  type ToolMode,
-} from '#contracts';
-import { Checkout, checkoutWithin } from '#platform/checkout';
+import { ingest, lockCreate, messageOf, MindError, type ToolMode } from '#contracts';
 import { readConfig } from '#platform/config';
-import { askAbout, isAboutCode, needsSync, placeOf, treeHere, withPath, withTouches } from './asking.js';
+import { askFrom, askWithout, type Question, withTouches } from './asking.js';
+import type { Home } from './bridge/home.js';
+import { checkoutToIngest, ingestCheckout } from './bridge/ingesting.js';
+import { agentIn, type Arguments, type Intent, intentOf } from './bridge/intent.js';
+import { type OpenCheckout, reportUnsynced } from './bridge/open-checkout.js';
+import { folderNamed } from './bridge/other-checkouts.js';
+import { Residence, type Settled } from './bridge/residence.js';
+import { takeCallNote } from './hooks/call-notes.js';
+import { checkoutAround } from './identity/folders.js';
+import type { Linked, Unlinked } from './project-link.js';
 import { sendFiles } from './sent-files.js';
-import { pusherTo, type WorkingTree } from './working-tree.js';
+
+/** How often a bridge looks whether its checkout has moved, and asks again a server that was down. */
+const LOOK_MS = 2_000;
+/** How often it asks again about a project that the server did not have. */
+const ASK_AGAIN_MS = 20_000;
 
 export interface BridgeOptions {
   tools: ToolMode;
@@ -38,121 +39,177 @@ export interface ClientFacts {
   roots?: () => Promise<string[]>;
 }
 
-type Arguments = Record<string, unknown>;
+/** The folder that a call is made from, and its checkout. */
+type Origin = Pick<Home, 'folder' | 'open' | 'problem' | 'project'>;
 
-/** What a call comes to, whether it is made directly or through `mem_do`. The server reads it again, and checks it. */
-function intentOf(name: string, sent: Arguments): { name: string; args: Arguments } {
-  if (name !== 'mem_do') return { name, args: sent };
-  const { action, params, ...beside } = sent;
-  const given: unknown = typeof params === 'string' ? readJson(params) : params;
-  return { name: String(action), args: { ...beside, ...(isRecord(given) && given) } };
-}
-
-function readJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function report(problem: unknown): void {
-  console.error(`The checkout was not synced: ${messageOf(problem)}`);
-}
-
-/** Passes an agent's calls on to the server, with what only this machine knows: the project, the view and the files. */
+/** Passes an agent's calls on to the server, with what only this machine knows: who calls, the project, the view and the files. */
 export class Bridge {
-  private readonly home: Promise<{ project?: string; tree?: WorkingTree }>;
-  readonly facts: ClientFacts = {};
+  private readonly config = readConfig(process.env);
+  private readonly residence: Residence;
+  private readonly timer = setInterval(() => this.look(), LOOK_MS).unref();
+  private askForRoots?: ClientFacts['roots'];
+  private rootsAsked?: Promise<void>;
+  private isLooking = false;
+  private askAgainAt = 0;
+  private lastProblem?: string;
+  private closing?: Promise<void>;
 
-  constructor(
-    private client: MindClient,
-    private readonly options: BridgeOptions,
-  ) {
-    this.home = this.settle().catch((problem: unknown) => {
-      report(problem);
-      return { project: options.project };
-    });
+  constructor(private readonly options: BridgeOptions) {
+    const { MIND_HOME: home, MIND_AGENT } = this.config;
+    const agent = options.agent || MIND_AGENT;
+    this.residence = new Residence({ home, agent, project: options.project, maySync: options.sync });
+    this.look();
   }
 
   /** Before the first call, and again when the client's roots change. */
-  meetClient(facts: ClientFacts): void {
-    Object.assign(this.facts, facts);
+  meetClient({ name, roots }: ClientFacts): void {
+    this.residence.tool = name ?? this.residence.tool;
+    if (!roots || this.residence.isStartedInCheckout) return;
+    this.askForRoots = roots;
+    this.rootsAsked = undefined;
   }
 
-  async call(name: string, sent: Arguments, { signal, onProgress }: CallOptions = {}): Promise<unknown> {
-    const { project, tree } = await this.home;
-    const intent = intentOf(name, sent);
-    const operation = operationNamed(intent.name) ?? operationNamed(`mem_${intent.name}`);
-    const checkout = operation === ingest && (await this.readable(intent.args));
-    if (checkout) return this.ingest(checkout, intent.args);
+  /** The tools that the server shows this key. */
+  listTools(): Promise<unknown> {
+    return this.residence.client
+      .with({ agent: undefined, defaultAgent: undefined })
+      .tools(this.options.tools);
+  }
 
-    const filled = operation === agents && tree ? withPath(tree, intent.args) : {};
-    const ask = (client: MindClient): Promise<unknown> =>
-      operation === ingest
-        ? sendFiles(client, intent.args)
-        : client.with({ signal }).callUnchecked(name, { ...sent, ...filled });
-    if (operation === memSessionStart) return this.remember(await ask(this.client.with({ project })));
-    if (operation === ingest && tree && !intent.args.path && (intent.args.project ?? project) === project)
-      return ask(this.client.with({ project, branch: (await tree.checkout.head()).branch }));
-    if (!tree) return ask(this.client.with({ project }));
-    const isAboutEntries =
-      operation?.service === 'memory' || ['reasoning', 'librarian'].includes(operation?.category ?? '');
-    const isSynced =
-      operation &&
-      this.options.sync &&
-      (await (isAboutEntries ? needsSync : isAboutCode)(tree, operation, intent.args));
-    if (isSynced) tree.watch({ onProblem: report });
-    const answer = await (isSynced
-      ? askAbout(tree, this.client, ask, onProgress)
-      : ask(this.client.with(await placeOf(tree, operation))));
-    const agent = intent.args.agent_id ?? intent.args.as_agent;
-    if (typeof agent === 'string' && agent) tree.actAs(agent);
+  async call(name: string, sent: Arguments, options: CallOptions = {}): Promise<unknown> {
+    const intent = intentOf(name, sent);
+    await this.learnRoots();
+    const settled = await this.residence.now({ isCalled: true });
+    const note = takeCallNote(this.residence.home, options.meta);
+    if (note) settled.voice.heard(note.conversation);
+    const origin = await this.originOf(settled.home, intent.cwd ?? this.ownWorktreeAt(note?.cwd));
+    const { open } = origin;
+    if (open) open.calls++;
+    try {
+      const answer = await this.answer(name, intent, settled, origin, options);
+      settled.voice.onAnswer(intent.operation, answer);
+      this.residence.lastNamed = agentIn(intent.args) ?? this.residence.lastNamed;
+      return answer;
+    } finally {
+      open?.endCall();
+    }
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.timer);
+    this.closing ??= this.residence.close().catch((problem: unknown) => console.error(messageOf(problem)));
+    return this.closing;
+  }
+
+  private async answer(
+    name: string,
+    intent: Intent,
+    settled: Settled,
+    origin: Origin,
+    { signal, onProgress }: CallOptions,
+  ): Promise<unknown> {
+    const { operation } = intent;
+    const { voice, home } = settled;
+    // The agent's name depends on its own checkout, whichever one the call is about.
+    if (!voice.isRecognised && origin.open !== home.open) await this.recognise(settled);
+    await voice.checkSession(this.residence.client);
+    const client = this.residence.client.with(() => ({ agent: undefined, ...voice.current }));
+    const question: Question = {
+      operation,
+      args: intent.args,
+      client,
+      folder: origin.folder,
+      maySync: this.options.sync,
+      onProgress,
+      onResolved: (found) => this.follow(origin.open, found, settled),
+      onSyncing: (tree) => tree.watch({ onProblem: reportUnsynced }),
+      send: (from, args) => {
+        const sender = from.with({ signal });
+        if (operation === ingest) return sendFiles(sender, args);
+        const kept = operation === lockCreate ? { ...args, kept_by: voice.ownName } : args;
+        return sender.callUnchecked(name, intent.asSent(kept));
+      },
+    };
+
+    const roots = [...this.residence.roots, ...this.config.MIND_INGEST_ROOTS];
+    const toIngest = operation === ingest && (await checkoutToIngest(intent.args, [origin.folder, ...roots]));
+    if (toIngest) {
+      if (!voice.isRecognised) await this.recognise(settled);
+      const isHome = !home.open || this.residence.isOwnRepository(toIngest.gitFolders?.common);
+      const project = isHome ? this.options.project : undefined;
+      return ingestCheckout(client.with({ signal }), toIngest, intent.args, { project, onProgress });
+    }
+    if (!origin.open)
+      return askWithout(origin.problem, { ...question, client: client.with({ project: origin.project }) });
+
+    const { answer, tree, isSynced } = await askFrom(origin.open.link, question);
+    if (!tree) return answer;
+    if (isSynced && (await tree.isKnown())) origin.open.work(tree);
+    if (operation) origin.open.onAnswer(tree, { operation, args: intent.args, answer });
     return withTouches(tree, operation, intent.args, answer);
   }
 
-  async close(): Promise<void> {
-    (await this.home).tree?.close();
+  /** A hook says where its agent's shell is. The agent did not ask for that to count, so no other repository is sent for it. */
+  private ownWorktreeAt(folder: string | undefined): string | undefined {
+    const around = folder === undefined ? undefined : checkoutAround(folder);
+    return this.residence.isOwnRepository(around?.gitFolders.common) ? around?.root : undefined;
   }
 
-  /** From a session's start on, calls that name no agent are that session's, whatever others the key has open. */
-  private remember(started: unknown): unknown {
-    this.client = this.client.with({ agent: memSessionStart.output.parse(started).agent_id });
-    return started;
-  }
-
-  /** A repository that the server has never seen is not sent until its agent asks about its code. */
-  private async settle(): Promise<{ project?: string; tree?: WorkingTree }> {
-    const tree = await treeHere(this.client, this.options.project);
-    if (!tree) return { project: this.options.project };
-    const { project } = tree;
-    // All tools on a machine share the key that setup saved, and must not share an inbox or a session across projects.
-    const isKeyShared = readConfig(process.env).MIND_SAVED_KEY === 'only';
-    this.client = this.client.with({ [isKeyShared ? 'defaultAgent' : 'signature']: `${project}-agent` });
-    const isKnown = await tree.isKnown().catch((refusal: unknown) => {
-      if (!this.options.project) throw refusal;
+  private async originOf(home: Home, cwd: string | undefined): Promise<Origin> {
+    if (cwd === undefined) return home;
+    const folder = folderNamed(cwd, home.folder);
+    if (folder === home.folder) return home;
+    const open = await this.residence.others.at(folder, home.open);
+    if (open) return { folder, open };
+    if (!home.identity.gitFolders) return home;
+    throw new MindError('invalid', `cwd is in no git checkout: ${folder}`, {
+      hint: 'Give the full path of the worktree that you work in, or leave cwd out.',
     });
-    if (isKnown && this.options.sync) {
-      tree.watch({ onProblem: report });
-      tree.sync().catch(report);
-    }
-    return { project, tree };
   }
 
-  /** An agent may send a repository, or a folder of the one it works in. Any other path is the server's to allow. */
-  private async readable({ path, files, removed }: Arguments): Promise<Checkout | undefined> {
-    if (typeof path !== 'string' || files || removed) return undefined;
-    const within = await checkoutWithin(path, [process.cwd(), ...readConfig(process.env).MIND_INGEST_ROOTS]);
-    const checkout = within ?? (await Checkout.at(resolve(path)).catch(() => undefined));
-    return within ?? (checkout?.gitFolders && checkout);
+  private async learnRoots(): Promise<void> {
+    this.rootsAsked ??= this.askForRoots?.().then(
+      (roots) => void (this.residence.roots = roots),
+      (problem: unknown) => console.error(`The client did not give its folders: ${messageOf(problem)}`),
+    );
+    await this.rootsAsked;
   }
 
-  private async ingest(checkout: Checkout, sent: Arguments): Promise<unknown> {
-    const args = readArguments(ingest.input, sent);
-    const { project: home, tree } = await this.home;
-    const isHome = !tree || tree.checkout.gitFolders?.common === checkout.gitFolders?.common;
-    const project = args.project ?? (isHome ? home : undefined) ?? (await checkout.project());
-    const client = this.client.with(args.agent_id ? { agent: args.agent_id } : {});
-    return pusherTo(client, checkout, project).push({ branch: args.branch });
+  private async follow(
+    open: OpenCheckout | undefined,
+    found: Linked | Unlinked,
+    { home, voice }: Settled,
+  ): Promise<void> {
+    if (open === home.open) voice.recognised({ isStranger: found.isStranger });
+    await open?.follow(found);
+  }
+
+  /** Asks the server which project the bridge's own checkout is. */
+  private async recognise(settled: Settled): Promise<void> {
+    const { open } = settled.home;
+    if (open) await this.follow(open, await open.link.resolve(), settled);
+  }
+
+  /** What must happen even if the agent makes no call. */
+  private look(): void {
+    if (this.isLooking) return;
+    this.isLooking = true;
+    this.catchUp()
+      .catch((problem: unknown) => {
+        if (messageOf(problem) !== this.lastProblem) reportUnsynced(problem);
+        this.lastProblem = messageOf(problem);
+      })
+      .finally(() => (this.isLooking = false));
+  }
+
+  private async catchUp(): Promise<void> {
+    const settled = await this.residence.now({ isCalled: false });
+    this.residence.others.retire();
+    settled.voice.seat.publish();
+    const { open, problem } = settled.home;
+    if (problem) throw problem;
+    if (!open || open.isAtWork || this.closing || performance.now() < this.askAgainAt) return;
+    await this.recognise(settled);
+    if (!open.isAtWork) this.askAgainAt = performance.now() + ASK_AGAIN_MS;
   }
 }

@@ -1,21 +1,48 @@
-import { MindClient } from '#client';
-import { MindError } from '#contracts';
+import { type ClientOptions, MindClient } from '#client';
+import { hasRole, MindError, type Role } from '#contracts';
 import { readConfig } from '#platform/config';
-import { serverFor } from './setup/saved-key.js';
+import { type Lease, speakerOf } from './identity/leases.js';
+import { leaseOfCommand } from './identity/whose.js';
+import { keyBesideOperator, serverFor } from './setup/saved-key.js';
+
+/** The configured server, and the key for it as it is on the disk now. */
+export function serverNow(home: string, env = process.env): Pick<ClientOptions, 'url' | 'key' | 'machine'> {
+  const { url, key } = serverFor(env, home);
+  if (key) return { url, key, machine: keyBesideOperator(env, home)?.prefix };
+  if (readConfig(env).MIND_SAVED_KEY === 'only') {
+    throw new MindError('unauthenticated', `There is no saved key in ${home}.`, {
+      hint: 'Run `mind setup`.',
+    });
+  }
+  throw new MindError('unauthenticated', `There is no key for ${url}.`, {
+    hint: 'Set MIND_KEY, or start a local server with `mind serve`.',
+  });
+}
 
 /** A client for the configured server. It calls as `agent`, or else as `MIND_AGENT`. */
 export function connect(agent?: string): MindClient {
   const config = readConfig(process.env);
-  const { url, key } = serverFor(process.env, config.MIND_HOME);
-  if (!key && config.MIND_SAVED_KEY === 'only') {
-    throw new MindError('unauthenticated', `There is no saved key in ${config.MIND_HOME}.`, {
-      hint: 'Run `mind setup`.',
-    });
-  }
-  if (!key) {
-    throw new MindError('unauthenticated', `There is no key for ${url}.`, {
-      hint: 'Set MIND_KEY, or start a local server with `mind serve`.',
-    });
-  }
-  return new MindClient({ url, key, agent: agent || config.MIND_AGENT });
+  return new MindClient({ ...serverNow(config.MIND_HOME), agent: agent || config.MIND_AGENT });
+}
+
+/** The lease of the agent in whose shell this command runs. Undefined in a person's terminal. */
+export function leaseOfShell(): Lease | undefined {
+  const home = readConfig(process.env).MIND_HOME;
+  return leaseOfCommand({ env: process.env, home, folder: process.cwd() });
+}
+
+/**
+ * As {@link connect}, but in an agent's shell it calls as that agent, with its bridge's key. What is beyond an agent's role
+ * is done for the person, with the person's key.
+ */
+export function connectFor(role: Role, agent: string | undefined, lease: Lease | undefined): MindClient {
+  if (!lease || !hasRole('agent', role)) return connect(agent);
+  const { MIND_HOME: home, MIND_AGENT } = readConfig(process.env);
+  const env = lease.usesSavedKey ? { ...process.env, MIND_SAVED_KEY: 'only' } : process.env;
+  const speaker = speakerOf(lease, home);
+  return new MindClient({
+    ...serverNow(home, env),
+    ...speaker,
+    agent: agent || (MIND_AGENT ?? speaker.agent),
+  });
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { TOOL_MODES } from '#contracts';
 import { Bridge, type BridgeOptions } from './bridge.js';
-import { connect } from './connection.js';
+import { closeOnExit } from './bridge/exit.js';
 
 export function addMcpCommand(program: Command): void {
   program
@@ -17,8 +17,8 @@ export function addMcpCommand(program: Command): void {
 }
 
 async function serve(options: BridgeOptions): Promise<void> {
-  const client = connect(options.agent);
   // It asks git about the checkout while the MCP library loads.
-  const bridge = new Bridge(client, options);
-  (await import('./stdio-server.js')).serveBridge(bridge, () => client.tools(options.tools));
+  const bridge = new Bridge(options);
+  closeOnExit(bridge);
+  (await import('./stdio-server.js')).serveBridge(bridge, () => bridge.listTools());
 }

@@ -22,9 +22,13 @@ export interface ClientOptions {
   defaultAgent?: string;
   /** Without an agent: the name that shared entries are to bear, if the key may speak as it. */
   signature?: string;
+  /** For a key that may speak as any agent: the machine whose agents a short name may mean. */
+  machine?: string;
   /** The project, and the view of it, for calls that name none. */
   project?: string;
   branch?: string;
+  /** The calls are a program's own upkeep, and do not show that its agent is at work. */
+  background?: boolean;
   /** Ends the calls that are under way, and refuses later ones. */
   signal?: AbortSignal;
 }
@@ -41,7 +45,18 @@ async function patientFetch(): Promise<typeof fetch> {
 
 /** Calls operations over REST. A refusal, or a server that cannot be reached, throws a {@link MindError}. */
 export class MindClient {
-  constructor(private readonly options: ClientOptions) {}
+  /** A function is asked at each request, for a program that outlives its key or its name. */
+  constructor(private readonly given: ClientOptions | (() => ClientOptions)) {}
+
+  private get options(): ClientOptions {
+    return typeof this.given === 'function' ? this.given() : this.given;
+  }
+
+  /** Who calls that name no agent are from, if the client says. */
+  get agent(): string | undefined {
+    const { agent, defaultAgent } = this.options;
+    return agent ?? defaultAgent;
+  }
 
   get url(): string {
     return this.options.url.replace(/\/+$/, '');
@@ -99,8 +114,11 @@ export class MindClient {
   }
 
   /** A client with other defaults. */
-  with(options: Partial<ClientOptions>): MindClient {
-    return new MindClient({ ...this.options, ...options });
+  with(options: Partial<ClientOptions> | (() => Partial<ClientOptions>)): MindClient {
+    return new MindClient(() => ({
+      ...this.options,
+      ...(typeof options === 'function' ? options() : options),
+    }));
   }
 
   private async request(method: string, route: string, sent?: string | Uint8Array): Promise<unknown> {
@@ -108,13 +126,16 @@ export class MindClient {
   }
 
   private async send(method: string, route: string, sent?: string | Uint8Array): Promise<Response> {
-    const { url, key, agent, defaultAgent, signature, project, branch, signal } = this.options;
+    const { url, key, agent, defaultAgent, signature, machine, project, branch, background, signal } =
+      this.options;
     const defaults = Object.entries({
       'x-mind-agent': agent,
       'x-mind-default-agent': defaultAgent,
       'x-mind-signature': signature,
+      'x-mind-machine': machine,
       'x-mind-project': project,
       'x-mind-branch': branch,
+      'x-mind-background': background ? '1' : undefined,
     });
     const send = LONG_ROUTES.test(route) ? await patientFetch() : fetch;
     return send(`${this.url}/v1/${route}`, {

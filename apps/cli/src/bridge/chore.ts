@@ -2,14 +2,14 @@ import type { MindClient } from '#client';
 import type { Operation } from '#contracts';
 import type { WorkingTree } from '../working-tree.js';
 
-/** A checkout that a bridge works in, and whose project the server knows. */
+/** A checkout that a bridge works in. */
 export interface Workplace {
-  /** It has the project. It always speaks as the bridge's agent of the moment, with the key of the moment. */
+  /** It has the project. It speaks as `agent`, with the key of the moment, and its calls do not count as work. */
   readonly client: MindClient;
   readonly tree: WorkingTree;
   /** `MIND_HOME`. */
   readonly home: string;
-  /** Who the bridge speaks as now. Undefined where its key names the agent. */
+  /** The bridge's own agent, which no session under another name changes. Undefined where its key names the agent. */
   readonly agent: string | undefined;
   /** The name that the MCP client gave, once it has. */
   readonly tool: string | undefined;

@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
-import type { LockTouch, OperationName, OperationNamed } from '#contracts';
-import { askAbout, isAboutCode, treeHere, withTouches } from '../asking.js';
-import { connect } from '../connection.js';
+import {
+  lockCreate,
+  type LockTouch,
+  type Operation,
+  type OperationName,
+  type OperationNamed,
+} from '#contracts';
+import { askFrom, linkHere, withTouches } from '../asking.js';
+import { connectFor, leaseOfShell } from '../connection.js';
 import { showTouch } from '../investigation/investigation-output.js';
 import { type Behaviour, calls } from '../operation-command.js';
 import { showProgress } from '../terminal/progress.js';
@@ -11,6 +17,34 @@ interface Viewed {
   branch?: string | null;
   notice?: string;
   lock_details?: LockTouch[];
+}
+
+async function askHere(
+  operation: Operation,
+  given: Record<string, unknown>,
+  maySync: boolean,
+): Promise<unknown> {
+  const lease = leaseOfShell();
+  const client = connectFor(
+    operation.role,
+    typeof given.agent_id === 'string' ? given.agent_id : undefined,
+    lease,
+  );
+  // The agent's bridge renews what it claims in its shell too.
+  const keeper = operation === lockCreate && (lease?.speaker.agent ?? lease?.speaker.defaultAgent);
+  const args = keeper ? { ...given, kept_by: keeper } : given;
+  const link = args.project === undefined ? await linkHere(client) : undefined;
+  if (!link) return client.callUnchecked(operation.name, args);
+  const { answer, tree } = await askFrom(link, {
+    operation,
+    args,
+    client,
+    folder: process.cwd(),
+    maySync,
+    onProgress: showProgress,
+    send: (from, filled) => from.callUnchecked(operation.name, filled),
+  });
+  return tree ? withTouches(tree, operation, args, answer) : answer;
 }
 
 /** In a git checkout, a question is about that checkout as it stands, unless it names another project or a view. */
@@ -23,19 +57,7 @@ export function asks<Name extends OperationName>(
     command.option('--no-sync', "push nothing, and ask the project's default branch");
   calls<Name>(command, operation, {
     ...behaviour,
-    async send(args) {
-      const client = connect(typeof args.agent_id === 'string' ? args.agent_id : undefined);
-      const tree = args.project === undefined ? await treeHere(client) : undefined;
-      if (!tree || !command.opts().sync || !(await isAboutCode(tree, operation, args)))
-        return client.with({ project: tree?.project }).callUnchecked(operation.name, args);
-      const answer = await askAbout(
-        tree,
-        client,
-        (inView) => inView.callUnchecked(operation.name, args),
-        showProgress,
-      );
-      return withTouches(tree, operation, args, answer);
-    },
+    send: (args) => askHere(operation, args, command.opts().sync !== false),
     show(result, shown) {
       const { project, branch, notice, lock_details = [] } = result as Viewed;
       return [

@@ -25,6 +25,7 @@ interface CheckoutRecord extends CheckoutIdentity {
   inode?: Inode;
   /** False where no mark could be left, as in a read-only git directory. The inode then stands in for it. */
   isMarked: boolean;
+  host: string;
 }
 
 type Mark = Pick<CheckoutRecord, 'id' | 'name' | 'token' | 'inode'>;
@@ -112,6 +113,7 @@ function newRecord(folder: Folder, home: string, folderName: string): CheckoutRe
     gitFolders,
     inode,
     isMarked: false,
+    host: hostname(),
   };
 }
 
@@ -150,20 +152,15 @@ export function expectedIdentity(folder: Folder, home: string): CheckoutIdentity
 /** Names a checkout at its first use, after `folderName`. Later it notes where the checkout is now. */
 export function registerCheckout(folder: Folder, home: string, folderName: string): CheckoutIdentity {
   const { root, gitFolders } = folder;
-  const inode = inodeOfCheckout(root);
+  const present = { root, gitFolders, inode: inodeOfCheckout(root), host: hostname() };
   const known = recordOf(folder, home);
-  const isCurrent = known?.root === root && JSON.stringify(known.inode) === JSON.stringify(inode);
-  if (isCurrent && known.gitFolders?.own === gitFolders?.own) return known;
+  const isCurrent = JSON.stringify(known) === JSON.stringify({ ...known, ...present });
+  if (known && isCurrent && (known.isMarked || !gitFolders)) return known;
 
   return exclusively(privateFolder(home, RECORDS), () => {
-    const record = {
-      ...(recordOf(folder, home) ?? newRecord(folder, home, folderName)),
-      root,
-      gitFolders,
-      inode,
-    };
+    const record = { ...(recordOf(folder, home) ?? newRecord(folder, home, folderName)), ...present };
     record.isMarked = leaveMark(record, home);
-    writeJson(recordPath(home, record.name), record);
+    if (JSON.stringify(record) !== JSON.stringify(known)) writeJson(recordPath(home, record.name), record);
     return record;
   });
 }
@@ -171,14 +168,18 @@ export function registerCheckout(folder: Folder, home: string, folderName: strin
 export interface UsedCheckout extends Required<CheckoutIdentity> {
   /** It is not where it was last used, and git knows of no other place. A clone may only have been moved. */
   isGone: boolean;
+  /** The host's name and the device's number at its last use. */
+  host: string;
+  device: number;
 }
 
 /** Every git checkout that has been used with this home, those that are gone included. */
 export function checkoutsOnMachine(home: string): UsedCheckout[] {
   return recordsIn(home).flatMap((record) => {
-    const { id, name, token, gitFolders } = record;
+    const { id, name, token, gitFolders, host } = record;
     if (!gitFolders) return [];
-    const root = [record.root, linkedRootOf(gitFolders)].find((each) => each && isAt(record, each));
-    return [{ id, name, token, gitFolders, root: root ?? record.root, isGone: root === undefined }];
+    const found = [record.root, linkedRootOf(gitFolders)].find((each) => each && isAt(record, each));
+    const device = Number(record.inode?.device);
+    return [{ id, name, token, gitFolders, host, device, root: found ?? record.root, isGone: !found }];
   });
 }

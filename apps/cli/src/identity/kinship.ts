@@ -1,6 +1,6 @@
 // A coding tool starts its bridge, its hooks and its shell commands. So those of one agent share an ancestor process.
 import type { Lease, SeatRecord } from './leases.js';
-import { type Ancestor, isSameProcess } from './processes.js';
+import { type Ancestor, isRunning, isSameProcess } from './processes.js';
 
 const UNRELATED = Number.MAX_SAFE_INTEGER;
 
@@ -34,6 +34,8 @@ export interface Asker {
   /** Of the checkout that it runs in. */
   checkoutName?: string;
   ancestors: Ancestor[];
+  /** The tool's ids of its subagent and its session, in that order. */
+  conversations?: string[];
 }
 
 function isOfSameTool({ kind, ancestors }: Asker, lease: Lease): boolean {
@@ -46,13 +48,20 @@ function isOfSameTool({ kind, ancestors }: Asker, lease: Lease): boolean {
 
 /** The lease of the bridge that serves the same agent as a hook or a command. */
 export function leaseOf(asker: Asker, leases: Lease[]): Lease | undefined {
-  const { kind, checkoutName, ancestors } = asker;
+  const { kind, checkoutName, ancestors, conversations = [] } = asker;
+  const heardAt = ({ conversations: heard }: Lease): number => {
+    const index = conversations.findIndex((conversation) => heard.includes(conversation));
+    return index === -1 ? UNRELATED : index;
+  };
   const isHere = (lease: Lease): boolean => lease.checkoutName === checkoutName;
   const nearestFirst = ranked(leases, (lease) => [
     stepsToShared(ancestors, lease.ancestors),
+    heardAt(lease),
     Number(!isHere(lease)),
     stepsToShared(lease.ancestors, ancestors),
     Number(lease.isLeaving ?? false),
+    // A bridge that another conversation calls through is not that of a conversation which has made no call yet.
+    Number(conversations.length === 1 && lease.conversations.length > 0),
     lease.seat,
   ]);
   const related = nearestFirst.filter((lease) => isOfSameTool(asker, lease));
@@ -69,7 +78,7 @@ export function leaseOf(asker: Asker, leases: Lease[]): Lease | undefined {
     next !== undefined &&
     next.checkoutName !== nearest.checkoutName &&
     stepsToShared(ancestors, next.ancestors) === stepsToShared(ancestors, nearest.ancestors);
-  return isHere(nearest) || !isTied ? nearest : undefined;
+  return isHere(nearest) || heardAt(nearest) !== UNRELATED || !isTied ? nearest : undefined;
 }
 
 /**
@@ -89,6 +98,13 @@ export function seatsByPreference(ancestors: Ancestor[], records: SeatRecord[]):
     ];
   });
   return preferred.map(({ seat }) => seat);
+}
+
+/** Whether a new bridge with these ancestors may be replacing the one that has this lease. */
+export function isHandingOver(lease: Lease, ancestors: Ancestor[]): boolean {
+  const tool = toolAmong(lease.ancestors);
+  const isOrphan = tool !== undefined && !isRunning(tool);
+  return lease.isLeaving === true || isOrphan || isSameProcess(tool, toolAmong(ancestors));
 }
 
 /** The first of the preferred seats that is not excluded, or else the lowest such seat. */

@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { jsonFilesIn, jsonIn } from './files.js';
+import { jsonFilesIn, jsonIn, writeJson } from './files.js';
 import { type Ancestor, isRunning, type ProcessId } from './processes.js';
 
 export const LEASES = 'leases';
@@ -12,22 +13,34 @@ export interface Speaker {
   defaultAgent?: string;
 }
 
+export interface SeatId {
+  /** A checkout's name. Bridges that were given a name have a series of their own, and leave the checkout's seats free. */
+  series: string;
+  /** 1 for the first bridge in a checkout, 2 for the second. */
+  seat: number;
+}
+
 /** What a running bridge tells the other processes of its machine. */
-export interface Lease {
+export interface Lease extends SeatId {
   /** Unique on the machine, and the same after a restart. */
   key: string;
   checkoutName: string;
   checkoutId: string;
   root: string;
-  /** 1 for the first bridge in a checkout, 2 for the second. */
-  seat: number;
-  /** Who it speaks as now. Empty where its key names the agent. */
+  /** Who it is, apart from any session: see `speakerOf`. Empty where its key names the agent. */
   speaker: Speaker;
+  /** False until the server has said whether it may know of the repository. Until then `speaker` has a stranger's name. */
+  isRecognised: boolean;
   url: string;
+  usesSavedKey: boolean;
   process: ProcessId;
   ancestors: Ancestor[];
-  /** The name in `MIND_AGENT` or `--agent`. Such a bridge leaves the checkout's own seats free. */
+  /** The tool's ids of the sessions and subagents that have called through it. */
+  conversations: string[];
+  /** The name in `MIND_AGENT` or `--agent`. */
   givenName?: string;
+  /** As `--project` gives it. */
+  project?: string;
   /** Its client has gone, and it is finishing its chores. */
   isLeaving?: boolean;
 }
@@ -38,7 +51,7 @@ export function leasePath(home: string, key: string): string {
 
 export function allLeases(home: string): Lease[] {
   const leases = jsonFilesIn(join(home, LEASES)).flatMap((path) => jsonIn<Lease>(path) ?? []);
-  return leases.filter((lease) => lease.process && Array.isArray(lease.ancestors));
+  return leases.filter((lease) => lease.process && lease.series && Array.isArray(lease.ancestors));
 }
 
 /** Without those that a crash left behind. */
@@ -50,11 +63,8 @@ export function liveLeases(home: string): Lease[] {
 export interface SeatRecord {
   seat: number;
   ancestors: Ancestor[];
-  /** The agent whose session the bridge started, and has not ended. */
-  sessionAgent?: string;
 }
 
-/** `series` is a checkout's name, with more after it for bridges that were given a name. */
 export function seatsFolder(home: string, series: string): string {
   return join(home, 'seats', series);
 }
@@ -62,4 +72,36 @@ export function seatsFolder(home: string, series: string): string {
 export function seatRecords(home: string, series: string): SeatRecord[] {
   const records = jsonFilesIn(seatsFolder(home, series)).flatMap((path) => jsonIn<SeatRecord>(path) ?? []);
   return records.filter(({ seat, ancestors }) => Number.isInteger(seat) && Array.isArray(ancestors));
+}
+
+function sessionPath(home: string, { series, seat }: SeatId): string {
+  return join(seatsFolder(home, series), `${seat}.session`);
+}
+
+/** The other name under which the agent at a seat has started a session, and not ended it. It outlasts the bridge. */
+export function sessionAgentAt(home: string, seat: SeatId): string | undefined {
+  return jsonIn<{ agent: string }>(sessionPath(home, seat))?.agent;
+}
+
+export function holdSession(home: string, seat: SeatId, agent: string | undefined): void {
+  if (agent === undefined) rmSync(sessionPath(home, seat), { force: true });
+  else writeJson(sessionPath(home, seat), { agent });
+}
+
+export interface SessionChange {
+  agent: string;
+  isStart: boolean;
+  /** The name that the seat has without a session. */
+  ownName?: string;
+}
+
+/** From a session's start to its end, calls that name no agent are that session's. */
+export function noteSession(home: string, seat: SeatId, { agent, isStart, ownName }: SessionChange): void {
+  if (isStart) holdSession(home, seat, agent === ownName ? undefined : agent);
+  else if (sessionAgentAt(home, seat) === agent) holdSession(home, seat, undefined);
+}
+
+/** Who calls at a seat that name no agent are from. */
+export function speakerOf(lease: SeatId & Pick<Lease, 'speaker'>, home: string): Speaker {
+  return { ...lease.speaker, agent: sessionAgentAt(home, lease) ?? lease.speaker.agent };
 }

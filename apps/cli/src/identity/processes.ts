@@ -23,7 +23,8 @@ export interface Ancestor extends ProcessId {
 }
 
 const SHELLS = /^(?:(?:ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh)$/;
-const LAUNCHERS = /^(?:np[mx](?:-cli)?|pnp[mx]|yarn|bunx|env|mise|asdf|volta|direnv|nice|timeout|sudo|mind)$/;
+const LAUNCHERS =
+  /^(?:np[mx](?:-cli)?|pnp[mx]|yarn|bunx|env|mise|asdf|volta|direnv|nice|timeout|sudo|git|mind)$/;
 const INTERPRETERS = /^(?:node|bun|deno|python[\d.]*)$/;
 
 function programIn(word: string): string {

@@ -11,7 +11,7 @@ export interface Seated {
 }
 
 /** A key that someone put in `MIND_KEY` says who its agent is. The keys in a home are shared by all the machine's agents. */
-function isKeyShared(env: NodeJS.ProcessEnv, home: string): boolean {
+export function isKeyShared(env: NodeJS.ProcessEnv, home: string): boolean {
   const { key } = serverFor(env, home);
   return key !== env.MIND_KEY?.trim() || key === savedKeyIn(home)?.key;
 }

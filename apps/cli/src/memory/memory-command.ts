@@ -1,22 +1,34 @@
 import type { Command } from 'commander';
 import {
-  agents,
   memImport,
+  memSessionEnd,
+  memSessionStart,
   messageOf,
   type Operation,
   type OperationName,
   type OperationNamed,
 } from '#contracts';
-import type { MindClient } from '#client';
-import { askAbout, needsSync, placeOf, treeHere, withPath } from '../asking.js';
-import { connect } from '../connection.js';
+import { readConfig } from '#platform/config';
+import { askFrom, askWithout, linkHere, type Question } from '../asking.js';
+import { connectFor, leaseOfShell } from '../connection.js';
+import { type Lease, noteSession } from '../identity/leases.js';
 import { type Behaviour, calls } from '../operation-command.js';
 import { printable } from '../terminal/output.js';
 import { showProgress } from '../terminal/progress.js';
 
 export type Ask = (operation: Operation, args: Record<string, unknown>) => Promise<unknown>;
 
-/** In a git checkout, calls come from its project, bear the name `<project>-agent`, and see its code as it stands. */
+/** A session that an agent starts or ends in its shell holds for its bridge and its later commands too. */
+function tellBridge(lease: Lease, operation: Operation, answer: unknown): void {
+  if (operation !== memSessionStart && operation !== memSessionEnd) return;
+  noteSession(readConfig(process.env).MIND_HOME, lease, {
+    agent: (answer as { agent_id: string }).agent_id,
+    isStart: operation === memSessionStart,
+    ownName: lease.speaker.agent ?? lease.speaker.defaultAgent,
+  });
+}
+
+/** In a git checkout, calls come from its project, and see its code as it stands. In an agent's shell they are that agent's. */
 export async function askingHere({
   agentId,
   sync = true,
@@ -24,26 +36,30 @@ export async function askingHere({
   agentId?: string;
   sync?: boolean;
 }): Promise<{ ask: Ask; project?: string; root?: string }> {
-  const plain = connect(agentId);
-  const tree = await treeHere(plain)
-    .then((found) => found?.isKnown().then(() => found))
-    .catch((problem: unknown) =>
-      console.error(printable(`This checkout is left out: ${messageOf(problem)}`)),
-    );
-  if (!tree) return { ask: ({ name }, args) => plain.callUnchecked(name, args) };
-
-  const { project } = tree;
-  const client = plain.with({ project, signature: `${project}-agent` });
+  const lease = leaseOfShell();
+  const link = await linkHere(connectFor('agent', agentId, lease)).catch((problem: unknown) =>
+    console.error(printable(`This checkout is left out: ${messageOf(problem)}`)),
+  );
+  const tree = (await link?.resolve())?.tree;
   const ask: Ask = async (operation, args) => {
-    if (operation === agents)
-      return client.callUnchecked(operation.name, { ...args, ...withPath(tree, args) });
-    // An imported file belongs to the project where it lies, wherever the command is run.
-    const send = (from: MindClient): Promise<unknown> =>
-      from.with(operation === memImport ? { project: undefined } : {}).callUnchecked(operation.name, args);
-    if (sync && (await needsSync(tree, operation, args))) return askAbout(tree, client, send, showProgress);
-    return send(client.with(await placeOf(tree, operation)));
+    const question: Question = {
+      operation,
+      args,
+      client: connectFor(operation.role, agentId, lease),
+      folder: process.cwd(),
+      maySync: sync,
+      onProgress: showProgress,
+      // An imported file belongs to the project where it lies, wherever the command is run.
+      send: (client, filled) =>
+        client
+          .with(operation === memImport ? { project: undefined } : {})
+          .callUnchecked(operation.name, filled),
+    };
+    const answer = link ? (await askFrom(link, question)).answer : await askWithout(undefined, question);
+    if (lease) tellBridge(lease, operation, answer);
+    return answer;
   };
-  return { ask, project, root: tree.checkout.root };
+  return { ask, project: tree?.project, root: tree?.checkout.root };
 }
 
 /** Makes a command call an operation from the checkout that it runs in, as {@link askingHere} does. */

@@ -25,6 +25,18 @@ function asName(text: string): string {
   );
 }
 
+function unreadable(folder: string, { message }: GitError): MindError {
+  const cure = /git config .*safe\.directory.*/.exec(message)?.[0];
+  if (!cure) return new MindError('invalid', `git cannot read ${folder}: ${message}`);
+  return new MindError(
+    'invalid',
+    `git will not read ${folder}, which another user owns (dubious ownership).`,
+    {
+      hint: `If its owner is trusted, a person can run: ${cure}`,
+    },
+  );
+}
+
 export interface Head {
   /** Undefined outside git. */
   branch?: string;
@@ -40,6 +52,7 @@ export class Checkout {
     readonly under: string,
     /** Undefined outside git. `common` is shared by a repository's worktrees. */
     readonly gitFolders?: { own: string; common: string },
+    private readonly storedId?: string,
   ) {}
 
   static async at(path: string): Promise<Checkout> {
@@ -55,7 +68,7 @@ export class Checkout {
       '--git-common-dir',
     ]).catch((error: GitError) => {
       if (/not a git repository/.test(error.message)) return undefined;
-      throw new MindError('invalid', `git cannot read ${folder}: ${error.message}`);
+      throw unreadable(folder, error);
     });
     const [top, own = '', common = ''] = found?.split('\n') ?? [];
     if (!top) return plain;
@@ -64,16 +77,22 @@ export class Checkout {
     const under = relative(root, real).replaceAll(sep, '/');
     // An installed package, say: the repository around it is not its own.
     if (under && (await ask(root, ['check-ignore', '--', `./${under}`])) !== undefined) return plain;
-    return new Checkout(root, under, { own, common: resolve(folder, common) });
+    return new Checkout(root, under, { own, common: await realpath(resolve(folder, common)) });
   }
 
   /** All of the same working tree. */
   get whole(): Checkout {
-    return new Checkout(this.root, '', this.gitFolders);
+    return new Checkout(this.root, '', this.gitFolders, this.storedId);
   }
 
-  /** Stays the same for this folder on this machine. */
+  /** The same, with the id that its machine keeps for it. */
+  withId(id: string): Checkout {
+    return new Checkout(this.root, this.under, this.gitFolders, id);
+  }
+
+  /** Without `withId`, it stays the same only while the folder stays where it is. */
   get id(): string {
+    if (this.storedId) return this.storedId;
     return `${asName(basename(this.root))}-${hash('sha1', `${hostname()}\n${this.root}`).slice(0, 6)}`;
   }
 

@@ -27,13 +27,19 @@ export interface GitOptions {
   timeout?: number;
   signal?: AbortSignal;
   input?: string;
+  /** Stops git once it has printed this much, and returns that. */
+  firstBytes?: number;
 }
 
 export async function git(folder: string, args: string[], options: GitOptions = {}): Promise<string> {
   return (await gitBytes(folder, args, options)).toString();
 }
 
-export function gitBytes(folder: string, args: string[], { input, ...options }: GitOptions): Promise<Buffer> {
+export function gitBytes(
+  folder: string,
+  args: string[],
+  { input, firstBytes, ...options }: GitOptions,
+): Promise<Buffer> {
   // Inside a git hook, these would point every command at the hook's repository.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/.test(name),
@@ -48,9 +54,10 @@ export function gitBytes(folder: string, args: string[], { input, ...options }: 
     const { stdin } = execFile(
       'git',
       ['-C', folder, ...SAFELY, ...args],
-      { ...options, env, maxBuffer: OUTPUT_BYTES, encoding: 'buffer' },
+      { ...options, env, maxBuffer: firstBytes ?? OUTPUT_BYTES, encoding: 'buffer' },
       (error, output, said) => {
         if (!error) return resolve(output);
+        if (firstBytes && error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') return resolve(output);
         const message =
           said.toString().trim() ||
           (error.code === 'ENOENT'

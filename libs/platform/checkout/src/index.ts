@@ -1,6 +1,7 @@
 export * from './checkout.js';
 export * from './content.js';
 export * from './git.js';
+export * from './merge-base.js';
 export * from './pusher.js';
 export * from './watcher.js';
 export * from './roots.js';

@@ -1,0 +1,14 @@
+import type { Bridge } from '../bridge.js';
+
+/** For calls that were under way when the client closed the bridge's input. */
+const LAST_CALLS_MS = 10_000;
+
+/** Lets a bridge finish its chores and free its seat when its client ends it. */
+export function closeOnExit(bridge: Bridge): void {
+  process.stdin.once('close', () => {
+    void bridge.close();
+    setTimeout(() => process.exit(), LAST_CALLS_MS).unref();
+  });
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const)
+    process.on(signal, () => void bridge.close().finally(() => process.exit()));
+}

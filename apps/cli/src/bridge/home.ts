@@ -1,0 +1,64 @@
+import { realpathSync } from 'node:fs';
+import { MindError } from '#contracts';
+import { Checkout } from '#platform/checkout';
+import { identify } from '../checkout-at.js';
+import type { CheckoutIdentity } from '../identity/checkouts.js';
+import { checkoutAround } from '../identity/folders.js';
+import { type Host, OpenCheckout } from './open-checkout.js';
+
+/** Where a bridge works unless a call says otherwise. Its agent's name comes from here. */
+export interface Home {
+  folder: string;
+  identity: CheckoutIdentity;
+  /** Undefined outside git, and once the checkout is gone. */
+  open?: OpenCheckout;
+  /** Why git will not read the checkout. */
+  problem?: MindError;
+  /** What calls bear where there is no open checkout to say. */
+  project?: string;
+}
+
+/** Unlike `process.cwd()`, which Node remembers, it follows a folder that has been moved. Undefined for a deleted one. */
+export function workingDirectory(): string | undefined {
+  try {
+    return realpathSync.native('.');
+  } catch {
+    return undefined;
+  }
+}
+
+export async function homeAt(folder: string, host: Host, project: string | undefined): Promise<Home> {
+  let found: Checkout;
+  try {
+    found = await Checkout.at(folder);
+  } catch (problem) {
+    if (!(problem instanceof MindError)) throw problem;
+    const around = checkoutAround(folder);
+    const identity = await identify(around ?? { root: folder }, host.home);
+    // Where there is no repository, it does no harm that git is missing.
+    return around ? { folder, identity, problem } : { folder, identity, project };
+  }
+  const identity = await identify(found, host.home);
+  if (!found.gitFolders) return { folder, identity, project };
+  const open = new OpenCheckout(host, found.whole.withId(identity.id), identity, { isHome: true, project });
+  return { folder, identity, open };
+}
+
+/** The same home after its checkout has left its place: at the new one, or with nothing but its name and project. */
+export async function followHome(
+  home: Home,
+  open: OpenCheckout,
+  host: Host,
+  project: string | undefined,
+): Promise<Home> {
+  const lastProject = open.link.project ?? project;
+  const here = workingDirectory();
+  const folder = open.locate(here ? [here] : []);
+  await open.close('leave');
+  return folder ? homeAt(folder, host, project) : { ...home, open: undefined, project: lastProject };
+}
+
+/** The first of an editor's folders that is in a git checkout. */
+export function firstCheckoutAmong(folders: string[]): string | undefined {
+  return folders.find((folder) => checkoutAround(folder));
+}

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path';
+import type { MindClient } from '#client';
+import { ingest, readArguments } from '#contracts';
+import { Checkout, checkoutWithin } from '#platform/checkout';
+import { projectOf } from '../repository/project-of.js';
+import { pusherTo } from '../working-tree.js';
+import type { Arguments } from './intent.js';
+
+/** An agent may send a repository, or a folder under one of `roots`. Any other path is the server's to allow. */
+export async function checkoutToIngest(
+  { path, files, removed }: Arguments,
+  roots: [first: string, ...others: string[]],
+): Promise<Checkout | undefined> {
+  if (typeof path !== 'string' || files || removed) return undefined;
+  const within = await checkoutWithin(path, roots);
+  if (within) return within;
+  const checkout = await Checkout.at(resolve(roots[0], path)).catch(() => undefined);
+  return checkout?.gitFolders && checkout;
+}
+
+export interface Ingesting {
+  /** For a call that names none. */
+  project?: string;
+  onProgress?: (sent: number, total: number) => void;
+}
+
+export async function ingestCheckout(
+  client: MindClient,
+  checkout: Checkout,
+  sent: Arguments,
+  { project, onProgress }: Ingesting,
+): Promise<unknown> {
+  const args = readArguments(ingest.input, sent);
+  const found = await projectOf(client, checkout, { project: args.project ?? project, toWrite: true });
+  if (found.refusal) throw found.refusal;
+  const sender = args.agent_id ? client.with({ agent: args.agent_id }) : client;
+  return pusherTo(sender, checkout, found.project).push({ branch: args.branch, onProgress });
+}

@@ -1,0 +1,137 @@
+import type { MindClient } from '#client';
+import { memSessionEnd, memSessionStart, MindError, type Operation } from '#contracts';
+import type { CheckoutIdentity } from '../identity/checkouts.js';
+import { holdSession, noteSession, sessionAgentAt, type Speaker } from '../identity/leases.js';
+import { speakerAt } from '../identity/speaker.js';
+import { savedKeyIn, serverFor } from '../setup/saved-key.js';
+import { Seat, type Standing } from './seat.js';
+
+const KEPT_CONVERSATIONS = 50;
+
+export interface Given {
+  /** `--agent` or `MIND_AGENT`. */
+  agent?: string;
+  /** `--project`. */
+  project?: string;
+}
+
+async function isInSession(client: MindClient, agent: string): Promise<boolean> {
+  try {
+    const { sessions } = await client.call('mem_session_list', { agent_id: agent, limit: 1 });
+    return sessions.some(({ state }) => state !== 'ended');
+  } catch (error) {
+    // The key has been replaced by one that may not speak as it.
+    if (error instanceof MindError && error.code === 'forbidden') return false;
+    throw error;
+  }
+}
+
+/** Who a bridge speaks as: the name of its seat, a name that it was given, or that of a session which it started. */
+export class Voice {
+  readonly seat: Seat;
+  /** Undefined until the server has said whether it may know of the repository. */
+  private isStranger?: boolean;
+  private isSessionChecked = false;
+  private isLeaving = false;
+  private conversations: string[] = [];
+
+  constructor(
+    private readonly home: string,
+    private checkout: CheckoutIdentity,
+    private readonly given: Given,
+  ) {
+    if (!checkout.gitFolders) this.isStranger = false;
+    this.seat = new Seat(home, checkout, given.agent, (seat) => this.standingAt(seat));
+  }
+
+  /** For its syncs and chores. No session changes it. */
+  get own(): Speaker {
+    return this.ownAt(this.seat.number);
+  }
+
+  /** Undefined where its key names the agent. */
+  get ownName(): string | undefined {
+    const { agent, defaultAgent } = this.own;
+    return agent ?? defaultAgent;
+  }
+
+  get sessionAgent(): string | undefined {
+    return sessionAgentAt(this.home, { series: this.seat.series, seat: this.seat.number });
+  }
+
+  /** For calls that name no agent. */
+  get current(): Speaker {
+    const { own } = this;
+    return { ...own, agent: this.sessionAgent ?? own.agent };
+  }
+
+  get isRecognised(): boolean {
+    return this.isStranger !== undefined;
+  }
+
+  isOf({ token }: CheckoutIdentity): boolean {
+    return token === this.checkout.token;
+  }
+
+  movedTo(checkout: CheckoutIdentity): void {
+    this.checkout = checkout;
+    this.seat.publish();
+  }
+
+  recognised({ isStranger }: { isStranger: boolean }): void {
+    this.isStranger = isStranger;
+    this.seat.publish();
+  }
+
+  /** A tool's id for a session or subagent that calls through this bridge. */
+  heard(conversation: string): void {
+    if (this.conversations.includes(conversation)) return;
+    this.conversations = [...this.conversations, conversation].slice(-KEPT_CONVERSATIONS);
+    this.seat.publish();
+  }
+
+  onAnswer(operation: Operation | undefined, answer: unknown): void {
+    if (operation !== memSessionStart && operation !== memSessionEnd) return;
+    const { series, number: seat } = this.seat;
+    const { agent_id } = answer as { agent_id: string };
+    const isStart = operation === memSessionStart;
+    // A stranger's agent gets another name once its repository is added, and must stay in its session then.
+    const ownName = this.isStranger ? undefined : this.ownName;
+    noteSession(this.home, { series, seat }, { agent: agent_id, isStart, ownName });
+  }
+
+  /** A session that an earlier bridge started may have been ended since, by someone else. */
+  async checkSession(client: MindClient): Promise<void> {
+    const agent = this.isSessionChecked ? undefined : this.sessionAgent;
+    if (agent !== undefined && !(await isInSession(client, agent)))
+      holdSession(this.home, { series: this.seat.series, seat: this.seat.number }, undefined);
+    this.isSessionChecked = true;
+  }
+
+  leave(): void {
+    this.isLeaving = true;
+    this.seat.publish();
+  }
+
+  private ownAt(seat: number): Speaker {
+    const seated = { checkout: this.checkout, seat, isStranger: this.isStranger ?? true };
+    return { ...speakerAt(seated, process.env, this.home), agent: this.given.agent };
+  }
+
+  private standingAt(seat: number): Standing {
+    const { url, key } = serverFor(process.env, this.home);
+    return {
+      checkoutName: this.checkout.name,
+      checkoutId: this.checkout.id,
+      root: this.checkout.root,
+      speaker: this.ownAt(seat),
+      isRecognised: this.isStranger !== undefined,
+      url,
+      usesSavedKey: key === savedKeyIn(this.home)?.key,
+      givenName: this.given.agent,
+      project: this.given.project,
+      conversations: this.conversations,
+      isLeaving: this.isLeaving,
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import { messageOf } from '#contracts';
+import { Checkout } from '#platform/checkout';
+import {
+  type CheckoutIdentity,
+  expectedIdentity,
+  knownCheckout,
+  registerCheckout,
+} from './identity/checkouts.js';
+import type { Folder } from './identity/folders.js';
+
+/** The server refuses every call whose agent or view has a name that looks like a secret. */
+async function safeNameOf(root: string): Promise<string> {
+  const name = basename(root);
+  const { findSecret } = await import('#platform/secrets');
+  // Ids and names put more after it, which can complete a token.
+  const forms = [name, name.toLowerCase()].flatMap((form) => [
+    form,
+    `${form.replace(/[^\w.+-]+/g, '-')}-0a1b2c`,
+  ]);
+  return forms.some((form) => findSecret(form)) ? 'checkout' : name;
+}
+
+/** A folder's name and id on this machine, which it is given at its first use. */
+export async function identify({ root, gitFolders }: Folder, home: string): Promise<CheckoutIdentity> {
+  const folder = { root, gitFolders };
+  const folderName = knownCheckout(folder, home)?.name ?? (await safeNameOf(root));
+  try {
+    return registerCheckout(folder, home, folderName);
+  } catch (error) {
+    if (gitFolders) console.error(`This checkout's name cannot be kept in ${home}: ${messageOf(error)}`);
+    return expectedIdentity(folder, home);
+  }
+}
+
+/** As `Checkout.at`, with the id that a git checkout keeps when it is moved. */
+export async function checkoutAt(path: string, home: string): Promise<Checkout> {
+  const checkout = await Checkout.at(path);
+  return checkout.gitFolders ? checkout.withId((await identify(checkout, home)).id) : checkout;
+}

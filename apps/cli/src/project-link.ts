@@ -1,0 +1,59 @@
+import type { MindClient } from '#client';
+import { MindError } from '#contracts';
+import type { Checkout } from '#platform/checkout';
+import { projectOf } from './repository/project-of.js';
+import { WorkingTree } from './working-tree.js';
+
+export interface Linked {
+  tree: WorkingTree;
+  /** Whether the server listed the project when it was last asked. */
+  isKnown: boolean;
+  refusal?: undefined;
+  isStranger: false;
+}
+
+export interface Unlinked {
+  tree?: undefined;
+  /** Undefined where the key does not reach the project. Calls are then made as from outside any checkout. */
+  refusal?: MindError;
+  /** The workspace may not know of it, as against one that could be either of two projects. */
+  isStranger: boolean;
+}
+
+/** Ties a git checkout to its project, which a change of its remotes or `mind project add` can change at any time. */
+export class ProjectLink {
+  private tree?: WorkingTree;
+  private isLeftOut = false;
+
+  constructor(
+    private readonly client: MindClient,
+    readonly checkout: Checkout,
+    /** As `--project` gives it. */
+    private readonly named?: string,
+  ) {}
+
+  /** The project that it last resolved to. */
+  get project(): string | undefined {
+    return this.tree?.project;
+  }
+
+  /** With `toWrite`, the server records whose the project's name is. It throws if the server cannot be asked. */
+  async resolve({ toWrite = false } = {}): Promise<Linked | Unlinked> {
+    const asking = { project: this.named, toWrite };
+    const found = await projectOf(this.client, this.checkout, asking).catch((error: unknown) => {
+      if (this.named || !(error instanceof MindError && error.code === 'forbidden')) throw error;
+      if (!this.isLeftOut) console.error(`This checkout is left out: ${error.message}`);
+      this.isLeftOut = true;
+    });
+    if (this.tree?.project !== found?.project) this.close();
+    if (!found) return { isStranger: false };
+    if (found.refusal) return { refusal: found.refusal, isStranger: found.refusal.code === 'forbidden' };
+    this.tree ??= new WorkingTree(this.client, this.checkout, found.project);
+    return { tree: this.tree, isKnown: found.isKnown, isStranger: false };
+  }
+
+  close(): void {
+    this.tree?.close();
+    this.tree = undefined;
+  }
+}
