@@ -1,5 +1,13 @@
-import { type FSWatcher, readdirSync, statfsSync, statSync, watch } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  type FSWatcher,
+  readdirSync,
+  statfsSync,
+  statSync,
+  watch,
+  type WatchEventType,
+} from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Checkout } from './checkout.js';
 
 /** Linux's numbers for the file systems that no other machine writes to, so that the kernel sees each write. */
@@ -11,51 +19,60 @@ const LOCAL_DISKS = Object.values({
   tmpfs: 0x01021994,
   overlay: 0x794c7630,
 });
-/** A commit or a reset leaves HEAD as it is, but locks it. */
-const GIT_STATE = new Set(['HEAD', 'HEAD.lock', 'index']);
+/** A commit or a reset leaves HEAD as it is, but locks it and adds to its log. */
+const GIT_STATE = new Set(['HEAD', 'HEAD.lock', join('logs', 'HEAD'), 'index']);
 
-/**
- * Reports that something in a checkout may have changed. It watches folder by folder, because a recursive watch on
- * Linux takes in every file of `node_modules` too.
- */
+/** What the operating system offers. */
+interface System {
+  watch: typeof watch;
+  /**
+   * Windows refuses to rename a folder while one below it is watched, and macOS fails at a few thousand watches. Both can
+   * watch a whole tree at once. On Linux that would take in every file of `node_modules`, so it goes folder by folder.
+   */
+  watchesTree: boolean;
+}
+
+const THIS_SYSTEM: System = { watch, watchesTree: ['win32', 'darwin'].includes(process.platform) };
+
+/** Reports that something in a checkout may have changed. */
 export class CheckoutWatcher {
   /** Why some folder is not watched, if one is not. */
   failure?: string;
   /** False once a folder is on a drive that may change without a report, such as a network's. */
   isLocal = process.platform === 'linux';
   private readonly watchers = new Map<string, { watcher: FSWatcher; identity: string }>();
+  private ignored = new Set<string>();
   private layoutChanged = true;
   private closed = false;
 
   constructor(
     private readonly checkout: Checkout,
     private readonly onChange: () => void,
+    private readonly system = THIS_SYSTEM,
   ) {}
 
   /** Takes in folders that have come or gone. Call it before each scan, so that no change falls between the two. */
   async refresh(): Promise<void> {
     if (!this.layoutChanged) return;
     this.layoutChanged = false;
-    const ignored = await this.checkout.ignoredFolders();
-    const unvisited = new Set(this.watchers.keys());
-    const visit = (path: string): void => {
-      const folder = join(this.checkout.root, path);
-      unvisited.delete(folder);
-      this.watch(folder, (name) => this.noticed(folder, name));
-      const entries = readdirSync(folder, { withFileTypes: true });
-      if (path !== '' && entries.some(({ name }) => name === '.git')) return;
-      for (const { name } of entries.filter((entry) => entry.isDirectory() && entry.name !== '.git')) {
-        const inner = path ? `${path}/${name}` : name;
-        if (!ignored.has(inner)) this.attempt(() => visit(inner));
-      }
-    };
-    this.attempt(() => visit(''));
-    const own = this.checkout.gitFolders?.own;
-    if (own) {
-      unvisited.delete(own);
+    this.ignored = await this.checkout.ignoredFolders();
+    const { root, gitFolders } = this.checkout;
+    const wanted = new Set<string>();
+    if (this.system.watchesTree) {
+      wanted.add(root);
+      this.attempt(() =>
+        this.watch(root, (path, event) => this.noticedInTree(path, event), { recursive: true }),
+      );
+    } else {
+      this.attempt(() => this.watchEachFolder('', wanted));
+    }
+    const own = gitFolders?.own;
+    const isCovered = this.system.watchesTree && own?.startsWith(root + sep);
+    if (own && !isCovered) {
+      wanted.add(own);
       this.attempt(() => this.watch(own, (name) => GIT_STATE.has(name) && this.reconsider()));
     }
-    for (const folder of unvisited) this.unwatch(folder);
+    for (const folder of this.watchers.keys()) if (!wanted.has(folder)) this.unwatch(folder);
   }
 
   close(): void {
@@ -69,21 +86,66 @@ export class CheckoutWatcher {
     this.onChange();
   }
 
+  private watchEachFolder(path: string, visited: Set<string>): void {
+    const folder = join(this.checkout.root, path);
+    visited.add(folder);
+    this.watch(folder, (name) => this.noticed(folder, name));
+    const entries = readdirSync(folder, { withFileTypes: true });
+    if (path !== '' && entries.some(({ name }) => name === '.git')) return;
+    for (const { name } of entries.filter((entry) => entry.isDirectory() && entry.name !== '.git')) {
+      const inner = path ? `${path}/${name}` : name;
+      if (!this.ignored.has(inner)) this.attempt(() => this.watchEachFolder(inner, visited));
+    }
+  }
+
+  /** A watch of the whole tree also reports what git ignores, other repositories inside it, and git's own files. */
+  private noticedInTree(path: string, event: WatchEventType): void {
+    // The system gives no path when it has dropped reports.
+    if (path === '') return this.reconsider();
+    const { root, gitFolders } = this.checkout;
+    const folder = dirname(join(root, path));
+    const name = basename(path);
+    const inGit = gitFolders ? relative(gitFolders.own, join(root, path)) : '';
+    if (GIT_STATE.has(inGit)) return this.reconsider();
+    const steps = path.split(sep);
+    // Windows also reports a change of the folder that holds a changed file.
+    const isOwnChange = event === 'rename';
+    if (this.isLeftOut(isOwnChange ? steps.slice(0, -1) : steps)) return;
+    if (isOwnChange || name === '.gitignore') this.noticed(folder, name);
+    else this.onChange();
+  }
+
+  private isLeftOut(steps: string[]): boolean {
+    return steps.some((step, i) => {
+      const path = steps.slice(0, i + 1).join('/');
+      return step === '.git' || this.ignored.has(path) || existsSync(join(this.checkout.root, path, '.git'));
+    });
+  }
+
   private noticed(folder: string, name: string): void {
     const path = join(folder, name);
     this.attempt(() => {
-      this.layoutChanged ||= name === '.gitignore' || this.watchers.has(path) || statSync(path).isDirectory();
+      this.layoutChanged ||= name === '.gitignore' || this.wasFolder(path) || statSync(path).isDirectory();
     });
     this.onChange();
   }
 
-  private watch(folder: string, listen: (name: string) => unknown): void {
+  private wasFolder(path: string): boolean {
+    const inCheckout = relative(this.checkout.root, path).replaceAll(sep, '/');
+    return this.watchers.has(path) || this.ignored.has(inCheckout);
+  }
+
+  private watch(
+    folder: string,
+    listen: (name: string, event: WatchEventType) => unknown,
+    { recursive = false } = {},
+  ): void {
     // A folder that is made again has the same path, and needs a new watch.
     const { ino, birthtimeMs } = statSync(folder);
     const identity = `${ino} ${birthtimeMs}`;
     if (this.closed || this.watchers.get(folder)?.identity === identity) return;
     this.unwatch(folder);
-    const watcher = watch(folder, (_, name) => listen(name ?? ''));
+    const watcher = this.system.watch(folder, { recursive }, (event, name) => listen(name ?? '', event));
     watcher.on('error', () => {
       this.unwatch(folder);
       this.reconsider();
