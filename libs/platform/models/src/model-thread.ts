@@ -1,17 +1,6 @@
-import { createRequire } from 'node:module';
 import { Piscina } from 'piscina';
 import { type ModelSource, obtainModel } from './model-files.js';
-
-/** It is optional, so that Fleetmind still installs where the download in its install script fails. */
-function requireRuntime(): void {
-  try {
-    createRequire(import.meta.url).resolve('onnxruntime-node');
-  } catch {
-    throw new Error(
-      'onnxruntime-node is missing: install Fleetmind again with ONNXRUNTIME_NODE_INSTALL=skip',
-    );
-  }
-}
+import { requireRuntime } from './runtime-check.js';
 
 /** An ONNX model on a worker thread, since ONNX Runtime computes on the thread that calls it. */
 export class ModelThread<Task extends { folder: string }, Result> {
