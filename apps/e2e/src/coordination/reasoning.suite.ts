@@ -203,6 +203,12 @@ export function reasoning(shared) {
         await admin.call('update_node', { node_id, files: shown.files, status: 'superseded' }),
       ).toMatchObject({ status: 'superseded', title: 'Base' });
       expect((await admin.call('show_node', { node_id })).stale).toBe(false);
+
+      await admin.call('update_node', { node_id, title: 'Renamed' });
+      const earlier = (count) => admin.call('show_node', { node_id, earlier: count });
+      expect(await earlier(1)).toMatchObject({ title: 'Base', status: 'superseded' });
+      expect(await earlier(2)).toMatchObject({ title: 'Base', status: shown.status });
+      expect((await admin.refusal('show_node', { node_id, earlier: 50 })).code).toBe('not_found');
     });
   });
 }

@@ -29,6 +29,7 @@ export const showNode = defineOperation({
   listedFrom: 'standard',
   input: {
     node_id: idSchema,
+    earlier: z.int().min(1).max(LIMITS.pageSize).optional().describe('As it stood so many updates ago.'),
     whole: z.boolean().optional().describe('All of it, however long.'),
     diff: z.boolean().optional().describe('Show how the code changed.'),
     branch: branchSchema.optional().describe('The view to compare its files with.'),

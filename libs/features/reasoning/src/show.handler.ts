@@ -1,9 +1,28 @@
 import { Injectable } from '@nestjs/common';
-import { answerBytes, type Call, fitting, jsonBytes, type ResultOf, showNode, startOf } from '#contracts';
+import {
+  answerBytes,
+  type Call,
+  fitting,
+  jsonBytes,
+  MindError,
+  type ResultOf,
+  showNode,
+  startOf,
+} from '#contracts';
 import { Handles } from '#platform/bus';
 import { citationsOf, Codebases, isStale } from '#platform/citations';
+import { LogReader } from '#platform/event-log';
 import { refsOf } from './files.js';
-import { type Edge, edgeSummaryOf, isReached, summaryOf } from './node.js';
+import {
+  type Edge,
+  edgeSummaryOf,
+  isNodeEvent,
+  isReached,
+  type Node,
+  nodeOf,
+  streams,
+  summaryOf,
+} from './node.js';
 import { nodeFor, Reasonings } from './reasonings.js';
 
 type Shown = ResultOf<typeof showNode>;
@@ -16,16 +35,18 @@ export class ShowHandler {
   constructor(
     private readonly reasonings: Reasonings,
     private readonly codebases: Codebases,
+    private readonly reader: LogReader,
   ) {}
 
   @Handles(showNode)
   async show(call: Call<typeof showNode>): Promise<Shown> {
-    const { node_id, whole, diff, branch } = call.args;
+    const { node_id, earlier, whole, diff, branch } = call.args;
     const [graph, code] = await Promise.all([
       this.reasonings.at(call.caller.workspace, call.head),
       this.codebases.open({ ...call, args: {}, homeBranch: branch ?? call.homeBranch }),
     ]);
-    const node = nodeFor(call, graph, node_id);
+    const current = nodeFor(call, graph, node_id);
+    const node = earlier ? await this.earlierVersion(call, current.id, earlier) : current;
     const room = Math.floor(answerBytes(whole) / PARTS);
     const withTitles = (edges: Edge[], end: 'from' | 'to'): Shown['edges_to'] =>
       edges.flatMap((edge) => {
@@ -74,5 +95,20 @@ export class ShowHandler {
       truncated: !fits,
       notice: fits || whole ? undefined : 'It is cut short. whole gives all of it.',
     };
+  }
+
+  private async earlierVersion({ caller }: Call, id: string, updatesAgo: number): Promise<Node> {
+    const events = await this.reader.select(caller.workspace, {
+      stream: streams.node(id),
+      newestFirst: true,
+      limit: updatesAgo + 1,
+    });
+    const event = events.filter(isNodeEvent)[updatesAgo];
+    const node = event && nodeOf(event);
+    if (node) return node;
+    throw new MindError(
+      'not_found',
+      `earlier is ${updatesAgo}, but the updates of ${id} number ${events.length - 1}.`,
+    );
   }
 }
