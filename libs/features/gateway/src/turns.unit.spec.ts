@@ -5,9 +5,14 @@ import { Turns } from './turns.js';
 
 function busy() {
   const [turns, started, ends] = [new Turns({ MIND_WORKSPACE_CALLS: 2 }), [], {}];
-  const call = (workspace, name, patienceMs = 60_000) =>
+  const call = (workspace, name, patienceMs = 60_000, signal = undefined) =>
     turns
-      .take(workspace, patienceMs, () => new Promise((...end) => started.push(name) && (ends[name] = end)))
+      .take(
+        workspace,
+        patienceMs,
+        () => new Promise((...end) => started.push(name) && (ends[name] = end)),
+        signal,
+      )
       .catch(({ code = 'failed' }) => code);
   call('noisy', 'a');
   call('noisy', 'b');
@@ -29,6 +34,17 @@ describe('turns', () => {
     const { call, started, ends } = busy();
     expect(await call('noisy', 'late', 1)).toBe('rate_limited');
     call('noisy', 'next');
+    ends.a[0]();
+    await expect.poll(() => started).toEqual(['a', 'b', 'next']);
+  });
+
+  it('never runs a call that was cancelled in the line', async () => {
+    const { call, started, ends } = busy();
+    const cancel = new AbortController();
+    const cancelled = call('noisy', 'cancelled', 60_000, cancel.signal);
+    call('noisy', 'next');
+    cancel.abort();
+    expect(await cancelled).toBe('unavailable');
     ends.a[0]();
     await expect.poll(() => started).toEqual(['a', 'b', 'next']);
   });

@@ -1,5 +1,37 @@
 import { MindError } from '#contracts';
+import type { Bus } from './bus.js';
 
 export function cancelled(): MindError {
   return new MindError('unavailable', 'The call was cancelled before it began. Nothing was changed.');
+}
+
+/** The work of this process that can be cancelled from any other. */
+export class Cancellations {
+  private readonly underWay = new Map<string, Set<AbortController>>();
+
+  /** Create it before the bus starts. */
+  constructor(
+    private readonly bus: Bus,
+    private readonly subject: string,
+  ) {
+    bus.subscribe(subject, ({ id }: { id: string }) => {
+      for (const controller of this.underWay.get(id) ?? []) controller.abort();
+    });
+  }
+
+  async during<Result>(id: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    const controllers = this.underWay.get(id) ?? new Set();
+    this.underWay.set(id, controllers.add(controller));
+    try {
+      return await work(controller.signal);
+    } finally {
+      controllers.delete(controller);
+      if (controllers.size === 0) this.underWay.delete(id);
+    }
+  }
+
+  cancel(id: string): void {
+    this.bus.broadcast(this.subject, { id });
+  }
 }

@@ -11,7 +11,7 @@ const WAIT_FOR_LISTENER_MS = 3_000;
 /** A replica that has missed two beats is taken for dead. */
 const SILENCE_MS = 2.5 * BEAT_MS;
 
-export type Contents = Pick<Envelope, 'call' | 'parcel'>;
+export type Contents = Pick<Envelope, 'call' | 'parcel' | 'waitId'>;
 
 interface Sending {
   /** A replica may have it, and may yet carry it out. */

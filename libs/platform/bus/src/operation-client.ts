@@ -1,12 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Call, Operation, ResultOf, Service } from '#contracts';
 import { inSpan } from '#platform/telemetry';
 import { Bus, payloadBytes } from './bus.js';
+import { cancelled } from './cancellation.js';
 import { type Contents, Delivery } from './delivery.js';
-import { pingSubjectOf, subjectOf } from './envelope.js';
+import { CANCEL_SUBJECT, pingSubjectOf, subjectOf } from './envelope.js';
 import { Parcels } from './parcels.js';
 
 const PING_MS = 1_000;
+const CANCEL_AGAIN_MS = 1_000;
 const ENVELOPE_BYTES = 2_048;
 
 /** Calls an operation of another service. */
@@ -17,18 +20,47 @@ export class OperationClient {
     private readonly parcels: Parcels,
   ) {}
 
-  call<Op extends Operation>(operation: Op, call: Call<Op>): Promise<ResultOf<Op>> {
-    const waitsMs = operation.waitsMs?.(call.args) ?? 0;
-    const deliver = (contents: Contents): Promise<ResultOf<Op>> =>
-      new Delivery<ResultOf<Op>>(this.bus, operation, contents, waitsMs).run();
-    return inSpan(`request ${subjectOf(operation)}`, { kind: 'CLIENT' }, () =>
-      payloadBytes(call) <= this.bus.largestPayloadBytes - ENVELOPE_BYTES
-        ? deliver({ call })
-        : this.parcels.lend(call.args, (parcel) => deliver({ call: { ...call, args: {} }, parcel })),
-    );
+  /** Only a wait is cancelled once it has left. Other work is bounded, and a write must happen whole or not at all. */
+  async call<Op extends Operation>(operation: Op, { signal, ...call }: Call<Op>): Promise<ResultOf<Op>> {
+    const waitsMs = operation.waitsMs?.(call.args);
+    if (waitsMs !== undefined && signal?.aborted) throw cancelled();
+    if (!waitsMs || !signal) return this.send(operation, { call }, waitsMs ?? 0);
+
+    const waitId = randomUUID();
+    const cancel = (): void => this.bus.broadcast(CANCEL_SUBJECT, { id: waitId });
+    let repeater: NodeJS.Timeout | undefined;
+    const onAbort = (): void => {
+      cancel();
+      // A broadcast can be lost, or overtake its call.
+      repeater = setInterval(cancel, CANCEL_AGAIN_MS);
+    };
+    signal.addEventListener('abort', onAbort);
+    try {
+      return await this.send(operation, { call, waitId }, waitsMs);
+    } finally {
+      signal.removeEventListener('abort', onAbort);
+      clearInterval(repeater);
+    }
   }
 
   isUp(service: Service): Promise<boolean> {
     return this.bus.request<boolean>(pingSubjectOf(service), {}, PING_MS).catch(() => false);
+  }
+
+  private send<Op extends Operation>(
+    operation: Op,
+    contents: Contents,
+    waitsMs: number,
+  ): Promise<ResultOf<Op>> {
+    const { call } = contents;
+    const deliver = (sent: Contents): Promise<ResultOf<Op>> =>
+      new Delivery<ResultOf<Op>>(this.bus, operation, sent, waitsMs).run();
+    return inSpan(`request ${subjectOf(operation)}`, { kind: 'CLIENT' }, () =>
+      payloadBytes(call) <= this.bus.largestPayloadBytes - ENVELOPE_BYTES
+        ? deliver(contents)
+        : this.parcels.lend(call.args, (parcel) =>
+            deliver({ ...contents, call: { ...call, args: {} }, parcel }),
+          ),
+    );
   }
 }

@@ -10,8 +10,9 @@ import {
 } from '#contracts';
 import { inSpan, timed } from '#platform/telemetry';
 import { Bus } from './bus.js';
+import { Cancellations } from './cancellation.js';
 import { deadline } from './deadline.js';
-import { type Envelope, pingSubjectOf, subjectOf } from './envelope.js';
+import { CANCEL_SUBJECT, type Envelope, pingSubjectOf, subjectOf } from './envelope.js';
 import { HANDLED_OPERATION } from './handles.js';
 import { Parcels } from './parcels.js';
 
@@ -35,13 +36,16 @@ export function tooSlow(operation: Operation): MindError {
 export class OperationHost {
   private readonly handlers = new Map<Operation, Handler>();
   private readonly listeners: ((call: Call) => void)[] = [];
+  private readonly waits: Cancellations;
 
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
     private readonly bus: Bus,
     private readonly parcels: Parcels,
-  ) {}
+  ) {
+    this.waits = new Cancellations(bus, CANCEL_SUBJECT);
+  }
 
   /** Refuses to start unless each operation of these services has exactly one handler. */
   host(services: readonly Service[]): void {
@@ -69,12 +73,18 @@ export class OperationHost {
     return handler;
   }
 
-  private receive(operation: Operation, { call, parcel, remainingMs, trace }: Envelope): Promise<unknown> {
+  private receive(operation: Operation, envelope: Envelope): Promise<unknown> {
+    if (!envelope.waitId) return this.handle(operation, envelope);
+    return this.waits.during(envelope.waitId, (signal) => this.handle(operation, envelope, signal));
+  }
+
+  private handle(operation: Operation, envelope: Envelope, signal?: AbortSignal): Promise<unknown> {
+    const { call, parcel, remainingMs, trace } = envelope;
     return inSpan(`handle ${operation.name}`, { kind: 'SERVER', parent: trace }, async () => {
       for (const listener of this.listeners) listener(call);
       const args = parcel ? await this.parcels.open<Call['args']>(parcel) : call.args;
       return timed('mind_handler_duration_seconds', { operation: operation.name }, () =>
-        deadline(this.handlerOf(operation)({ ...call, args }), remainingMs, () => tooSlow(operation)),
+        deadline(this.handlerOf(operation)({ ...call, args, signal }), remainingMs, () => tooSlow(operation)),
       );
     });
   }
