@@ -17,7 +17,7 @@ export function hasRole(held: Role, required: Role): boolean {
 }
 
 const everyCall = {
-  agent_id: nameSchema.optional().describe('Who is calling.'),
+  agent_id: nameSchema.optional().describe('Omit unless told one.'),
   project: nameSchema.optional(),
 };
 
@@ -31,7 +31,7 @@ interface Traits {
   category: string;
   service: Service;
   role: Role;
-  /** `adds` only appends; `changes` replaces or withdraws something that exists. */
+  /** `adds` only appends; `changes` replaces or withdraws something that exists, and may be destructive. */
   effect: 'reads' | 'adds' | 'changes';
   /** The smallest MCP tool mode that lists it. */
   listedFrom: ToolMode;

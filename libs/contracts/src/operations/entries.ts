@@ -80,7 +80,7 @@ export const entryArguments = {
     .array(z.string().trim().max(LIMITS.refLength))
     .max(LIMITS.refs)
     .optional()
-    .describe('Code it relies on: project:path or project:path#Symbol.'),
+    .describe('Code it relies on: [project:]path[#Symbol].'),
 };
 
 export const entryFilters = {

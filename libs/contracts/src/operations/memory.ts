@@ -97,7 +97,7 @@ export const memSearch = defineOperation({
   ...memory,
   name: 'mem_search',
   description:
-    'Search what the fleet has recorded, by meaning and by exact words, names, paths or error text. Covers shared memory and your own. A stale result cites code that has changed since.',
+    'Search shared memory and your own, by meaning and by exact words, names, paths or error text. A stale result cites code that has changed since.',
   role: 'reader',
   effect: 'reads',
   listedFrom: 'core',

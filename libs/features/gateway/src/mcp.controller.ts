@@ -1,3 +1,4 @@
+import { createHash, randomUUID } from 'node:crypto';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   type AuthInfo,
@@ -7,23 +8,52 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   Server,
+  type ServerContext,
 } from '@modelcontextprotocol/server';
 import { All, Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { INSTRUCTIONS, isRecord, MindError, TOOL_MODES, type ToolMode, VERSION } from '#contracts';
-import { asRefusal } from '#platform/bus';
+import {
+  callTool,
+  INSTRUCTIONS,
+  isMemDoGuarded,
+  isRecord,
+  isTool,
+  MindError,
+  progressTo,
+  TOOL_MODES,
+  type ToolMode,
+  toolResult,
+  toolsFor,
+  unknownOperation,
+  VERSION,
+} from '#contracts';
+import { payerOf } from '#features/access';
+import { asRefusal, Bus, Cancellations } from '#platform/bus';
 import { logger } from '#platform/telemetry';
-import { Dispatcher, isCallable } from './dispatcher.js';
-import { toolsFor } from './mcp-tools.js';
-import { unknownOperation } from './operation-names.js';
+import { Dispatcher } from './dispatcher.js';
 import { RateLimiter } from './rate-limiter.js';
 import { readJson } from './request-body.js';
 import { type Session, traceIn } from './session.js';
 import { Sessions } from './sessions.js';
 
+const CANCEL_SUBJECT = 'mind.cancel-mcp';
+/** The SDK refuses a longer one. */
+const LARGEST_BATCH = 100;
+const SESSION_HEADER = 'mcp-session-id';
+
 interface Visit {
   session: Session;
   mode: ToolMode;
+}
+
+/** Every client counts its requests from the start, so an id means something only beside who sent it. */
+function requestName({ key, headers }: Session, requestId: unknown): string {
+  const parts = [key.key_id, headers[SESSION_HEADER], headers['x-mind-agent'], requestId];
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+}
+
+function isMethod(message: unknown, method: string): message is { params?: { requestId?: unknown } } {
+  return isRecord(message) && message.method === method;
 }
 
 function modeOf({ tools = 'core' }: { tools?: string }): ToolMode {
@@ -43,12 +73,16 @@ export class McpController {
     },
   );
   private readonly serve = toNodeHandler(this.handler);
+  private readonly calls: Cancellations;
 
   constructor(
     private readonly sessions: Sessions,
     private readonly dispatcher: Dispatcher,
     private readonly limiter: RateLimiter,
-  ) {}
+    bus: Bus,
+  ) {
+    this.calls = new Cancellations(bus, CANCEL_SUBJECT);
+  }
 
   @All('mcp')
   async receive(
@@ -59,7 +93,13 @@ export class McpController {
     const mode = modeOf(request.query);
     const message = request.method === 'POST' ? readJson(request.body) : undefined;
     // A tool call is counted by the dispatcher, so that its refusal reaches the model as a result.
-    if (!isRecord(message) || message.method !== 'tools/call') this.limiter.take(session.key.key_id);
+    if (!isMethod(message, 'tools/call')) this.limiter.take(payerOf(session.key));
+    // A 2025 client cancels by a request of its own, which any replica may get. It repeats this id, of which nothing is stored.
+    if (isMethod(message, 'initialize')) reply.raw.setHeader(SESSION_HEADER, randomUUID());
+    for (const part of [message].flat().slice(0, LARGEST_BATCH)) {
+      if (isMethod(part, 'notifications/cancelled'))
+        this.calls.cancel(requestName(session, part.params?.requestId));
+    }
 
     const auth: AuthInfo = {
       token: '',
@@ -75,7 +115,7 @@ export class McpController {
   @Get('v1/tools')
   async tools(@Req() request: FastifyRequest<{ Querystring: { tools?: string } }>): Promise<object> {
     const { key } = await this.sessions.open(request.headers);
-    this.limiter.take(key.key_id);
+    this.limiter.take(payerOf(key));
     return { tools: toolsFor(modeOf(request.query), key.role) };
   }
 
@@ -90,28 +130,30 @@ export class McpController {
       { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
     );
     server.setRequestHandler('tools/list', () => ({ tools: toolsFor(mode, session.key.role) }));
-    server.setRequestHandler('tools/call', ({ params }) => this.callTool(session, params));
+    server.setRequestHandler('tools/call', ({ params }, context) => this.answer(session, params, context));
     return server;
   }
 
-  /** Clients show the model either the text or the structure, never both, so each is complete. */
-  private async callTool(
+  private async answer(
     session: Session,
-    { name, arguments: args, _meta }: CallToolRequestParams,
+    { name, arguments: args = {}, _meta }: CallToolRequestParams,
+    { mcpReq }: ServerContext,
   ): Promise<CallToolResult> {
-    if (!isCallable(name)) {
+    if (!isTool(name)) {
       const { message, hint } = unknownOperation(name, 'not_found');
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`);
     }
-    try {
-      const trace = traceIn(_meta ?? {}) ?? traceIn(session.headers);
-      const result = await this.dispatcher.dispatch(session, { route: 'mcp', name, args, trace });
-      return { content: [{ type: 'text', text: JSON.stringify(result) }], structuredContent: result };
-    } catch (error) {
-      return {
-        content: [{ type: 'text', text: JSON.stringify(asRefusal(error).toFailure()) }],
-        isError: true,
-      };
-    }
+    const trace = traceIn(_meta ?? {}) ?? traceIn(session.headers);
+    const client = {
+      isGuarded: () => isMemDoGuarded(session.key.role),
+      onProgress: progressTo(_meta?.progressToken, mcpReq.notify),
+    };
+    const answer = this.calls.during(requestName(session, mcpReq.id), (cancelled) => {
+      const signal = AbortSignal.any([cancelled, mcpReq.signal]);
+      return callTool({ name, args }, client, (call) =>
+        this.dispatcher.dispatch(session, { route: 'mcp', ...call, trace, signal }),
+      );
+    });
+    return toolResult(await answer.catch(asRefusal));
   }
 }

@@ -4,25 +4,17 @@ import {
   fieldsOf,
   hasRole,
   inputSchemaOf,
+  MEM_DO,
   MindError,
   type Operation,
   OPERATIONS,
   readArguments,
   type Role,
-  operationNamed,
+  operationOfAction,
+  unknownOperation,
 } from '#contracts';
-import { unknownOperation } from './operation-names.js';
 
-/** Not an operation of its own: it lets a short tool list reach all of them. */
-export const MEM_DO = {
-  name: 'mem_do',
-  description:
-    'Run any other operation, such as lock_create, trail_save, trail_resume, code_read, update, ack or session_start. The action help lists them; with params.category, their arguments.',
-  input: z.looseObject({
-    action: z.string().trim().min(1).max(100),
-    params: z.record(z.string(), z.unknown()).optional().describe("The operation's arguments."),
-  }),
-};
+export { MEM_DO };
 
 const helpInput = z.object({ category: z.string().trim().toLowerCase().max(100).optional() });
 
@@ -34,7 +26,7 @@ export function readAction(sent: unknown, role: Role): Action {
   const args = { ...beside, ...params };
   if (action === 'help' || action === 'mem_help')
     return { help: help(readArguments(helpInput, args).category, role) };
-  const operation = operationNamed(action) ?? operationNamed(`mem_${action}`);
+  const operation = operationOfAction(action);
   if (!operation) throw unknownOperation(action, 'invalid');
   return { operation, args };
 }

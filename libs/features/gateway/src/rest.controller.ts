@@ -1,8 +1,9 @@
 import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { SERVICES } from '#contracts';
+import { nameToDispatch, SERVICES } from '#contracts';
 import { Readiness } from '#platform/runtime';
 import { Dispatcher } from './dispatcher.js';
+import { hangUpOf } from './hang-up.js';
 import { describeApi } from './openapi.js';
 import { readJson } from './request-body.js';
 import { traceIn } from './session.js';
@@ -23,13 +24,15 @@ export class RestController {
   async call(
     @Param('operation') name: string,
     @Req() request: FastifyRequest<{ Body?: Buffer }>,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<object> {
     const session = await this.sessions.open(request.headers);
     return this.dispatcher.dispatch(session, {
       route: 'rest',
-      name,
+      name: nameToDispatch(name),
       args: readJson(request.body),
       trace: traceIn(request.headers),
+      signal: hangUpOf(reply),
     });
   }
 

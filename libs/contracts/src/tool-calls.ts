@@ -1,0 +1,136 @@
+import { readArguments } from './arguments.js';
+import { isDestructive } from './destructive.js';
+import { MindError } from './errors.js';
+import { nearestName } from './names.js';
+import { hasRole, type Operation } from './operation.js';
+import { canonicalName, operationNamed, OPERATIONS } from './operations/catalogue.js';
+import { agents, waitSecondsOf } from './operations/threads.js';
+import { MEM_DELETE, MEM_DO } from './tool-list.js';
+
+/** The MCP SDKs' clients give up on a call after 60 seconds, whatever progress they hear of. */
+export const MCP_WAIT_SECONDS = 50;
+const PROGRESS_SECONDS = 2;
+
+export interface ToolCall {
+  name: string;
+  args: Record<string, unknown>;
+}
+
+export interface Progress {
+  progress: number;
+  total: number;
+  message: string;
+}
+
+/** What is known of the MCP client that makes a call. */
+export interface ToolClient {
+  /** Whether its tool list says that `mem_do` is not destructive. */
+  isGuarded: () => boolean | Promise<boolean>;
+  /** It sits out the longest wait. */
+  isPatient?: boolean;
+  onProgress?: (progress: Progress) => void;
+}
+
+export function unknownOperation(typed: string, code: 'not_found' | 'invalid'): MindError {
+  const names = OPERATIONS.map(({ name }) => name);
+  const nearest = nearestName(typed, names) ?? nearestName(`mem_${typed}`, names);
+  return new MindError(code, `There is no operation called ${typed.slice(0, 60).toWellFormed()}.`, {
+    hint: `${nearest ? `Did you mean ${nearest}? ` : ''}Call mem_do with the action help for a list.`,
+  });
+}
+
+export function operationOfAction(action: string): Operation | undefined {
+  return operationNamed(action) ?? operationNamed(`mem_${action}`);
+}
+
+export function isTool(name: string): boolean {
+  return [MEM_DO.name, MEM_DELETE.name].includes(canonicalName(name)) || operationNamed(name) !== undefined;
+}
+
+/** `mem_delete` differs from `mem_do` only in what a client is told about it. */
+export function nameToDispatch(name: string): string {
+  const isAction = [MEM_DO.name, MEM_DELETE.name].includes(canonicalName(name));
+  return isAction ? MEM_DO.name : name;
+}
+
+function intentOf({ name, args }: ToolCall): { operation?: Operation; args: ToolCall['args'] } {
+  if (nameToDispatch(name) !== MEM_DO.name) return { operation: operationNamed(name), args };
+  const { action, params, ...beside } = readArguments(MEM_DO.input, args);
+  return { operation: operationOfAction(action), args: { ...beside, ...params } };
+}
+
+function needsApproval({ name, role }: Operation): MindError {
+  const needs = hasRole('agent', role) ? '' : ` It needs a key with the role ${role}.`;
+  return new MindError(
+    'forbidden',
+    `${name} is destructive, so mem_do does not run it. Nothing was changed.`,
+    {
+      hint: `Call the tool ${MEM_DELETE.name} with the same action and params.${needs}`,
+    },
+  );
+}
+
+async function waitForMail(
+  args: ToolCall['args'],
+  { isPatient, onProgress }: ToolClient,
+  run: (call: ToolCall) => Promise<object>,
+): Promise<object> {
+  const asked = waitSecondsOf(args);
+  const total = isPatient ? asked : Math.min(asked, MCP_WAIT_SECONDS);
+  let waited = 0;
+  const report = (): void => {
+    if (waited < total) onProgress?.({ progress: waited, total, message: 'Waiting for mail' });
+    waited += PROGRESS_SECONDS;
+  };
+  report();
+  const ticker = setInterval(report, 1_000 * PROGRESS_SECONDS);
+  const isCut = total < asked;
+  const waiting = run({ name: agents.name, args: isCut ? { ...args, timeout_secs: total } : args });
+  const answer: { timed_out?: boolean; notice?: string } = await waiting.finally(() => clearInterval(ticker));
+  if (!isCut || !answer.timed_out) return answer;
+  const notice = `A wait ends after ${total} seconds, since MCP clients give up on longer calls. Call again to wait on.`;
+  return { ...answer, notice: answer.notice ?? notice };
+}
+
+/** Applies to a call what holds only over MCP, at the gateway and in the bridge alike, and has `run` carry it out. */
+export async function callTool(
+  call: ToolCall,
+  client: ToolClient,
+  run: (call: ToolCall) => Promise<object>,
+): Promise<object> {
+  const { operation, args } = intentOf(call);
+  if (canonicalName(call.name) === MEM_DO.name && operation && isDestructive(operation)) {
+    const isGuarded = await client.isGuarded();
+    if (isGuarded) throw needsApproval(operation);
+  }
+  if (operation === agents && waitSecondsOf(args) > 0) return waitForMail(args, client, run);
+  return run({ name: nameToDispatch(call.name), args: call.args });
+}
+
+/** Reports to a client that has asked for progress. MCP requires that each report is further than the last. */
+export function progressTo(
+  progressToken: string | number | undefined,
+  notify: (notification: { method: string; params: Record<string, unknown> }) => Promise<void>,
+): ToolClient['onProgress'] {
+  if (progressToken === undefined) return undefined;
+  let reported = -1;
+  return (progress) => {
+    if (progress.progress <= reported) return;
+    reported = progress.progress;
+    // It fails only when the client has gone.
+    notify({ method: 'notifications/progress', params: { progressToken, ...progress } }).catch(
+      () => undefined,
+    );
+  };
+}
+
+/** Clients show the model either the text or the structure, never both, so each is complete. */
+export function toolResult(answer: object): {
+  content: { type: 'text'; text: string }[];
+  structuredContent?: object;
+  isError?: true;
+} {
+  if (answer instanceof MindError)
+    return { content: [{ type: 'text', text: JSON.stringify(answer.toFailure()) }], isError: true };
+  return { content: [{ type: 'text', text: JSON.stringify(answer) }], structuredContent: answer };
+}
