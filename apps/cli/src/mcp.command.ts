@@ -20,5 +20,5 @@ async function serve(options: BridgeOptions): Promise<void> {
   // It asks git about the checkout while the MCP library loads.
   const bridge = new Bridge(options);
   closeOnExit(bridge);
-  (await import('./stdio-server.js')).serveBridge(bridge, () => bridge.listTools());
+  (await import('./stdio-server.js')).serveBridge(bridge, options.tools);
 }

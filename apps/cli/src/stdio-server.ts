@@ -1,36 +1,91 @@
-import { type CallToolResult, type ListToolsResult, Server } from '@modelcontextprotocol/server';
+import {
+  type CallToolRequestParams,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { INSTRUCTIONS, messageOf, MindError, VERSION } from '#contracts';
+import {
+  BRIDGE_INSTRUCTIONS,
+  callTool,
+  messageOf,
+  MindError,
+  progressTo,
+  type ToolCall,
+  type ToolMode,
+  toolResult,
+  unknownOperation,
+  VERSION,
+} from '#contracts';
+import { readConfig } from '#platform/config';
 import type { Bridge } from './bridge.js';
+import { LineTransport } from './mcp/line-transport.js';
+import { McpClient } from './mcp/mcp-client.js';
+import { ToolMenu } from './mcp/tool-menu.js';
+import { unlessHung } from './mcp/watchdog.js';
+import { serverFor } from './setup/saved-key.js';
 
-function asText(value: unknown): CallToolResult['content'] {
-  return [{ type: 'text', text: JSON.stringify(value) }];
+function asRefusal(error: unknown): MindError {
+  if (error instanceof MindError) return error;
+  return new MindError('unavailable', `The bridge failed: ${messageOf(error)}`);
 }
 
-function asFailure(error: unknown): CallToolResult {
-  const refusal =
-    error instanceof MindError
-      ? error
-      : new MindError('unavailable', `The bridge failed: ${messageOf(error)}`);
-  return { content: asText(refusal.toFailure()), isError: true };
+function serverUrl(): string {
+  return serverFor(process.env, readConfig(process.env).MIND_HOME).url;
 }
 
-export function serveBridge(bridge: Bridge, listTools: () => Promise<unknown>): void {
-  serveStdio(() => {
+/** Speaks MCP for a bridge, on standard input and output. */
+export function serveBridge(bridge: Bridge, mode: ToolMode): void {
+  const { MIND_KEY, MIND_SAVED_KEY } = readConfig(process.env);
+  const isKeyChosen = MIND_KEY !== undefined && MIND_SAVED_KEY !== 'only';
+  const menu = new ToolMenu({ mode, ask: () => bridge.listTools(), isKeyChosen });
+  const client = new McpClient(bridge);
+
+  function answer(
+    { name, arguments: args = {}, _meta: meta }: CallToolRequestParams,
+    { mcpReq }: ServerContext,
+  ): Promise<object> {
+    const onProgress = progressTo(meta?.progressToken, mcpReq.notify);
+    const onSent = (progress: number, total: number): void =>
+      onProgress?.({ progress, total, message: 'Sending files' });
+    const run = (call: ToolCall): Promise<object> =>
+      unlessHung(serverUrl, (hung) => {
+        const signal = AbortSignal.any([mcpReq.signal, hung]);
+        return bridge.call(call.name, call.args, { signal, onProgress: onSent, meta }) as Promise<object>;
+      });
+    return callTool(
+      { name, args },
+      { isGuarded: () => menu.isGuarded(), isPatient: client.isPatient, onProgress },
+      run,
+    );
+  }
+
+  function newServer(): Server {
     const server = new Server(
       { name: 'fleetmind', version: VERSION },
-      { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+      { capabilities: { tools: { listChanged: true } }, instructions: BRIDGE_INSTRUCTIONS },
     );
-    server.setRequestHandler('tools/list', () => listTools() as Promise<ListToolsResult>);
-    server.setRequestHandler('tools/call', ({ params }) =>
-      bridge
-        .call(params.name, params.arguments ?? {})
-        .then(
-          (result) => ({ content: asText(result), structuredContent: result as Record<string, unknown> }),
-          asFailure,
-        ),
-    );
+    async function correctList(): Promise<void> {
+      const wasWrong = await menu.wasWrong();
+      if (wasWrong) await server.sendToolListChanged();
+    }
+    client.followHandshake(server);
+    server.setRequestHandler('tools/list', async () => ({ tools: await menu.list() }));
+    server.setRequestHandler('tools/call', async ({ params }, context) => {
+      if (!menu.has(params.name)) {
+        const { message, hint } = unknownOperation(params.name, 'not_found');
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint}`);
+      }
+      const question = client.readCall(context.mcpReq);
+      if (question) return question;
+      const result = await answer(params, context).catch(asRefusal);
+      const isServerDown = result instanceof MindError && result.code === 'unavailable';
+      if (!isServerDown) correctList().catch((error: unknown) => console.error(messageOf(error)));
+      return toolResult(result);
+    });
     return server;
-  });
-  process.stdin.once('close', () => void bridge.close());
+  }
+
+  serveStdio(newServer, { transport: new LineTransport(process.stdin, process.stdout) });
 }

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  guardedActionTools,
+  isTool,
+  type ListedTool,
+  MEM_DO,
+  messageOf,
+  type ToolMode,
+  toolsFor,
+} from '#contracts';
+
+/** Codex gives a server as little as 10 seconds to start and list its tools. */
+const PATIENCE_MS = 4_000;
+
+export interface MenuOptions {
+  mode: ToolMode;
+  /** The server's list for the bridge's key. */
+  ask: () => Promise<unknown>;
+  /** Whether a person chose that key. Otherwise it was found on this machine, and may be the operator's. */
+  isKeyChosen: boolean;
+  patienceMs?: number;
+}
+
+function withCwd(tool: ListedTool): ListedTool {
+  const properties = { ...tool.inputSchema.properties, cwd: { type: 'string' } };
+  return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
+}
+
+function isDestructiveMemDo({ name, annotations }: ListedTool): boolean {
+  return name === MEM_DO.name && annotations.destructiveHint;
+}
+
+/** The tools that a bridge lists. Clients ask once, so it must have an answer whatever state the server is in. */
+export class ToolMenu {
+  private told?: ListedTool[];
+  private isGuessed = false;
+
+  constructor(private readonly options: MenuOptions) {}
+
+  async list(): Promise<ListedTool[]> {
+    const served = await this.served();
+    this.isGuessed = !served;
+    this.told = served ?? toolsFor(this.options.mode, 'agent').map(withCwd);
+    return this.told;
+  }
+
+  /** A newer server may list a tool that this program has never heard of. */
+  has(name: string): boolean {
+    return isTool(name) || (this.told ?? []).some((tool) => tool.name === name);
+  }
+
+  /** `mem_do` keeps to what the client was last told of it, even if the key turns out to allow more. */
+  async isGuarded(): Promise<boolean> {
+    const tools = this.told ?? (await this.served());
+    return !tools?.some(isDestructiveMemDo);
+  }
+
+  /** For when the server has answered a call: whether the client holds a list that was guessed, and guessed wrong. */
+  async wasWrong(): Promise<boolean> {
+    if (!this.isGuessed) return false;
+    this.isGuessed = false;
+    const served = await this.served();
+    if (!served) this.isGuessed = true;
+    return served !== undefined && !isDeepStrictEqual(served, this.told);
+  }
+
+  private async served(): Promise<ListedTool[] | undefined> {
+    const { ask, isKeyChosen, patienceMs = PATIENCE_MS } = this.options;
+    const tooLate = async (): Promise<never> => {
+      await sleep(patienceMs, undefined, { ref: false });
+      throw new Error(`no answer in ${patienceMs / 1_000} seconds`);
+    };
+    try {
+      const { tools } = (await Promise.race([ask(), tooLate()])) as { tools: ListedTool[] };
+      const isReplaced = (tool: ListedTool): boolean => !isKeyChosen && isDestructiveMemDo(tool);
+      return tools.flatMap((tool) => (isReplaced(tool) ? guardedActionTools() : tool)).map(withCwd);
+    } catch (error) {
+      console.error(`The server did not list its tools, so an agent's are assumed: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MindError } from '#contracts';
+
+/** Together well under the minute after which clients give up, and tell their model nothing useful. */
+const PATIENCE = { askEveryMs: 5_000, answerMs: 10_000 };
+
+/** A refused connection is no hang: a server that is stopping still answers the calls in hand. */
+async function hangs(url: string, answerMs: number, over: AbortSignal): Promise<boolean> {
+  const timeout = AbortSignal.timeout(answerMs);
+  const signal = AbortSignal.any([timeout, over]);
+  await fetch(`${url.replace(/\/+$/, '')}/healthz`, { method: 'HEAD', redirect: 'manual', signal }).catch(
+    () => undefined,
+  );
+  return timeout.aborted;
+}
+
+/** Lets a call take as long as it needs, but ends it once its server no longer answers anything. */
+export async function unlessHung<Result>(
+  serverUrl: () => string,
+  work: (hung: AbortSignal) => Promise<Result>,
+  { askEveryMs, answerMs } = PATIENCE,
+): Promise<Result> {
+  const over = new AbortController();
+  async function failOnHang(): Promise<never> {
+    for (;;) {
+      await sleep(askEveryMs, undefined, { signal: over.signal });
+      const url = serverUrl();
+      const isHung = await hangs(url, answerMs, over.signal);
+      if (!isHung) continue;
+      throw new MindError(
+        'unavailable',
+        `Fleetmind at ${url} has not answered for ${answerMs / 1_000} seconds.`,
+        {
+          hint: 'Carry on without it, and call again later. A write may have happened: an idempotency_key makes a retry safe.',
+        },
+      );
+    }
+  }
+  try {
+    return await Promise.race([work(over.signal), failOnHang()]);
+  } finally {
+    over.abort();
+  }
+}
