@@ -10,9 +10,10 @@ const only = (field) => z.strictObject({ [field]: text });
 
 const LIKE_CLAUDE = {
   start: context('SessionStart'),
+  subagent: context('SubagentStart'),
   prompt: context('UserPromptSubmit'),
   edit: context('PreToolUse'),
-  stop: carryOn('block'),
+  stop: context('Stop'),
 };
 
 /**
@@ -38,7 +39,7 @@ export const CLIENTS = {
       tool_input: { command: `*** Begin Patch\n*** Update File: ${path}\n@@\n-a\n+b\n*** End Patch` },
     }),
     again: { stop_hook_active: true },
-    output: LIKE_CLAUDE,
+    output: { ...LIKE_CLAUDE, stop: carryOn('block') },
   },
   Cursor: {
     client: 'cursor',
@@ -61,7 +62,12 @@ export const CLIENTS = {
     common: (cwd) => ({ sessionId: 's', cwd, timestamp: 1 }),
     edit: (path) => ({ toolName: 'edit', toolArgs: JSON.stringify({ path }) }),
     again: { stop_hook_active: true },
-    output: { start: only('additionalContext'), edit: only('additionalContext'), stop: carryOn('block') },
+    output: {
+      start: only('additionalContext'),
+      subagent: only('additionalContext'),
+      edit: only('additionalContext'),
+      stop: carryOn('block'),
+    },
   },
   'VS Code': {
     client: 'copilot',
@@ -78,7 +84,8 @@ export const CLIENTS = {
     again: { stop_hook_active: true },
     output: {
       start: context('SessionStart'),
-      edit: context('PostToolUse'),
+      subagent: context('SubagentStart'),
+      edit: context('PreToolUse'),
       stop: z.strictObject({
         hookSpecificOutput: carryOn('block').extend({ hookEventName: z.literal('Stop') }),
       }),

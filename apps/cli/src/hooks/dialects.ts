@@ -1,11 +1,16 @@
 import type { ClientName, HookEvent } from './events.js';
 import type { Payload } from './payload.js';
 
+type Say = (text: string, payload: Payload) => object;
+
 /**
- * How each event's output puts a text before the model. An event is missing where the client documents no way to.
+ * How each event's output puts a text before the model. An event is missing where the client has no way to.
  * None of them allows or denies a tool call.
  */
-export type Dialect = Partial<Record<HookEvent, (text: string) => object>>;
+export interface Dialect extends Partial<Record<HookEvent, Say>> {
+  /** A session's first prompt hook runs before its start hook. */
+  promptsBeforeStart?: boolean;
+}
 
 function asContext(hookEventName: string): (text: string) => object {
   return (additionalContext) => ({ hookSpecificOutput: { hookEventName, additionalContext } });
@@ -17,27 +22,32 @@ function carryOn(reason: string): object {
 
 const CLAUDE: Dialect = {
   start: asContext('SessionStart'),
+  subagent: asContext('SubagentStart'),
   prompt: asContext('UserPromptSubmit'),
   edit: asContext('PreToolUse'),
-  stop: carryOn,
+  stop: asContext('Stop'),
 };
 
 const VS_CODE: Dialect = {
   start: asContext('SessionStart'),
-  edit: asContext('PostToolUse'),
+  subagent: asContext('SubagentStart'),
+  edit: (text, { eventName }) => asContext(eventName === 'PostToolUse' ? eventName : 'PreToolUse')(text),
   stop: (reason) => ({ hookSpecificOutput: { hookEventName: 'Stop', ...carryOn(reason) } }),
 };
 
 const DIALECTS: Record<ClientName, Dialect> = {
   claude: CLAUDE,
-  codex: CLAUDE,
+  codex: { ...CLAUDE, stop: carryOn },
   cursor: {
     start: (additional_context) => ({ additional_context }),
     edit: (additional_context) => ({ additional_context }),
     stop: (followup_message) => ({ followup_message }),
   },
   copilot: {
+    promptsBeforeStart: true,
     start: (additionalContext) => ({ additionalContext }),
+    subagent: (additionalContext) => ({ additionalContext }),
+    carry: (text, { fullPrompt }) => ({ modifiedTransformedPrompt: `${fullPrompt}\n\n${text}` }),
     edit: (additionalContext) => ({ additionalContext }),
     stop: carryOn,
   },
@@ -51,11 +61,9 @@ const DIALECTS: Record<ClientName, Dialect> = {
 };
 
 /** Undefined for a hook that one client has borrowed from another's settings: its own would say the same again. */
-export function dialectOf(
-  client: ClientName,
-  { sender = client, namesItsEvent }: Payload,
-): Dialect | undefined {
-  if (sender !== client) return undefined;
+export function dialectOf(client: ClientName, payload: Payload): Dialect | undefined {
+  const { sender = client, eventName, isUnlikeClaude } = payload;
+  if (sender !== client || (client === 'claude' && isUnlikeClaude)) return undefined;
   // VS Code and Copilot's command line read one file of hooks, and differ in what they send and expect.
-  return client === 'copilot' && namesItsEvent ? VS_CODE : DIALECTS[client];
+  return client === 'copilot' && eventName !== undefined ? VS_CODE : DIALECTS[client];
 }

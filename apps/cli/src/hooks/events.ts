@@ -1,4 +1,4 @@
-export const HOOK_EVENTS = ['start', 'prompt', 'edit', 'stop'] as const;
+export const HOOK_EVENTS = ['start', 'subagent', 'prompt', 'carry', 'edit', 'call', 'stop'] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export const CLIENT_NAMES = ['claude', 'codex', 'cursor', 'copilot', 'gemini', 'grok'] as const;
@@ -6,6 +6,7 @@ export type ClientName = (typeof CLIENT_NAMES)[number];
 
 const OTHER_NAMES: Record<string, HookEvent> = {
   sessionstart: 'start',
+  subagentstart: 'subagent',
   userpromptsubmit: 'prompt',
   pretooluse: 'edit',
 };

@@ -1,40 +1,53 @@
-import { hash } from 'node:crypto';
 import { readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Checkout } from '#platform/checkout';
 import { plainFolder, repository, startHttpStub } from '#tools/testing';
+import { takeCallNote } from './call-notes.js';
 import { CLIENTS } from './clients.fixture.js';
-import { sha1Of } from './digests.js';
 import { answerHook } from './hook.js';
 import { readPayload } from './payload.js';
-import { pathsWithin, placeOf as placeBy } from './place.js';
-
-const placeOf = (path) => placeBy(path, (text) => hash('sha1', text));
 
 const [STALE, FITTING, LOCK] = ['ent_00000000000000aa', 'ent_00000000000000bb', 'lock_00000000000000cc'];
 const HINTS = {
   role: 'agent',
   entries: 7,
   unread: 2,
+  unread_ids: ['msg_1', 'msg_2'],
   stale: { ids: [STALE], total: 1 },
   suggested: [FITTING],
   claims: [{ lock_id: LOCK, path: 'a.ts', whole: true, seconds_left: 600 }],
 };
 
-async function sessionOf(name, answer = () => ({ body: HINTS })) {
+/** The server answers the parts that it is asked for. */
+function hintsFor({ body: { parts = [] } }) {
+  return { body: { ...HINTS, unread: parts.includes('unread') ? HINTS.unread : undefined } };
+}
+
+async function sessionOf(name, answer = hintsFor) {
   const { client, common, edit } = CLIENTS[name];
   const server = await startHttpStub(answer);
   onTestFinished(server.stop);
-  const [{ root }, home] = [plainFolder({ '.git/HEAD': 'ref: refs/heads/main' }), plainFolder()];
-  const hook = (event, fields, { as = client, ...env } = {}) =>
-    answerHook(event, JSON.stringify({ ...common(root), ...fields }), {
+  const repo = repository();
+  const home = plainFolder({ 'agent.json': JSON.stringify({ url: server.url, key: 'k', prefix: 'laptop' }) });
+  const hook = (event, fields, { as = client, origin = 'user', ...env } = {}) =>
+    answerHook(event, JSON.stringify({ ...common(repo.root), ...fields }), {
       client: as,
       home: home.root,
-      env: { MIND_URL: server.url, MIND_KEY: 'k', MIND_HOOK_WAIT_MS: '60000', ...env },
+      origin,
+      env: { MIND_SAVED_KEY: 'only', MIND_HOOK_WAIT_MS: '60000', ...env },
     });
-  return { server, root, home, hook, edit: (path) => hook('edit', edit(join(root, path))) };
+  return {
+    server,
+    repo,
+    root: repo.root,
+    home,
+    hook,
+    asked: () => server.requests.filter(({ url }) => url === '/v1/hints'),
+    edit: (path, fields, options) => hook('edit', { ...edit(join(repo.root, path)), ...fields }, options),
+  };
 }
+
+const textOf = (printed) => printed?.hookSpecificOutput.additionalContext;
 
 describe.each(Object.entries(CLIENTS))('the hooks of %s', (name, { output, again }) => {
   it('print what it documents, and get each thing to the model once', async () => {
@@ -66,6 +79,93 @@ describe.each(Object.entries(CLIENTS))('the hooks of %s', (name, { output, again
     ])
       expect(heard.split(part), part).toHaveLength(2);
   });
+
+  it("say nothing twice where the user's settings and the repository's both run them", async () => {
+    const { hook, edit } = await sessionOf(name);
+    const both = (run) => Promise.all([run({ origin: 'user' }), run({ origin: 'project' })]);
+    const printed = [
+      await both((from) => hook('start', {}, from)),
+      await both((from) => hook('prompt', { prompt: 'retry webhooks' }, from)),
+      ...(await Promise.all(['a.ts', 'b.ts', 'c.ts'].map((path) => both((from) => edit(path, {}, from))))),
+      await both((from) => hook('stop', {}, from)),
+    ];
+    for (const part of ['7 entries', '2 unread', FITTING, LOCK, 'edited 3 files'])
+      expect(JSON.stringify(printed).split(part), part).toHaveLength(2);
+  });
+});
+
+describe('a subagent', () => {
+  it.each(['Claude Code', 'Codex', 'Copilot CLI', 'VS Code'])(
+    'of %s gets a note of its own',
+    async (name) => {
+      const { hook } = await sessionOf(name);
+      await hook('start');
+      const said = CLIENTS[name].output.subagent.parse(await hook('subagent', { agent_id: 'one' }));
+      expect(JSON.stringify(said)).toMatch(/7 entries.*as cwd/);
+    },
+  );
+
+  it("uses up neither a warning nor the notice of its parent's mail, and its edits count for the parent", async () => {
+    const { hook, edit } = await sessionOf('Claude Code');
+    const heardBy = async (agent_id) => textOf(await edit('a.ts', { agent_id }));
+    const heard = [
+      await heardBy('one'),
+      await heardBy('two'),
+      await heardBy(undefined),
+      await heardBy('one'),
+    ];
+    expect(heard.map((text) => text?.includes(LOCK))).toEqual([true, true, true, undefined]);
+    expect(heard.map((text) => text?.includes('unread'))).toEqual([false, false, true, undefined]);
+    await edit('b.ts', { agent_id: 'one' });
+    await edit('c.ts', { agent_id: 'two' });
+    expect(await hook('stop', { agent_id: 'one' })).toBeUndefined();
+    expect(textOf(await hook('stop'))).toContain('edited 3 files');
+  });
+
+  it('calls from the worktree that it edits in, wherever its working directory is', async () => {
+    const { hook, edit, repo, home, server } = await sessionOf('Codex');
+    const tree = repo.worktree('../tree', 'side');
+    const noteOn = async (fields, threadId) => {
+      expect(await hook('call', { tool_use_id: 'call/1', ...fields })).toBeUndefined();
+      return takeCallNote(home.root, { callId: 'call/1', threadId });
+    };
+    expect(await noteOn({ agent_id: 'one' }, 'one')).toEqual({ cwd: repo.root, conversation: 'one' });
+    expect(server.requests).toEqual([]);
+
+    expect(textOf(await edit('../tree/new.ts', { agent_id: 'one' }))).toContain(`"cwd": "${tree.root}"`);
+    expect(await edit('../tree/other.ts', { agent_id: 'one' })).toBeUndefined();
+    expect(await noteOn({ agent_id: 'one' }, 'one')).toEqual({ cwd: tree.root, conversation: 'one' });
+    expect(await noteOn({}, 's')).toEqual({ cwd: repo.root, conversation: 's' });
+    expect(await noteOn({ agent_id: 'one' }, 'another')).toEqual({ conversation: 'another' });
+    expect(takeCallNote(home.root, { 'claudecode/toolUseId': 'call/1' })).toBeUndefined();
+  });
+});
+
+describe('the hooks of Copilot CLI', () => {
+  it('add the notes on a prompt to what the model is sent, and its start does not repeat them', async () => {
+    const { hook } = await sessionOf('Copilot CLI');
+    const prompt = { prompt: 'retry', transformedPrompt: '<now/>\nretry' };
+    expect(await hook('prompt', prompt)).toBeUndefined();
+    expect((await hook('start')).additionalContext).not.toContain('unread');
+    expect((await hook('carry', prompt)).modifiedTransformedPrompt).toMatch(
+      new RegExp(`^<now/>\nretry\n\nFleetmind: .*${FITTING}[^]*2 unread`),
+    );
+    expect(await hook('carry', prompt)).toBeUndefined();
+  });
+
+  it.each([{}, { transcript_path: '/t.jsonl', stop_reason: 'end_turn' }])(
+    "are not doubled by those in Claude Code's settings (%#)",
+    async (fields) => {
+      const { hook, server } = await sessionOf('Copilot CLI');
+      const borrowed = {
+        session_id: 's',
+        hook_event_name: 'Any',
+        timestamp: '2026-01-01T00:00:00Z',
+        ...fields,
+      };
+      expect([await hook('start', borrowed, { as: 'claude' }), server.requests]).toEqual([undefined, []]);
+    },
+  );
 });
 
 describe('a hook', () => {
@@ -91,37 +191,58 @@ describe('a hook', () => {
     };
     for (const event of ['start', 'prompt', 'edit', 'stop'])
       expect(await hook(event, fields, { MIND_HOOK_WAIT_MS: '30' })).toBeUndefined();
-    expect(server.requests.filter(({ url }) => url !== '/v1/hints')).toEqual([]);
+    expect(server.requests.filter(({ url }) => url === '/elsewhere')).toEqual([]);
   });
 
   it("asks once, as its checkout's agent, and keeps no prompt", async () => {
-    const { hook, server, home, root } = await sessionOf('Claude Code');
-    await hook('prompt', { prompt: `confidential \0\ud800 ${'x'.repeat(50_000)}` }, { MIND_AGENT: 'zoë' });
-    expect(server.requests).toMatchObject([
+    const { hook, asked, home } = await sessionOf('Claude Code');
+    await hook('prompt', { prompt: `confidential \0\ud800 ${'x'.repeat(50_000)}` });
+    await hook('start', {}, { MIND_AGENT: 'zoë' });
+    expect(asked().map(({ headers }) => headers)).toMatchObject([
       {
-        headers: {
-          'x-mind-agent': 'zo%C3%AB',
-          'x-mind-signature': 'shop-agent',
-          'x-mind-project': 'shop',
-          'x-mind-branch': `main%40${placeOf(root).checkout}`,
-        },
+        'x-mind-default-agent': 'laptop%2Fshop',
+        'x-mind-project': 'shop',
+        'x-mind-branch': expect.stringMatching(/^%40shop-[\da-f]{6}$/),
       },
+      { 'x-mind-agent': 'zo%C3%AB' },
     ]);
-    expect(server.requests[0].body.prompt).toMatch(/^confidential {2}\uFFFD x{3984}$/);
+    expect(asked()[0].body.prompt).toMatch(/^confidential {2}\uFFFD x{3984}$/);
     expect(readFileSync(join(home.root, 'hooks/claude_s.jsonl'), 'utf8')).not.toContain('confidential');
   });
 
   it('sends no prompt with suggestions off, and looks for stale entries as often as it is set to', async () => {
-    const { hook, server } = await sessionOf('Claude Code');
-    for (let i = 0; i < 4; i++)
+    const { hook, asked } = await sessionOf('Claude Code');
+    for (let i = 0; i < 3; i++)
       await hook('prompt', { prompt: 'retry' }, { MIND_HOOK_SUGGEST: 'off', MIND_HOOK_PROMPT_EVERY: '3' });
-    expect(server.requests.map(({ body }) => body)).toEqual([{ parts: ['stale'], within_ms: 42_000 }]);
+    expect(asked().map(({ body }) => body)).toEqual(
+      [['unread'], ['unread'], ['stale', 'unread']].map((parts) => ({ parts, within_ms: 42_000 })),
+    );
+  });
+
+  it('names each file as the checkout that holds it does, through links too', async () => {
+    const { hook, asked, repo } = await sessionOf('Claude Code');
+    const nested = repo.worktree('.claude/worktrees/side', 'side');
+    const link = join(repo.root, '../link');
+    symlinkSync(repo.root, link);
+    const files = [join(link, 'new/a.ts'), join(nested.root, 'b.ts'), join(link, '../plan.md')];
+    await hook('edit', { tool_name: 'editFiles', tool_input: { files } });
+    expect(
+      asked()
+        .map(({ body }) => `${body.checkouts[0].split('-')[0]} ${body.paths}`)
+        .sort(),
+    ).toEqual(['shop new/a.ts', 'side b.ts']);
+  });
+
+  it('tells each of two agents that were given one session id', async () => {
+    const { edit } = await sessionOf('Claude Code');
+    for (const MIND_AGENT of ['ada', 'bob'])
+      expect(textOf(await edit('a.ts', {}, { MIND_AGENT }))).toContain(LOCK);
   });
 
   it('counts every one of several edits at once, and none outside a checkout', async () => {
     const { hook, edit } = await sessionOf('Claude Code');
-    await Promise.all(['a', 'b', 'c', 'd', '../plan.md'].map(edit));
-    expect((await hook('stop')).reason).toContain('edited 4 files');
+    await Promise.all(['a', 'b', 'c', 'd', '../plan.md'].map((path) => edit(path)));
+    expect(textOf(await hook('stop'))).toContain('edited 4 files');
   });
 
   it('clears out the sessions that have been idle for a week', async () => {
@@ -159,42 +280,5 @@ describe('a payload', () => {
     expect(
       readPayload(`\uFEFF${JSON.stringify({ session_id: 's', tool_name, tool_input })}`, '/r').edited,
     ).toEqual(edited);
-  });
-});
-
-describe('the place of a hook', () => {
-  async function asGitTells(path) {
-    const checkout = await Checkout.at(path);
-    return {
-      root: checkout.root,
-      project: await checkout.project(),
-      checkout: checkout.id,
-      branch: (await checkout.head()).branch,
-    };
-  }
-
-  it('has the same digest fresh, remembered, and after damage to what is remembered', () => {
-    const home = plainFolder();
-    const digests = [sha1Of('a', home.root), sha1Of('a', home.root)];
-    home.write({ 'hooks/checkouts.json': '{"a' });
-    expect([...digests, sha1Of('a', home.root)]).toEqual(Array(3).fill(hash('sha1', 'a')));
-  });
-
-  it('is the one that the bridge finds with git', async () => {
-    const repo = repository({ 'src/a.ts': '' }, 'Café shop');
-    const [tree, link] = [repo.worktree('../tree', 'feature/é'), join(repo.root, '../link')];
-    symlinkSync(repo.root, link);
-    const agree = async (...paths) =>
-      expect(paths.map(placeOf)).toEqual(await Promise.all(paths.map(asGitTells)));
-    await agree(join(link, 'src/a.ts'), join(tree.root, 'src'));
-    expect(pathsWithin(placeOf(link), [join(link, 'new/b.ts'), tree.root])).toEqual(['new/b.ts']);
-
-    repo.git('remote', 'add', 'upstream', 'https://git.example/other.git');
-    tree.git('checkout', '--detach');
-    for (const origin of ['git@git.example:team/api.git', 'https://git.example/a/web#1/', 'C:\\code\\tool']) {
-      repo.git('config', 'remote.origin.url', origin);
-      await agree(tree.root);
-    }
-    expect(placeOf(plainFolder().root)).toBeUndefined();
   });
 });

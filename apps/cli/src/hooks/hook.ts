@@ -1,134 +1,105 @@
-import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
+import { type Whose, whoseHook } from '../identity/whose.js';
 import { serverFor } from '../setup/saved-key.js';
+import { leaveCallNote } from './call-notes.js';
 import { dialectOf } from './dialects.js';
-import { sha1Of } from './digests.js';
 import type { ClientName, HookEvent } from './events.js';
 import { type Payload, readPayload } from './payload.js';
-import { pathsWithin, type Place, placeOf } from './place.js';
-import { askForHints } from './request.js';
-import {
-  atEdit,
-  atPrompt,
-  atStart,
-  atStop,
-  carriesHeldNotes,
-  deliver,
-  isNudgeDue,
-  type Outcome,
-} from './rules.js';
-import { type Session, SessionFile } from './session.js';
+import { locator } from './place.js';
+import { anonymously, askForHints } from './request.js';
+import { deliver, together } from './rules.js';
+import { SessionFile } from './session-file.js';
+import { isRepeat, type Run } from './session.js';
+import { waitOf } from './settings.js';
+import { TURNS } from './turns.js';
 
-const PROMPT_LENGTH = 4_000;
-const PATHS_ASKED = 100;
+/** The other events remember what they say, so a second run of one finds nothing left to say. */
+const COUNTED_EVENTS: HookEvent[] = ['start', 'subagent', 'prompt'];
 
 export interface HookSettings {
   client: ClientName;
   home: string;
-  /** Read without `readConfig`, whose schemas take longer to load than a hook may run. */
+  origin: Run['origin'];
   env: NodeJS.ProcessEnv;
 }
 
-interface Turn {
-  payload: Payload;
-  session: Session;
-  env: NodeJS.ProcessEnv;
-  hasNotesToCarry: boolean;
-  locate: (path: string) => Place | undefined;
-  ask: (place: Place | undefined, args: InputOf<'hints'>) => Promise<Hints | undefined>;
+/** Two agents may be given one session id, so the file tells them apart by name. */
+function sessionFileOf(payload: Payload, { client, home }: HookSettings, whose?: Whose): SessionFile {
+  const agent = whose?.speaker.defaultAgent ?? whose?.speaker.agent ?? '';
+  return new SessionFile(home, `${client} ${payload.session}`, payload.subagent ?? agent);
 }
 
-function positive(text: string | undefined, standard: number): number {
-  return /^\s*[1-9]\d*\s*$/.test(text ?? '') ? Number(text) : standard;
+/** A subagent that edits by full paths works in another worktree than its working directory says. */
+function noteCall(payload: Payload, settings: HookSettings): void {
+  const { callId, subagent, session, folder } = payload;
+  if (!callId) return;
+  const worktree = subagent ? sessionFileOf(payload, settings).read().worktree : undefined;
+  leaveCallNote(settings.home, callId, { cwd: worktree ?? folder, conversation: subagent ?? session });
 }
 
-export function waitOf(env: NodeJS.ProcessEnv): number {
-  return Math.min(60_000, positive(env.MIND_HOOK_WAIT_MS, 1_000));
+function isSecondRun(file: SessionFile, event: HookEvent, { origin }: HookSettings): boolean {
+  if (!COUNTED_EVENTS.includes(event)) return false;
+  const ran = { event, origin, at: Date.now() };
+  return file.update((session) => ({ step: { ran }, isSecond: isRepeat(session, ran) })).isSecond;
 }
 
-/** What is remembered whatever the server says, with what follows from its answer. */
-function outcomeOf(step: Outcome['step'], answered: Outcome | undefined): Outcome {
-  return { notes: answered?.notes ?? [], step: { ...step, ...answered?.step } };
+function hasWorkToDo(event: HookEvent, payload: Payload): boolean {
+  if (event === 'stop') return !payload.mustEnd && !payload.subagent;
+  return event !== 'carry' || payload.fullPrompt !== undefined;
 }
-
-const EVENTS: Record<HookEvent, (turn: Turn) => Promise<Outcome>> = {
-  async start({ payload, session, locate, ask }) {
-    const hints = await ask(locate(payload.folder), { parts: ['entries', 'stale', 'unread'] });
-    return outcomeOf(payload.isWiped ? { wiped: true } : {}, hints && atStart(session, hints));
-  },
-
-  async prompt({ payload, session, env, locate, ask }) {
-    const suggests = env.MIND_HOOK_SUGGEST?.trim().toLowerCase() !== 'off';
-    const prompt = suggests
-      ? payload.prompt.slice(0, PROMPT_LENGTH).toWellFormed().replaceAll('\0', ' ').trim()
-      : '';
-    const checksStale = (session.prompts + 1) % positive(env.MIND_HOOK_PROMPT_EVERY, 1) === 0;
-    const hints =
-      prompt || checksStale
-        ? await ask(locate(payload.folder), {
-            parts: checksStale ? ['stale'] : [],
-            prompt: prompt || undefined,
-          })
-        : undefined;
-    return outcomeOf({ prompted: true }, hints && atPrompt(session, hints));
-  },
-
-  async edit({ payload: { edited, folder }, session, locate, ask }) {
-    // An agent's plans and scratch files lie in no checkout, and count for nothing.
-    const place = edited.slice(0, PATHS_ASKED).map(locate).find(Boolean);
-    if (!place) return outcomeOf({}, undefined);
-    const paths = pathsWithin(place, edited).slice(0, PATHS_ASKED);
-    // Its claims bear the checkout that its bridge runs in, which is another if it edits in a worktree.
-    const checkouts = [place.checkout, locate(folder)?.checkout ?? place.checkout];
-    const hints = await ask(place, { parts: [], paths, checkouts });
-    const added = paths.filter((path) => !session.edited.has(path));
-    return outcomeOf(added.length > 0 ? { edited: added } : {}, hints && atEdit(session, hints, paths));
-  },
-
-  async stop({ session, hasNotesToCarry, ask }) {
-    // There is no point in asking for a record that cannot be made.
-    const hints = isNudgeDue(session) || hasNotesToCarry ? await ask(undefined, { parts: [] }) : undefined;
-    return outcomeOf({}, hints && atStop(session, hints));
-  },
-};
 
 /** What a hook prints for what its client sent. Undefined for silence. */
 export async function answerHook(
   event: HookEvent,
   sent: string,
-  { client, home, env }: HookSettings,
+  settings: HookSettings,
 ): Promise<object | undefined> {
+  const { client, home, env } = settings;
   const payload = readPayload(sent, process.cwd());
   const dialect = payload && dialectOf(client, payload);
-  const server = dialect && serverFor(env, home);
-  if (!payload || !dialect || !server?.key || (event === 'stop' && payload.mustEnd)) return undefined;
+  const { url, key } = serverFor(env, home);
+  if (!payload || !dialect || !key || !hasWorkToDo(event, payload)) return undefined;
+  if (event === 'call') {
+    noteCall(payload, settings);
+    return undefined;
+  }
 
-  const asker = {
-    url: server.url,
-    key: server.key,
-    agent: env.MIND_AGENT?.trim(),
-    isKeyShared: env.MIND_SAVED_KEY?.toLowerCase() === 'only',
-    waitMs: waitOf(env),
-  };
-  const file = new SessionFile(home, `${client} ${payload.session}`);
-  const session = file.read();
-  let isDown = false;
-  const outcome = await EVENTS[event]({
-    payload,
-    session,
+  const connection = { url, key, home, waitMs: waitOf(env) };
+  const locate = locator(anonymously(connection));
+  const here = await locate(payload.folder);
+  const whose = whoseHook({
     env,
-    hasNotesToCarry: carriesHeldNotes(dialect, event) && session.held.length > 0,
-    locate: (path) => placeOf(path, (text) => sha1Of(text, home)),
+    home,
+    folder: payload.folder,
+    isStarting: event === 'start' && !payload.isWiped,
+    isStranger: here === 'withheld',
+  });
+  const file = sessionFileOf(payload, settings, whose);
+  if (isSecondRun(file, event, settings)) return undefined;
+
+  const answers: (Hints | undefined)[] = [];
+  const rule = await TURNS[event]({
+    payload,
+    dialect,
+    session: file.read(),
+    env,
+    here,
+    lease: whose.lease,
+    hasInbox: !payload.subagent,
+    locate,
+    isServerOnThisMachine: () =>
+      Promise.resolve(/^(?:127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(url).hostname)),
     async ask(place, args) {
-      const hints = await askForHints(asker, place, args);
-      isDown = !hints;
+      const hints = await askForHints(connection, whose.speaker, place, args);
+      answers.push(hints);
       return hints;
     },
   });
-  const { output, step } = isDown
-    ? { ...outcome, output: undefined }
-    : deliver(dialect, event, session, outcome);
-  // First, since a hook that cannot remember what it said would say it every time.
-  file.add(step);
-  return output;
+  const isDown = answers.length > 0 && answers.every((hints) => !hints);
+  // It is recorded before it is printed, since a hook that cannot remember what it said would say it every time.
+  const { text } = file.update((session) => {
+    const outcome = together(rule(session));
+    return isDown ? { step: outcome.step, text: undefined } : deliver(dialect, event, session, outcome);
+  });
+  return text === undefined ? undefined : dialect[event]?.(text, payload);
 }

@@ -6,8 +6,14 @@ type Fields = Record<string, unknown>;
 /** What a hook is told, whichever client tells it. */
 export interface Payload {
   session: string;
+  /** The client's id for the subagent that the hook runs for. */
+  subagent?: string;
   folder: string;
   prompt: string;
+  /** The prompt with all that Copilot CLI has added for the model. */
+  fullPrompt?: string;
+  /** The id of the tool call that is about to be made. */
+  callId?: string;
   /** Absolute. Empty for a tool that edits nothing. */
   edited: string[];
   /** The turn was cut short, or is already being continued because of a hook. */
@@ -16,7 +22,9 @@ export interface Payload {
   isWiped: boolean;
   /** Set where the payload gives the client away. */
   sender?: ClientName;
-  namesItsEvent: boolean;
+  /** It has the fields of Copilot CLI, which also runs the hooks in a repository's settings for Claude Code. */
+  isUnlikeClaude: boolean;
+  eventName?: string;
 }
 
 const EDITING_TOOL = /edit|write|replace|patch|create|delete|insert/i;
@@ -66,7 +74,13 @@ function senderOf(fields: Fields): ClientName | undefined {
 export function readPayload(text: string, workingFolder: string): Payload | undefined {
   // PowerShell pipes a byte order mark, which this trims too.
   const fields = fieldsIn(parsed(text.trim()));
-  const [session] = texts([fields.conversation_id, fields.session_id, fields.sessionId]);
+  // Copilot CLI gives a subagent a session of its own, which counts as part of its parent's.
+  const [session] = texts([
+    fields.parentAgentId,
+    fields.conversation_id,
+    fields.session_id,
+    fields.sessionId,
+  ]);
   if (!session) return undefined;
   const [given = workingFolder] = [...texts(fields.cwd), ...texts(fields.workspace_roots)];
   // Cursor writes C:\code as /C:/code.
@@ -75,8 +89,11 @@ export function readPayload(text: string, workingFolder: string): Payload | unde
   const paths = pathsEditedBy(tool, fields.tool_input ?? fields.toolInput ?? fields.toolArgs);
   return {
     session,
+    subagent: texts([fields.agent_id, fields.agentId])[0],
     folder,
     prompt: texts(fields.prompt).join('\n'),
+    fullPrompt: texts(fields.transformedPrompt)[0],
+    callId: texts(fields.tool_use_id)[0],
     edited: [...new Set(paths.map((path) => resolve(folder, path)))],
     mustEnd:
       Boolean(fields.stop_hook_active || fields.stopHookActive || fields.loop_count) ||
@@ -84,6 +101,7 @@ export function readPayload(text: string, workingFolder: string): Payload | unde
       (fields.reason ?? 'end_turn') !== 'end_turn',
     isWiped: fields.source === 'clear' || fields.source === 'compact',
     sender: senderOf(fields),
-    namesItsEvent: 'hook_event_name' in fields || 'hookEventName' in fields,
+    isUnlikeClaude: 'timestamp' in fields && (!('transcript_path' in fields) || 'stop_reason' in fields),
+    eventName: texts([fields.hook_event_name, fields.hookEventName])[0],
   };
 }

@@ -1,77 +1,43 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { relative, sep } from 'node:path';
+import { expectedIdentity } from '../identity/checkouts.js';
+import { checkoutAround, type GitFolders, realPath } from '../identity/folders.js';
+import { type HookServer, projectForHook } from '../repository/project-for-hook.js';
 
-/** What `Checkout` finds out by running git, read here from git's files. A test holds the two to the same answers. */
+/** A git checkout that the server may hear of. */
 export interface Place {
   root: string;
+  gitFolders: GitFolders;
   project: string;
+  /** The id that its view and its claims bear. */
   checkout: string;
-  branch: string;
 }
 
-const NAME_LENGTH = 64;
+/** `outside` lies in no git checkout. Of one that is `withheld`, as a stranger's repository is, nothing may be sent. */
+export type Whereabouts = Place | 'outside' | 'withheld';
 
-function asName(text: string): string {
-  // Compiling a Unicode class costs a hook more than the rest of this file.
-  const name = /^\w[\w.-]*$/.test(text)
-    ? text
-    : text
-        .normalize()
-        .replace(/[^\p{L}\p{M}\p{N}_.+-]+/gu, '-')
-        .replace(/^[\p{M}+-]+/u, '');
-  return Array.from(name).slice(0, NAME_LENGTH).join('') || 'project';
+async function placeAt(root: string, gitFolders: GitFolders, server: HookServer): Promise<Whereabouts> {
+  const project = await projectForHook({ root, common: gitFolders.common }, server);
+  if (project === undefined) return 'withheld';
+  return { root, gitFolders, project, checkout: expectedIdentity({ root, gitFolders }, server.home).id };
 }
 
-function contentOf(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
-}
-
-function originIn(config: string): string | undefined {
-  const sections = config
-    .split(/^[ \t]*(?=\[)/m)
-    .filter((section) => /^\[remote\s+"origin"\]/i.test(section));
-  const urls = [...sections.join('\n').matchAll(/(?:^|\])[ \t]*url[ \t]*=((?:"[^"\n]*"|[^#;\n])*)/gim)];
-  return urls.at(-1)?.[1]?.trim().replaceAll('"', '');
-}
-
-/** With links followed, as far as it exists: a file that is about to be written does not. */
-function real(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(real(dirname(path)), basename(path));
-}
-
-function gitFolderOf(root: string): string | undefined {
-  const marker = join(root, '.git');
-  if (!existsSync(marker)) return undefined;
-  const folder = statSync(marker).isFile()
-    ? resolve(root, contentOf(marker).replace(/^gitdir: */, ''))
-    : marker;
-  return existsSync(join(folder, 'HEAD')) ? folder : undefined;
-}
-
-/** The git checkout that a file or folder lies in. */
-export function placeOf(path: string, digestOf: (text: string) => string): Place | undefined {
-  let root = real(path);
-  let own: string | undefined;
-  while (!(own = gitFolderOf(root))) {
-    if (dirname(root) === root) return undefined;
-    root = dirname(root);
-  }
-  const common = resolve(own, contentOf(join(own, 'commondir')));
-  const source = originIn(contentOf(join(common, 'config'))) ?? common;
-  return {
-    root,
-    project: asName(source.replace(/[\\/]*(?:\.git|\.bare|\.)?[\\/]*$/, '').replace(/^.*[\\/:]/, '')),
-    checkout: `${asName(basename(root))}-${digestOf(`${hostname()}\n${root}`).slice(0, 6)}`,
-    branch: /^ref: refs\/heads\/(.+)/.exec(contentOf(join(own, 'HEAD')))?.[1]?.normalize() ?? 'detached',
+/** Tells where a file or folder lies. It looks at each checkout once. */
+export function locator(server: HookServer): (path: string) => Promise<Whereabouts> {
+  const known = new Map<string, Promise<Whereabouts>>();
+  return async (path) => {
+    const around = checkoutAround(path);
+    if (!around) return 'outside';
+    const place = known.get(around.root) ?? placeAt(around.root, around.gitFolders, server);
+    known.set(around.root, place);
+    return place;
   };
 }
 
-/** Those of some paths that lie in a checkout, as its view names them. */
-export function pathsWithin({ root }: Place, paths: string[]): string[] {
-  return paths
-    .map(real)
-    .filter((path) => path.startsWith(root + sep))
-    .map((path) => relative(root, path).replaceAll(sep, '/').normalize());
+export function isPlace(whereabouts: Whereabouts): whereabouts is Place {
+  return typeof whereabouts === 'object';
+}
+
+/** A file's path as the view of its checkout has it. */
+export function pathWithin({ root }: Place, file: string): string {
+  return relative(root, realPath(file)).replaceAll(sep, '/').normalize();
 }

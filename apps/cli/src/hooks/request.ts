@@ -1,5 +1,7 @@
 import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
+import type { Speaker } from '../identity/leases.js';
+import type { HookServer } from '../repository/project-for-hook.js';
 import type { Server } from '../setup/saved-key.js';
 import type { Place } from './place.js';
 import { postJson } from './post.js';
@@ -7,30 +9,48 @@ import { postJson } from './post.js';
 /** The server answers with what it has by then, and the rest of the wait is for the way back. */
 const SERVICES_SHARE = 0.7;
 
-export interface Asker extends Server {
-  agent?: string;
-  /** Whether it has the key that setup saved, and so goes by its project's name as its bridge does. */
-  isKeyShared: boolean;
+export interface Connection extends Server {
+  home: string;
   waitMs: number;
 }
 
-/** The one call of a hook. Undefined for every kind of failure. */
+async function post(
+  { url, key, waitMs }: Connection,
+  operation: string,
+  args: object,
+  names: Record<string, string | undefined> = {},
+): Promise<unknown> {
+  const headers: Record<string, string> = { authorization: `Bearer ${key}` };
+  for (const [header, name] of Object.entries(names)) {
+    if (name) headers[header] = encodeURIComponent(name);
+  }
+  const address = new URL(`${url.replace(/\/+$/, '')}/v1/${operation}`);
+  return JSON.parse(await postJson(address, headers, JSON.stringify(args), waitMs));
+}
+
+/** For calls that name no agent and no project. */
+export function anonymously(connection: Connection): HookServer {
+  return { ...connection, call: (operation, args) => post(connection, operation, args) };
+}
+
+/** Undefined for every kind of failure. */
 export async function askForHints(
-  { url, key, agent, isKeyShared, waitMs }: Asker,
+  connection: Connection,
+  { agent, defaultAgent }: Speaker,
   place: Place | undefined,
   args: InputOf<'hints'>,
 ): Promise<Hints | undefined> {
-  const names = Object.entries({
+  const names = {
     'x-mind-agent': agent,
-    [isKeyShared ? 'x-mind-default-agent' : 'x-mind-signature']: place && `${place.project}-agent`,
+    'x-mind-default-agent': defaultAgent,
+    'x-mind-signature': place && !defaultAgent ? `${place.project}-agent` : undefined,
     'x-mind-project': place?.project,
-    'x-mind-branch': place && `${place.branch}@${place.checkout}`,
-  }).flatMap(([header, name]): [string, string][] => (name ? [[header, encodeURIComponent(name)]] : []));
+    // The server knows which branch the checkout is on.
+    'x-mind-branch': place && `@${place.checkout}`,
+  };
+  const within_ms = Math.ceil(connection.waitMs * SERVICES_SHARE);
   try {
-    const body = JSON.stringify({ ...args, within_ms: Math.ceil(waitMs * SERVICES_SHARE) });
-    const headers = { authorization: `Bearer ${key}`, ...Object.fromEntries(names) };
-    const answer = await postJson(new URL(`${url.replace(/\/+$/, '')}/v1/hints`), headers, body, waitMs);
-    const hints = JSON.parse(answer) as Hints;
+    const hints = (await post(connection, 'hints', { ...args, within_ms }, names)) as Hints;
     return typeof hints.role === 'string' ? hints : undefined;
   } catch {
     return undefined;

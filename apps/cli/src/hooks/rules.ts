@@ -2,7 +2,7 @@ import type { Hints } from '#contracts';
 import { counted } from '../terminal/counted.js';
 import type { Dialect } from './dialects.js';
 import type { HookEvent } from './events.js';
-import type { Session, Step } from './session.js';
+import type { Mail, Session, Step } from './session.js';
 
 const STALE_SHOWN = 10;
 const PROMPTS_BEFORE_REMINDER = 10;
@@ -17,6 +17,19 @@ const TO_MEND =
 export interface Outcome {
   notes: string[];
   step: Step;
+}
+
+export function remembering(step: Step): Outcome {
+  return { notes: [], step };
+}
+
+export function together(outcomes: (Outcome | undefined)[]): Outcome {
+  const present = outcomes.filter((outcome) => outcome !== undefined);
+  const steps = present.map(({ step }) => step);
+  const step: Step = Object.assign({}, ...steps) as Step;
+  step.edited = unlessEmpty(steps.flatMap(({ edited = [] }) => edited));
+  step.warned = unlessEmpty(steps.flatMap(({ warned = [] }) => warned));
+  return { notes: present.flatMap(({ notes }) => notes), step };
 }
 
 /** Whatever answers at the server's address, only an id or a number of its making reaches the model. */
@@ -42,14 +55,12 @@ function mended(session: Session, stale: string[]): string[] | undefined {
   return unlessEmpty([...session.stale.keys()].filter((id) => !still.has(id)));
 }
 
-export function atStart(session: Session, { entries, stale, unread }: Hints): Outcome {
+export function atStart(session: Session, { entries, stale }: Hints): Outcome {
   const ids = stale?.ids.filter(isId) ?? [];
   const notes = noting(
     entries !== undefined &&
       `The memory that you share with other agents has ${counted(Number(entries), 'entry', 'entries')} for this project. Call brief before you begin a task.`,
     ids.length > 0 && `Stale, since their code has changed: ${some(ids, Number(stale?.total))}. ${TO_MEND}`,
-    Number(unread) > 0 &&
-      `You have ${counted(Number(unread), 'unread message')}: call agents with mode inbox.`,
   );
   return { notes, step: { stale: unlessEmpty(ids), fresh: stale && mended(session, ids) } };
 }
@@ -96,6 +107,36 @@ export function atEdit(session: Session, { claims = [] }: Hints, paths: string[]
   return { notes, step: { warned: unlessEmpty(unheard.map(keyOf)) } };
 }
 
+/** Tells of the messages that were not yet unread when `known.mail` was taken. */
+export function atMail(known: { mail?: Mail }, { unread, unread_ids = [] }: Hints): Outcome {
+  if (typeof unread !== 'number') return remembering({});
+  const { mail: before = { ids: [], more: 0 } } = known;
+  const mail = { ids: unread_ids, more: unread - unread_ids.length };
+  // In a long inbox, reading one message brings another among the listed ones, and that is no news.
+  const arrived = mail.ids.filter((id) => !before.ids.includes(id)).length + mail.more - before.more;
+  const notes = noting(
+    arrived > 0 &&
+      `You have ${counted(unread, 'unread message')}${arrived < unread ? `, ${arrived} of them new` : ''}: call agents with mode inbox.`,
+  );
+  const isKnown = JSON.stringify(mail) === JSON.stringify(known.mail);
+  return { notes, step: isKnown ? {} : { mail } };
+}
+
+/** `root` is the worktree that the listener works in. It is the listener's own folder, and so may be repeated to it. */
+export function atMove({ worktree }: Session, root: string, bridgeRoot: string): Outcome {
+  if (root === (worktree ?? bridgeRoot)) return remembering({});
+  const notes = noting(
+    root !== bridgeRoot &&
+      `You are working in another worktree than the one that the MCP server started in. Give "cwd": ${JSON.stringify(root)} in your calls about it.`,
+  );
+  return { notes, step: { worktree: root } };
+}
+
+export function atSubagentStart(session: Session, root: string, bridgeRoot = root): Outcome {
+  if (root !== bridgeRoot) return atMove(session, root, bridgeRoot);
+  return { notes: ['If you work in another git worktree, give its folder as cwd in your calls.'], step: {} };
+}
+
 export function isNudgeDue({ edited, wasNudged }: Session): boolean {
   return edited.size >= FILES_BEFORE_NUDGE[wasNudged ? 'later' : 'first'];
 }
@@ -110,23 +151,22 @@ export function atStop(session: Session, { role }: Hints): Outcome {
 
 /** Speaking at the end of a turn costs another turn, so held notes wait for it only where no tool call can carry them. */
 export function carriesHeldNotes(dialect: Dialect, event: HookEvent): boolean {
-  return event === (dialect.edit ? 'edit' : 'stop');
+  return event === 'carry' || event === (dialect.edit ? 'edit' : 'stop');
 }
 
-/** Says the notes, or holds them if this event cannot reach the model. */
+/** The text of the notes. It holds them if this event cannot reach the model. */
 export function deliver(
   dialect: Dialect,
   event: HookEvent,
   { held }: Session,
   { notes, step }: Outcome,
-): { output?: object; step: Step } {
-  const say = dialect[event];
-  if (!say)
+): { text?: string; step: Step } {
+  if (!dialect[event])
     return { step: notes.length > 0 ? { ...step, held: [...held, ...notes].slice(-NOTES_HELD) } : step };
   const earlier = carriesHeldNotes(dialect, event) ? held : [];
   const all = [...earlier, ...notes];
   return {
-    output: all.length > 0 ? say(all.map((note) => `Fleetmind: ${note}`).join('\n')) : undefined,
+    text: all.length > 0 ? all.map((note) => `Fleetmind: ${note}`).join('\n') : undefined,
     step: earlier.length > 0 ? { ...step, held: [] } : step,
   };
 }

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { atEdit, atPrompt, atStart, atStop } from './rules.js';
+import { atEdit, atMail, atPrompt, atStart, atStop } from './rules.js';
 import { sessionAfter } from './session.js';
 
 const id = (n) => `ent_${String(n).padStart(16, '0')}`;
@@ -44,6 +44,26 @@ it('suggests an entry once, until the context is wiped', () => {
   expect(prompt({ suggested: [id(1)] })).toMatch(id(1));
 });
 
+it('tells of each new message once, however long the inbox is', () => {
+  const { say } = conversation();
+  const inbox = (from, to) => {
+    const ids = upTo(to)
+      .slice(from)
+      .map((n) => `msg_${n}`);
+    return say(atMail, { unread: ids.length, unread_ids: ids.slice(0, 100) });
+  };
+  expect([inbox(0, 0), inbox(0, 1), inbox(0, 1)]).toEqual([
+    '',
+    'You have 1 unread message: call agents with mode inbox.',
+    '',
+  ]);
+  // One was read and another came, so the count is the same.
+  expect(inbox(1, 2)).toMatch('You have 1 unread message:');
+  expect(inbox(1, 151)).toMatch('150 unread messages, 149 of them new');
+  expect([inbox(11, 151), say(atMail, {}), inbox(11, 151)]).toEqual(['', '', '']);
+  expect(inbox(11, 152)).toMatch('141 unread messages, 1 of them new');
+});
+
 it('nudges after three files, then after fifteen more, and never a key that cannot record', () => {
   const { say, steps } = conversation();
   const nudgedAt = upTo(35).filter(
@@ -64,5 +84,6 @@ it('passes on nothing from the server but ids and numbers', () => {
     claims: [claim, { ...claim, lock_id: words }, { ...claim, path: words }],
   };
   const said = [atStart, atPrompt, atEdit].map((rule) => rule(sessionAfter([]), hints, ['a']).notes.join());
+  expect(atMail({}, hints).notes).toEqual([]);
   expect(said.map((text) => [text.length > 0, text.includes(words)])).toEqual(Array(3).fill([true, false]));
 });

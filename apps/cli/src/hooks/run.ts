@@ -1,7 +1,8 @@
 import { writeSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CLIENT_NAMES, type ClientName, eventNamed, type HookEvent } from './events.js';
-import { answerHook, waitOf } from './hook.js';
+import { answerHook } from './hook.js';
+import { waitOf } from './settings.js';
 
 export interface HookFlags {
   client: ClientName;
@@ -31,7 +32,9 @@ export async function runHook(event: HookEvent, flags: HookFlags): Promise<never
   try {
     const env = flags.savedKey ? { ...process.env, MIND_SAVED_KEY: 'only' } : process.env;
     const output = await answerHook(event, await standardInput(), {
-      ...flags,
+      client: flags.client,
+      // A repository's settings name no folder of this machine.
+      origin: flags.home ? 'user' : 'project',
       env,
       home: await homeOf(flags),
     });

@@ -1,11 +1,26 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import type { HookEvent } from './events.js';
 
-const KEPT_MS = 7 * 86_400_000;
-const NAME_LENGTH = 200;
+/** Longer than a client lets a hook run. */
+const SAME_EVENT_MS = 30_000;
+
+/** One run of a hook, and whose settings started it. */
+export interface Run {
+  event: HookEvent;
+  origin: 'user' | 'project';
+  at: number;
+}
+
+/** The unread messages at one time: the ids that the server listed, and the count of the rest. */
+export interface Mail {
+  ids: string[];
+  more: number;
+}
 
 /** What one run of a hook adds to its session. It never holds a prompt. */
 export interface Step {
+  /** The agent or subagent that the hook ran for. Each is told everything for itself. */
+  listener?: string;
+  ran?: Run;
   wiped?: boolean;
   prompted?: boolean;
   suggested?: string[];
@@ -14,84 +29,68 @@ export interface Step {
   fresh?: string[];
   edited?: string[];
   warned?: string[];
+  mail?: Mail;
+  /** The root of the worktree in which the listener has begun to edit. */
+  worktree?: string;
   nudged?: boolean;
   /** Notes that wait for an event whose output reaches the model. This replaces the earlier ones. */
   held?: string[];
 }
 
+/** What one listener has been told. */
 export interface Session {
+  /** The last run of each event, unless the other settings have since run it too. */
+  lastRuns: Map<HookEvent, Run>;
   prompts: number;
   suggested: Set<string>;
   /** For each stale entry, the count of prompts when it was last reported. */
   stale: Map<string, number>;
-  /** Since the last nudge. */
+  /** Since the last nudge, by the agent and its subagents. */
   edited: Set<string>;
   warned: Set<string>;
+  mail: Mail;
+  worktree?: string;
   wasNudged: boolean;
   held: string[];
 }
 
-export function sessionAfter(steps: Step[]): Session {
+/** A client runs the user's hooks and the repository's for one and the same event. Only the first is to speak. */
+export function isRepeat({ lastRuns }: Session, { event, origin, at }: Run): boolean {
+  const last = lastRuns.get(event);
+  return last !== undefined && last.origin !== origin && at - last.at < SAME_EVENT_MS;
+}
+
+function applyOwn(session: Session, step: Step): void {
+  if (step.ran && isRepeat(session, step.ran)) session.lastRuns.delete(step.ran.event);
+  else if (step.ran) session.lastRuns.set(step.ran.event, step.ran);
+  if (step.wiped) for (const told of [session.suggested, session.warned]) told.clear();
+  if (step.prompted) session.prompts++;
+  for (const id of step.suggested ?? []) session.suggested.add(id);
+  for (const id of step.stale ?? []) session.stale.set(id, session.prompts);
+  for (const id of step.fresh ?? []) session.stale.delete(id);
+  for (const claim of step.warned ?? []) session.warned.add(claim);
+  session.mail = step.mail ?? session.mail;
+  session.worktree = step.worktree ?? session.worktree;
+  session.held = step.held ?? session.held;
+}
+
+export function sessionAfter(steps: Step[], listener?: string): Session {
   const session: Session = {
+    lastRuns: new Map(),
     prompts: 0,
     suggested: new Set(),
     stale: new Map(),
     edited: new Set(),
     warned: new Set(),
+    mail: { ids: [], more: 0 },
     wasNudged: false,
     held: [],
   };
   for (const step of steps) {
-    if (step.wiped) for (const told of [session.suggested, session.warned]) told.clear();
-    if (step.prompted) session.prompts++;
-    for (const id of step.suggested ?? []) session.suggested.add(id);
-    for (const id of step.stale ?? []) session.stale.set(id, session.prompts);
-    for (const id of step.fresh ?? []) session.stale.delete(id);
+    if (step.listener === listener) applyOwn(session, step);
     for (const path of step.edited ?? []) session.edited.add(path);
-    for (const claim of step.warned ?? []) session.warned.add(claim);
     if (step.nudged) session.edited.clear();
     session.wasNudged ||= step.nudged === true;
-    session.held = step.held ?? session.held;
   }
   return session;
-}
-
-function stepsIn(line: string): Step[] {
-  try {
-    return [{ ...(JSON.parse(line) as Step) }];
-  } catch {
-    return [];
-  }
-}
-
-/** A line for each step. Clients run hooks side by side, and appending loses none of them. */
-export class SessionFile {
-  private readonly path: string;
-
-  constructor(home: string, session: string) {
-    this.path = join(home, 'hooks', `${session.replace(/[^\w-]/g, '_').slice(0, NAME_LENGTH)}.jsonl`);
-  }
-
-  read(): Session {
-    return sessionAfter(
-      existsSync(this.path) ? readFileSync(this.path, 'utf8').split('\n').flatMap(stepsIn) : [],
-    );
-  }
-
-  add(step: Step): void {
-    const line = JSON.stringify(step);
-    if (line === '{}') return;
-    if (!existsSync(this.path)) this.makeRoom();
-    appendFileSync(this.path, `\n${line}`, { mode: 0o600 });
-  }
-
-  /** Not every client says when a session ends, so each new one clears out those that have long been idle. */
-  private makeRoom(): void {
-    const folder = dirname(this.path);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const name of readdirSync(folder).filter((each) => each.endsWith('.jsonl'))) {
-      const used = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (Date.now() - used > KEPT_MS) rmSync(join(folder, name), { force: true });
-    }
-  }
 }

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ClientName, HookEvent } from '../hooks/events.js';
+import { hookLine, type Shell, shellFor } from './hook-lines.js';
 import { HEADERS, instructionBlock } from './instructions.js';
 import { jsonHooks, jsonServer } from './json-parts.js';
-import { bridgeEntry, hookCommand, type Launch } from './launch.js';
+import { bridgeEntry, type Launch } from './launch.js';
 import { folderOf, isOnPath, type Machine, vsCodeProfiles } from './machine.js';
 import type { Part } from './part.js';
+import { SERVER_NAME } from './server-entry.js';
 import { tomlServer } from './toml-server.js';
 
 const HOOK_SECONDS = 10;
-/** An editor starts a server of the user's settings in the home folder, and fills this in with the open one. */
+/** An editor may start a server in the home folder, and fills this in with the open one. */
 const OPEN_FOLDER = '${workspaceFolder}';
 
 export interface Target extends Machine {
@@ -38,30 +40,39 @@ function file(folder: string, name: string, ...parts: Part[]): SettingsFile {
   return { path: join(folder, name), parts };
 }
 
-/** `events` has the client's name for each of ours. `tools` matches those whose calls run the edit hook. */
+/** For each of our events, the client's name for it, and the tools whose calls run it. */
+type Events = Partial<Record<HookEvent, [name: string, tools?: string]>>;
+
 function hooks(
   { launch }: Target,
   client: ClientName,
-  events: Partial<Record<HookEvent, string>>,
-  tools: string,
-  handlerOf: (command: string) => Record<string, unknown> = (command) => ({
-    type: 'command',
-    command,
-    timeout: HOOK_SECONDS,
-  }),
+  events: Events,
+  handlerOf: (lineFor: (shell: Shell) => string) => Record<string, unknown>,
 ): Part {
-  const entries = Object.entries(events).map(([ours, event]) => ({
+  const entries = Object.entries(events).map(([ours, [event, matcher]]) => ({
     event,
-    matcher: ours === 'edit' ? tools : undefined,
-    handler: handlerOf(hookCommand(launch, ours as HookEvent, client)),
+    ours,
+    matcher,
+    handler: { type: 'command', ...handlerOf((shell) => hookLine(launch, ours as HookEvent, client, shell)) },
   }));
   return jsonHooks(client === 'cursor' || client === 'copilot' ? 'flat' : 'grouped', entries);
 }
 
-const CLAUDE_EVENTS = { start: 'SessionStart', prompt: 'UserPromptSubmit', edit: 'PreToolUse', stop: 'Stop' };
+function eventsLikeClaude(editingTools: string): Events {
+  return {
+    start: ['SessionStart'],
+    subagent: ['SubagentStart'],
+    prompt: ['UserPromptSubmit'],
+    edit: ['PreToolUse', editingTools],
+    call: ['PreToolUse', `mcp__${SERVER_NAME}__.*`],
+    stop: ['Stop'],
+  };
+}
 
-// Where a hook before a tool can only allow or deny it, the one after it carries the warning. Where a prompt's hook
-// cannot reach the model, the tools that read are matched too, and the first of them carries its notes.
+/** On Windows, Claude Code uses Git Bash if it is there, and else PowerShell. */
+const SH_OR_POWERSHELL = { unix: 'sh', windows: 'sh or powershell', shared: 'sh or powershell' } as const;
+
+// Where a hook before a tool can only allow or deny it, the one after it carries the warning.
 export const CLIENTS: Record<ClientName, Client> = {
   claude: {
     title: 'Claude Code',
@@ -69,6 +80,8 @@ export const CLIENTS: Record<ClientName, Client> = {
     folders: (machine) => [folderOf(machine, 'CLAUDE_CONFIG_DIR', '.claude')],
     files(target, folder) {
       const server = jsonServer('mcpServers', { type: 'stdio', ...bridgeEntry(target.launch) });
+      const shell = shellFor(target.launch, SH_OR_POWERSHELL);
+      const events = eventsLikeClaude('Edit|Write|MultiEdit|NotebookEdit');
       return [
         target.project
           ? file(target.project, '.mcp.json', server)
@@ -76,7 +89,7 @@ export const CLIENTS: Record<ClientName, Client> = {
         file(
           folder,
           'settings.json',
-          hooks(target, 'claude', CLAUDE_EVENTS, 'Edit|Write|MultiEdit|NotebookEdit'),
+          hooks(target, 'claude', events, (lineFor) => ({ command: lineFor(shell), timeout: HOOK_SECONDS })),
         ),
         file(folder, 'skills/fleetmind/SKILL.md', instructionBlock(target.guide, HEADERS.skill)),
       ];
@@ -86,12 +99,21 @@ export const CLIENTS: Record<ClientName, Client> = {
     title: 'Codex',
     programs: ['codex'],
     folders: (machine) => [folderOf(machine, 'CODEX_HOME', '.codex')],
-    files: (target, folder) => [
-      // Codex passes a server only the variables that it lists.
-      file(folder, 'config.toml', tomlServer({ ...bridgeEntry(target.launch), env_vars: ['MIND_AGENT'] })),
-      file(folder, 'hooks.json', hooks(target, 'codex', CLAUDE_EVENTS, 'apply_patch')),
-      file(target.project ?? folder, 'AGENTS.md', instructionBlock(target.guide)),
-    ],
+    files(target, folder) {
+      const { launch, project, guide } = target;
+      const mayBeWindows = launch.isWindows || project !== undefined;
+      const handlers = hooks(target, 'codex', eventsLikeClaude('apply_patch'), (lineFor) => ({
+        command: lineFor('sh'),
+        ...(mayBeWindows && { commandWindows: lineFor('cmd or powershell') }),
+        timeout: HOOK_SECONDS,
+      }));
+      return [
+        // Codex passes a server only the variables that it lists.
+        file(folder, 'config.toml', tomlServer({ ...bridgeEntry(launch), env_vars: ['MIND_AGENT'] })),
+        file(folder, 'hooks.json', handlers),
+        file(project ?? folder, 'AGENTS.md', instructionBlock(guide)),
+      ];
+    },
     afterwards: 'Codex runs new or changed hooks only once you have trusted them, with /hooks.',
   },
   cursor: {
@@ -100,16 +122,23 @@ export const CLIENTS: Record<ClientName, Client> = {
     folders: ({ userHome }) => [join(userHome, '.cursor')],
     files(target, folder) {
       const entry = bridgeEntry(target.launch);
-      const events = {
-        start: 'sessionStart',
-        prompt: 'beforeSubmitPrompt',
-        edit: 'postToolUse',
-        stop: 'stop',
+      // Its preToolUse and subagentStart hooks must answer with a permission. Its prompt hook cannot reach the model, so
+      // the tools that read are matched too, and the first of them carries the notes.
+      const events: Events = {
+        start: ['sessionStart'],
+        prompt: ['beforeSubmitPrompt'],
+        edit: ['postToolUse', 'Write|Delete|Read|Grep'],
+        stop: ['stop'],
       };
+      const shells = { unix: 'sh with input after', windows: 'powershell', shared: 'one command' } as const;
+      const handlers = hooks(target, 'cursor', events, (lineFor) => ({
+        command: lineFor(shellFor(target.launch, shells)),
+        timeout: HOOK_SECONDS,
+      }));
       const env = { ...entry.env, MIND_FOLDER: OPEN_FOLDER };
       return [
         file(folder, 'mcp.json', jsonServer('mcpServers', { type: 'stdio', ...entry, env })),
-        file(folder, 'hooks.json', hooks(target, 'cursor', events, 'Write|Delete|Read|Grep')),
+        file(folder, 'hooks.json', handlers),
         file(folder, 'skills/fleetmind/SKILL.md', instructionBlock(target.guide, HEADERS.skill)),
       ];
     },
@@ -122,19 +151,24 @@ export const CLIENTS: Record<ClientName, Client> = {
       const { project, launch, guide } = target;
       const folder = project ? join(project, '.github') : userFolder;
       const entry = { type: 'stdio', ...bridgeEntry(launch) };
-      const events = {
-        start: 'sessionStart',
-        prompt: 'userPromptSubmitted',
-        edit: 'postToolUse',
-        stop: 'agentStop',
+      const events: Events = {
+        start: ['sessionStart'],
+        subagent: ['subagentStart'],
+        prompt: ['userPromptSubmitted'],
+        carry: ['userPromptTransformed'],
+        edit: ['preToolUse', 'edit|create|str_replace_editor|apply_patch'],
+        stop: ['agentStop'],
       };
-      const tools = 'edit|create|str_replace_editor|apply_patch|view|grep|rg';
-      const handlerOf = (line: string) => ({
-        type: 'command',
-        bash: line,
-        powershell: line,
+      const handlers = hooks(target, 'copilot', events, (lineFor) => ({
+        bash: lineFor('sh'),
+        powershell: lineFor('powershell'),
         timeoutSec: HOOK_SECONDS,
-      });
+      }));
+      // In a window with several folders, VS Code cannot fill in the variable for the user's settings. The bridge then
+      // finds its checkout from the client's MCP roots.
+      const inVsCode = project
+        ? jsonServer('servers', { ...entry, cwd: OPEN_FOLDER })
+        : jsonServer('servers', entry, { cwd: OPEN_FOLDER });
       const profiles = project ? [join(project, '.vscode')] : vsCodeProfiles(target).filter(existsSync);
       return [
         file(
@@ -142,10 +176,8 @@ export const CLIENTS: Record<ClientName, Client> = {
           project ? 'mcp.json' : 'mcp-config.json',
           jsonServer('mcpServers', { ...entry, tools: ['*'] }),
         ),
-        ...profiles.map((profile) =>
-          file(profile, 'mcp.json', jsonServer('servers', { ...entry, cwd: OPEN_FOLDER })),
-        ),
-        file(folder, 'hooks/fleetmind.json', hooks(target, 'copilot', events, tools, handlerOf)),
+        ...profiles.map((profile) => file(profile, 'mcp.json', inVsCode)),
+        file(folder, 'hooks/fleetmind.json', handlers),
         file(folder, 'instructions/fleetmind.instructions.md', instructionBlock(guide, HEADERS.always)),
       ];
     },
@@ -155,16 +187,18 @@ export const CLIENTS: Record<ClientName, Client> = {
     programs: ['gemini'],
     folders: (machine) => [join(folderOf(machine, 'GEMINI_CLI_HOME', '.'), '.gemini')],
     files(target, folder) {
-      const events = { start: 'SessionStart', prompt: 'BeforeAgent', edit: 'AfterTool', stop: 'AfterAgent' };
-      const handlerOf = (command: string) => ({ type: 'command', command, timeout: 1_000 * HOOK_SECONDS });
-      const server = jsonServer('mcpServers', bridgeEntry(target.launch));
+      const events: Events = {
+        start: ['SessionStart'],
+        prompt: ['BeforeAgent'],
+        edit: ['AfterTool', '^(write_file|replace)$'],
+        stop: ['AfterAgent'],
+      };
+      const handlers = hooks(target, 'gemini', events, (lineFor) => ({
+        command: lineFor(shellFor(target.launch, { ...SH_OR_POWERSHELL, windows: 'powershell' })),
+        timeout: 1_000 * HOOK_SECONDS,
+      }));
       return [
-        file(
-          folder,
-          'settings.json',
-          server,
-          hooks(target, 'gemini', events, '^(write_file|replace)$', handlerOf),
-        ),
+        file(folder, 'settings.json', jsonServer('mcpServers', bridgeEntry(target.launch)), handlers),
         file(target.project ?? folder, 'GEMINI.md', instructionBlock(target.guide)),
       ];
     },
@@ -173,15 +207,18 @@ export const CLIENTS: Record<ClientName, Client> = {
     title: 'Grok',
     programs: ['grok'],
     folders: (machine) => [folderOf(machine, 'GROK_HOME', '.grok')],
-    files: (target, folder) => [
-      file(folder, 'config.toml', tomlServer(bridgeEntry(target.launch))),
-      file(
-        folder,
-        'hooks/fleetmind.json',
-        hooks(target, 'grok', { edit: 'PostToolUse', stop: 'Stop' }, 'Edit|Write|apply_patch'),
-      ),
-      file(folder, 'rules/fleetmind.md', instructionBlock(target.guide)),
-    ],
+    files(target, folder) {
+      const events: Events = { edit: ['PostToolUse', 'Edit|Write|apply_patch'], stop: ['Stop'] };
+      const handlers = hooks(target, 'grok', events, (lineFor) => ({
+        command: lineFor(shellFor(target.launch, SH_OR_POWERSHELL)),
+        timeout: HOOK_SECONDS,
+      }));
+      return [
+        file(folder, 'config.toml', tomlServer(bridgeEntry(target.launch))),
+        file(folder, 'hooks/fleetmind.json', handlers),
+        file(folder, 'rules/fleetmind.md', instructionBlock(target.guide)),
+      ];
+    },
   },
 };
 

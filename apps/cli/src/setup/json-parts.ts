@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '#contracts';
+import { eventOfLine } from './hook-lines.js';
 import { type JsonPath, JsonText } from './json-text.js';
-import { isOurCommand } from './launch.js';
 import { type Part, type Scaffolding, wasMade } from './part.js';
 import { isOurServer, renewed, SERVER_NAME, type ServerEntry } from './server-entry.js';
 import { withoutParagraph, withParagraph } from './text-file.js';
@@ -49,7 +49,12 @@ function update(json: JsonText, path: JsonPath, wanted: unknown): void {
   else json.set(path, wanted);
 }
 
-export function jsonServer(rootKey: string, wanted: ServerEntry): Part {
+/** `outdated` has fields that an earlier setup wrote. They go, unless the user has changed them. */
+export function jsonServer(
+  rootKey: string,
+  wanted: ServerEntry,
+  outdated: Record<string, string> = {},
+): Part {
   const path = [rootKey, SERVER_NAME];
   return {
     name: 'MCP server',
@@ -62,6 +67,9 @@ export function jsonServer(rootKey: string, wanted: ServerEntry): Part {
       ensure(json, [rootKey], 'object', scaffolding);
       const existing = json.valueAt(path);
       update(json, path, isOurServer(existing) ? renewed(existing, wanted) : wanted);
+      for (const [field, value] of Object.entries(outdated)) {
+        if (json.valueAt([...path, field]) === value) json.remove([...path, field]);
+      }
       return json.text;
     },
     remove(text, scaffolding) {
@@ -75,7 +83,10 @@ export function jsonServer(rootKey: string, wanted: ServerEntry): Part {
 }
 
 export interface HookEntry {
+  /** The client's name for it. */
   event: string;
+  /** The word after `mind hook`. */
+  ours: string;
   matcher?: string;
   handler: Record<string, unknown>;
 }
@@ -85,10 +96,12 @@ function listAt(json: JsonText, path: JsonPath): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** The paths of setup's handlers under an event, in a group or not. */
-function oursUnder(json: JsonText, event: string): JsonPath[] {
-  const isOurs = (handler: unknown): boolean =>
-    isRecord(handler) && isOurCommand(handler.command ?? handler.bash);
+/** The paths of setup's handlers under an event, in a group or not. `picks` is given the word after `mind hook`. */
+function oursUnder(json: JsonText, event: string, picks = (_ours: string): boolean => true): JsonPath[] {
+  const isOurs = (handler: unknown): boolean => {
+    const ours = isRecord(handler) ? eventOfLine(handler.command ?? handler.bash) : undefined;
+    return ours !== undefined && picks(ours);
+  };
   return listAt(json, ['hooks', event]).flatMap((item, i): JsonPath[] => {
     if (isOurs(item)) return [['hooks', event, i]];
     const handlers: unknown[] = isRecord(item) && Array.isArray(item.hooks) ? item.hooks : [];
@@ -108,6 +121,16 @@ function eventsIn(json: JsonText): string[] {
   return json.has(['hooks'], 'object') ? Object.keys(json.valueAt(['hooks']) as object) : [];
 }
 
+/** Takes out the handlers that an earlier setup put under events where they no longer belong. */
+function dropOutdated(json: JsonText, entries: HookEntry[]): void {
+  for (const event of eventsIn(json)) {
+    const wanted = entries.filter((entry) => entry.event === event).map(({ ours }) => ours);
+    const outdated = oursUnder(json, event, (ours) => !wanted.includes(ours));
+    drop(json, outdated);
+    if (outdated.length > 0 && json.isEmpty(['hooks', event])) json.remove(['hooks', event]);
+  }
+}
+
 /** `grouped` is Claude Code's layout, with handlers under a matcher. `flat` is Cursor's, in a file with a version. */
 export function jsonHooks(layout: 'grouped' | 'flat', entries: HookEntry[]): Part {
   return {
@@ -119,11 +142,11 @@ export function jsonHooks(layout: 'grouped' | 'flat', entries: HookEntry[]): Par
         scaffolding[nameOf(['version'])] = true;
       }
       ensure(json, ['hooks'], 'object', scaffolding);
-      for (const { event, matcher, handler } of entries) {
+      for (const { event, ours, matcher, handler } of entries) {
         ensure(json, ['hooks', event], 'array', scaffolding);
         const matching = matcher === undefined ? {} : { matcher };
         const item = layout === 'flat' ? { ...handler, ...matching } : { ...matching, hooks: [handler] };
-        const [first, ...repeats] = oursUnder(json, event);
+        const [first, ...repeats] = oursUnder(json, event, (found) => found === ours);
         drop(json, repeats);
         if (!first) json.set(['hooks', event, listAt(json, ['hooks', event]).length], item);
         else update(json, first, layout === 'flat' ? item : handler);
@@ -131,6 +154,7 @@ export function jsonHooks(layout: 'grouped' | 'flat', entries: HookEntry[]): Par
         if (first && first.length > 3 && listAt(json, first.slice(0, -1)).length === 1)
           update(json, first.slice(0, 3), matching);
       }
+      dropOutdated(json, entries);
       return json.text;
     },
     remove(text, scaffolding) {

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type { ClientName, HookEvent } from '../hooks/events.js';
 import type { ServerEntry } from './server-entry.js';
 
 /** How a client is to start `mind`. */
@@ -26,29 +25,4 @@ export function bridgeEntry({ words: [command, ...before], home }: Launch): Serv
     args: [...before, 'mcp'],
     env: { MIND_SAVED_KEY: 'only', ...(home && { MIND_HOME: home }) },
   };
-}
-
-function quoted(word: string, isWindows: boolean): string {
-  const text = isWindows ? word.replaceAll('\\', '/') : word;
-  if (/^[\w./:+-]+$/.test(text)) return text;
-  return isWindows ? `"${text}"` : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
-/** A line for a shell. On Windows that may be cmd, PowerShell or bash. */
-export function hookCommand(
-  { words, home, isWindows }: Launch,
-  event: HookEvent,
-  client: ClientName,
-): string {
-  const all = [...words, 'hook', event, '--client', client, '--saved-key', ...(home ? ['--home', home] : [])];
-  const [program = '', ...rest] = all.map((word) => quoted(word, isWindows));
-  // PowerShell takes a quoted first word for a string. Node's installer puts it on the system's PATH.
-  return [program.startsWith('"') ? 'node' : program, ...rest].join(' ');
-}
-
-/** Wherever `mind` was installed when the command was written. */
-export function isOurCommand(command: unknown): boolean {
-  return (
-    typeof command === 'string' && /\bmind(?:\.js)?["']? hook \w+ --client \w+ --saved-key\b/.test(command)
-  );
 }

@@ -6,7 +6,6 @@ import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { plainFolder } from '#tools/testing';
 import { inspectClients } from './inspect.js';
-import { hookCommand } from './launch.js';
 import { actionsIn, contentsOf, scratchMachine } from './setup.fixture.js';
 
 // Each client's documented settings, as far as setup uses them.
@@ -14,8 +13,10 @@ const stdio = { command: z.string(), args: z.array(z.string()), env: z.record(z.
 const typed = { type: z.literal('stdio'), ...stdio };
 const servers = (root, entry) => z.object({ [root]: z.object({ fleetmind: z.strictObject(entry) }) });
 const command = { type: z.literal('command'), command: z.string(), timeout: z.int().min(5).max(60) };
-const under = (events, item) =>
-  z.strictObject(Object.fromEntries(events.map((event) => [event, z.tuple([item])])));
+const under = (events, item) => {
+  const listOf = (event) => z.array(item).length(events.filter((each) => each === event).length);
+  return z.strictObject(Object.fromEntries(events.map((event) => [event, listOf(event)])));
+};
 const grouped = (events, handler = command) =>
   z.object({
     hooks: under(
@@ -28,7 +29,7 @@ const flat = (events, handler) =>
     version: z.literal(1),
     hooks: under(events, z.strictObject({ ...handler, matcher: z.string().optional() })),
   });
-const LIKE_CLAUDE = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
+const LIKE_CLAUDE = ['SessionStart', 'SubagentStart', 'UserPromptSubmit', 'PreToolUse', 'PreToolUse', 'Stop'];
 const block = z.string().regex(/^<!-- fleetmind:begin[^]*mem_search[^]*fleetmind:end -->\n$/);
 const skill = z.string().regex(/^---\nname: fleetmind\ndescription: .+\n---\n[^]*mem_search/);
 
@@ -50,9 +51,16 @@ const FILES = {
   },
   copilot: {
     '.copilot/mcp-config.json': servers('mcpServers', { ...typed, tools: z.array(z.string()) }),
-    '.config/Code/User/mcp.json': servers('servers', { ...typed, cwd: z.literal('${workspaceFolder}') }),
+    '.config/Code/User/mcp.json': servers('servers', typed),
     '.copilot/hooks/fleetmind.json': flat(
-      ['sessionStart', 'userPromptSubmitted', 'postToolUse', 'agentStop'],
+      [
+        'sessionStart',
+        'subagentStart',
+        'userPromptSubmitted',
+        'userPromptTransformed',
+        'preToolUse',
+        'agentStop',
+      ],
       {
         type: z.literal('command'),
         bash: z.string(),
@@ -301,16 +309,5 @@ describe('setup', () => {
       expect(JSON.stringify(written)).not.toContain(local);
     await setup().run({ clients: [], project: root, remove: true }, true);
     expect([contentsOf(root), contentsOf(user.root)]).toEqual([{}, {}]);
-  });
-
-  it('writes a command that cmd and PowerShell both read', () => {
-    const launch = {
-      words: ['C:\\Program Files\\nodejs\\node.exe', 'C:\\A B\\mind.js'],
-      home: 'C:\\h',
-      isWindows: true,
-    };
-    expect(hookCommand(launch, 'stop', 'codex')).toBe(
-      'node "C:/A B/mind.js" hook stop --client codex --saved-key --home C:/h',
-    );
   });
 });

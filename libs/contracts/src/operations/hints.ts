@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.js';
 import { defineOperation, ROLES } from '../operation.js';
 import { inView } from './code-fields.js';
 
-export const HINTED = { suggestions: 3, staleIds: 500, claims: 20, paths: 100, aliases: 50, messages: 100 };
+export const HINTED = { suggestions: 3, staleIds: 500, claims: 20, paths: 100, messages: 100 };
 
 const PARTS = ['entries', 'stale', 'unread'] as const;
 const reads = { category: 'memory', role: 'reader', effect: 'reads' } as const;
@@ -15,11 +15,6 @@ const ofEntries = {
     .optional()
     .describe('The counts wanted. Default: all three.'),
   prompt: z.string().max(LIMITS.queryLength).optional().describe('To suggest entries for. It is not kept.'),
-  checkout: z
-    .string()
-    .max(LIMITS.nameLength)
-    .optional()
-    .describe('In place of branch: staleness is judged in the live view of this checkout.'),
   ...inView,
 };
 
@@ -34,11 +29,6 @@ const ofClaims = {
     .max(2)
     .optional()
     .describe('Those that the agent works in.'),
-  aliases: z
-    .array(z.string().max(LIMITS.nameLength))
-    .max(HINTED.aliases)
-    .optional()
-    .describe('Other names that the agent has spoken as. Their claims count as its own.'),
 };
 
 const fromMemory = {

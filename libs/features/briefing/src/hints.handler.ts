@@ -22,8 +22,7 @@ export class HintsHandler {
 
   @Handles(hints)
   async hints(call: Call<typeof hints>): Promise<Hints> {
-    const { parts = ['entries', 'stale', 'unread'], prompt, checkout, branch, project } = call.args;
-    const { paths, checkouts, aliases } = call.args;
+    const { parts = ['entries', 'stale', 'unread'], prompt, paths, checkouts, branch, project } = call.args;
     const ask = <Op extends Operation>(
       operation: Op,
       args: Call<Op>['args'],
@@ -39,10 +38,10 @@ export class HintsHandler {
 
     const [memory, mail, graph] = await Promise.all([
       prompt || parts.some((part) => part !== 'unread')
-        ? ask(entryHints, { parts, prompt, checkout, branch })
+        ? ask(entryHints, { parts, prompt, branch })
         : undefined,
       parts.includes('unread') ? ask(agents, { mode: 'inbox', limit: HINTED.messages }) : undefined,
-      paths?.length ? ask(claimsOnFiles, { paths, checkouts, aliases }) : undefined,
+      paths?.length ? ask(claimsOnFiles, { paths, checkouts }) : undefined,
     ]);
     const unread_ids = mail?.messages?.map(({ id }) => id);
     return { role: call.caller.role, ...memory, unread: mail?.unread, unread_ids, ...graph };

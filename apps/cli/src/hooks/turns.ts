@@ -1,0 +1,147 @@
+// What each event asks the server, and which rules then make notes of the answer.
+import type { InputOf } from '#client';
+import type { Hints } from '#contracts';
+import type { Lease } from '../identity/leases.js';
+import type { Dialect } from './dialects.js';
+import type { HookEvent } from './events.js';
+import type { Payload } from './payload.js';
+import { isPlace, pathWithin, type Place, type Whereabouts } from './place.js';
+import {
+  atEdit,
+  atMail,
+  atMove,
+  atPrompt,
+  atStart,
+  atStop,
+  atSubagentStart,
+  carriesHeldNotes,
+  isNudgeDue,
+  type Outcome,
+  remembering,
+} from './rules.js';
+import type { Session } from './session.js';
+import { positive } from './settings.js';
+
+const PROMPT_LENGTH = 4_000;
+const PATHS_ASKED = 100;
+const CHECKOUTS_ASKED = 3;
+
+export interface Turn {
+  payload: Payload;
+  dialect: Dialect;
+  /** As it was before the server was asked. */
+  session: Session;
+  env: NodeJS.ProcessEnv;
+  /** Where the listener's working directory is. */
+  here: Whereabouts;
+  /** That of its bridge. */
+  lease?: Lease;
+  /** False for a subagent that speaks as its parent, whose mail is not for it to read. */
+  hasInbox: boolean;
+  locate: (path: string) => Promise<Whereabouts>;
+  isServerOnThisMachine: () => Promise<boolean>;
+  ask: (place: Place | undefined, args: InputOf<'hints'>) => Promise<Hints | undefined>;
+}
+
+/** Applied to the session as it is once the server has answered. */
+export type Rule = (session: Session) => (Outcome | undefined)[];
+
+type Parts = NonNullable<InputOf<'hints'>['parts']>;
+
+function withMail({ hasInbox }: Turn, parts: Parts): Parts {
+  return hasInbox ? [...parts, 'unread'] : parts;
+}
+
+async function askHere({ here, ask }: Turn, args: InputOf<'hints'>): Promise<Hints | undefined> {
+  if (here === 'withheld') return undefined;
+  return ask(here === 'outside' ? undefined : here, args);
+}
+
+/** A folder outside git may be anything personal, so its prompts stay on the machine. */
+async function promptToSend({ payload, env, here, isServerOnThisMachine }: Turn): Promise<string> {
+  if (env.MIND_HOOK_SUGGEST?.trim().toLowerCase() === 'off') return '';
+  const maySend = here === 'outside' ? await isServerOnThisMachine() : isPlace(here);
+  return maySend ? payload.prompt.slice(0, PROMPT_LENGTH).toWellFormed().replaceAll('\0', ' ').trim() : '';
+}
+
+/** An agent's plans and scratch files lie in no checkout, and count for nothing. */
+async function editsByPlace({ payload, locate }: Turn): Promise<[Place, string[]][]> {
+  const edits = new Map<Place, string[]>();
+  for (const file of payload.edited.slice(0, PATHS_ASKED)) {
+    const place = await locate(file);
+    if (isPlace(place)) edits.set(place, [...(edits.get(place) ?? []), pathWithin(place, file)]);
+  }
+  return [...edits].slice(0, CHECKOUTS_ASKED);
+}
+
+/** Those whose claims under its name are the editor's own. To a subagent in another worktree, its parent is a rival. */
+function checkoutsOfEditor({ payload, here, lease }: Turn, place: Place): string[] {
+  if (payload.subagent || !isPlace(here)) return [place.checkout];
+  return [place.checkout, lease?.checkoutId ?? here.checkout];
+}
+
+async function editIn(turn: Turn, place: Place, paths: string[], parts: Parts): Promise<Rule> {
+  const { here, lease, ask } = turn;
+  const hints = await ask(place, { parts, paths, checkouts: checkoutsOfEditor(turn, place) });
+  const isSameRepository = isPlace(here) && here.gitFolders.common === place.gitFolders.common;
+  return (session) => {
+    const added = paths.filter((path) => !session.edited.has(path));
+    return [
+      added.length > 0 ? remembering({ edited: added }) : undefined,
+      hints && atEdit(session, hints, paths),
+      hints && atMail(session, hints),
+      isSameRepository ? atMove(session, place.root, lease?.root ?? here.root) : undefined,
+    ];
+  };
+}
+
+export const TURNS: Record<Exclude<HookEvent, 'call'>, (turn: Turn) => Promise<Rule>> = {
+  async start(turn) {
+    const { payload, dialect } = turn;
+    const hints = await askHere(turn, { parts: withMail(turn, ['entries', 'stale']) });
+    return (session) => [
+      payload.isWiped ? remembering({ wiped: true }) : undefined,
+      hints && atStart(session, hints),
+      hints && atMail(dialect.promptsBeforeStart ? session : {}, hints),
+    ];
+  },
+
+  async subagent(turn) {
+    const { here, lease } = turn;
+    const hints = await askHere(turn, { parts: withMail(turn, ['entries', 'stale']) });
+    return (session) => [
+      hints && atStart(session, hints),
+      hints && atMail(session, hints),
+      isPlace(here) ? atSubagentStart(session, here.root, lease?.root) : undefined,
+    ];
+  },
+
+  async prompt(turn) {
+    const prompt = await promptToSend(turn);
+    const checksStale = (turn.session.prompts + 1) % positive(turn.env.MIND_HOOK_PROMPT_EVERY, 1) === 0;
+    const parts = withMail(turn, checksStale ? ['stale'] : []);
+    const hints = await askHere(turn, { parts, prompt: prompt || undefined });
+    return (session) => [
+      remembering({ prompted: true }),
+      hints && atPrompt(session, hints),
+      hints && atMail(session, hints),
+    ];
+  },
+
+  carry: () => Promise.resolve(() => []),
+
+  async edit(turn) {
+    const edits = await editsByPlace(turn);
+    const rules = await Promise.all(
+      edits.map(([place, paths], i) => editIn(turn, place, paths, i === 0 ? withMail(turn, []) : [])),
+    );
+    return (session) => rules.flatMap((rule) => rule(session));
+  },
+
+  async stop({ session, dialect, ask }) {
+    const hasNotesToCarry = carriesHeldNotes(dialect, 'stop') && session.held.length > 0;
+    // There is no point in asking for a record that cannot be made.
+    const hints = isNudgeDue(session) || hasNotesToCarry ? await ask(undefined, { parts: [] }) : undefined;
+    return (latest) => [hints && atStop(latest, hints)];
+  },
+};
