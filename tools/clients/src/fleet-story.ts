@@ -1,0 +1,130 @@
+// Two real agents in one checkout, and a subagent in another worktree. No call names an agent, except to address mail.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import type { OutputOf } from '#client';
+import { CODING_TOOLS, type FleetTool } from './coding-tools.js';
+import type { Conversation } from './scripted-model.js';
+import { type Rig, Workplace } from './workplace.js';
+
+type Name = 'claude' | 'codex';
+
+const WARNING = /Another agent has claimed/;
+const MAIL = /You have 1 unread message/;
+const START = /Call brief before you begin/;
+
+function retryAfter(ms: number): string {
+  return `export function backoff(attempt: number): number {\n  return ${ms} * 2 ** attempt;\n}\n`;
+}
+
+/** What a script can have an agent do. Each method gives what the model was sent in return. */
+class Agent {
+  constructor(
+    readonly tool: FleetTool,
+    readonly conversation: Conversation,
+    private readonly root: string,
+  ) {}
+
+  attempt(name: string, args: object): Promise<string> {
+    return this.conversation.call(this.tool.mcp(name, args));
+  }
+
+  async call<Answer>(name: string, args: object): Promise<Answer> {
+    const heard = await this.attempt(name, args);
+    const json = /^\{.*\}$/m.exec(heard)?.[0];
+    assert.ok(json && !json.startsWith('{"error"'), `${name} failed: ${heard}`);
+    return JSON.parse(json) as Answer;
+  }
+
+  do<Answer>(action: string, params: object): Promise<Answer> {
+    return this.call('mem_do', { action, params });
+  }
+
+  async write(path: string, text: string): Promise<string> {
+    let heard = '';
+    for (const call of this.tool.write(join(this.root, path), text))
+      heard += await this.conversation.call(call);
+    return heard;
+  }
+}
+
+async function claimAndCollide(holder: Agent, rival: Agent): Promise<OutputOf<'lock_create'>> {
+  const claim = await holder.do<OutputOf<'lock_create'>>('lock_create', { root_nodes: ['src/retry.ts'] });
+  const refusal = await rival.attempt('mem_do', { action: 'lock_create', params: { root_nodes: ['src/'] } });
+  assert.match(refusal, /conflict/);
+  assert.doesNotMatch(await holder.write('src/retry.ts', retryAfter(200)), WARNING);
+  assert.match(await rival.write('src/retry.ts', retryAfter(300)), new RegExp(`claimed.*${claim.lock_id}`));
+  return claim;
+}
+
+async function exchangeMail(sender: Agent, reader: Agent, address: string): Promise<void> {
+  const topic = { mode: 'thread_start', subject: 'Retries', members: [address] };
+  const { thread } = await sender.call<OutputOf<'agents'>>('agents', topic);
+  await sender.call('agents', { mode: 'post', thread: thread?.id, subject: 'May I change backoff?' });
+  assert.doesNotMatch(await sender.write('docs/sender.md', 'Asked.\n'), MAIL);
+  assert.match(await reader.write('docs/reader.md', 'One.\n'), MAIL);
+  assert.doesNotMatch(await reader.write('docs/reader.md', 'Two.\n'), MAIL);
+
+  const { messages = [] } = await reader.call<OutputOf<'agents'>>('agents', { mode: 'inbox' });
+  const message_ids = messages.map(({ id }) => id);
+  assert.equal((await reader.call<OutputOf<'agents'>>('agents', { mode: 'ack', message_ids })).acked, 1);
+  await reader.call('agents', { mode: 'post', thread: thread?.id, subject: 'Go ahead.' });
+  assert.match(await sender.write('docs/sender.md', 'Answered.\n'), MAIL);
+}
+
+async function updateAndAck(agent: Agent): Promise<void> {
+  const entry = { content: 'The wait doubles with each attempt.', refs: ['src/retry.ts#backoff'] };
+  const { id } = await agent.call<OutputOf<'mem_add'>>('mem_add', entry);
+  const read = (): Promise<OutputOf<'mem_read'>> => agent.call('mem_read', { id });
+  for (const [action, ms, change] of [
+    ['ack', 400, {}],
+    ['update', 500, { content: 'The wait starts at 500 ms, and doubles.' }],
+  ] as const) {
+    await agent.write('src/retry.ts', retryAfter(ms));
+    const { stale, version, code } = await read();
+    assert.equal(stale, true);
+    await agent.do(action, { id, ...change, expected_version: version, expected_code: code });
+    assert.equal((await read()).stale, false);
+  }
+}
+
+async function delegate(rig: Rig, place: Workplace, parent: Agent, lockId: string): Promise<void> {
+  const conversation = rig.model.newConversation();
+  const spawned = parent.conversation.call(parent.tool.spawn(conversation.prompt));
+  const note = await conversation.listen();
+  assert.match(note, START);
+  assert.match(note, /Fleetmind: .*another.* worktree.*cwd/);
+  // Claude Code makes a worktree for its subagent. Codex starts one in its parent's folder, from where it edits this one.
+  place.git('worktree', 'add', '--quiet', '../side');
+  const root = /"cwd": "(.+?)"/.exec(note)?.[1] ?? join(place.root, 'side');
+  const subagent = new Agent(parent.tool, conversation, root);
+
+  assert.match(await subagent.write('src/retry.ts', retryAfter(900)), new RegExp(`claimed.*${lockId}`));
+  const entry = { content: 'The subagent made the first wait 900 ms.', refs: ['src/retry.ts#backoff'] };
+  const { id } = await subagent.call<OutputOf<'mem_add'>>('mem_add', entry);
+  assert.equal((await subagent.call<OutputOf<'mem_read'>>('mem_read', { id })).stale, false);
+  conversation.end();
+  await spawned;
+  // It is anchored to the subagent's code, which its parent's checkout does not have.
+  assert.equal((await parent.call<OutputOf<'mem_read'>>('mem_read', { id })).stale, true);
+}
+
+export async function fleetStory(rig: Rig, firstTool: Name, secondTool: Name): Promise<void> {
+  const place = await Workplace.create(rig, { 'src/retry.ts': retryAfter(100) });
+  place.install(firstTool, secondTool);
+  place.mind(['setup', firstTool, secondTool]);
+
+  const firstRun = await place.start(firstTool);
+  const first = new Agent(CODING_TOOLS[firstTool], firstRun.conversation, place.checkout);
+  await first.call('brief', { task: 'Change the backoff of retries' });
+  const secondRun = await place.start(secondTool);
+  const second = new Agent(CODING_TOOLS[secondTool], secondRun.conversation, place.checkout);
+  await second.call('brief', { task: 'Log each retry' });
+  for (const { conversation } of [first, second]) assert.match(conversation.heard, START);
+
+  const { lock_id, holder } = await claimAndCollide(first, second);
+  await exchangeMail(second, first, holder);
+  await updateAndAck(first);
+  await delegate(rig, place, first, lock_id);
+  for (const run of [firstRun, secondRun]) assert.equal((await run.finish()).code, 0);
+  assert.match(first.conversation.heard + second.conversation.heard, /record it with mem_add/);
+}

@@ -1,0 +1,95 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter, on } from 'node:events';
+import { startHttpStub, type StubAnswer, type StubRequest } from '#tools/stack';
+import { asEventStream, MODEL_APIS, textIn, type ToolCall } from './model-apis.js';
+
+const PATIENCE_MS = 180_000;
+const MARKER = /\[conversation (\w+)\]/;
+
+interface Question {
+  /** What the tool has added since the model last spoke. */
+  news: string;
+  answer: (call?: ToolCall) => void;
+}
+
+/** The model's side of one agent's conversation. The tool waits for the model while the script does other things. */
+export class Conversation {
+  readonly id = randomBytes(6).toString('hex');
+  /** The first prompt, by which the model knows the conversation. */
+  readonly prompt = `Go on with your task. [conversation ${this.id}]`;
+  /** All that the model has been sent. */
+  heard = '';
+  private readonly events = new EventEmitter();
+  private readonly questions = on(this.events, 'question');
+  private open?: Question;
+  private isOver = false;
+
+  ask(news: string): Promise<ToolCall | undefined> {
+    this.heard += `\n${news}`;
+    if (this.isOver) return Promise.resolve(undefined);
+    return new Promise((answer) => this.events.emit('question', { news, answer }));
+  }
+
+  /** Waits for the tool's next request, and gives what is new in it. */
+  async listen(): Promise<string> {
+    const timer = setTimeout(() => this.fail('The tool sent the model nothing more.'), PATIENCE_MS);
+    try {
+      const { value } = (await this.questions.next()) as { value: [Question] };
+      this.open = value[0];
+      return this.open.news;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Has the tool make a call, and gives its result with whatever hooks have added. */
+  call(call: ToolCall): Promise<string> {
+    this.open?.answer(call);
+    return this.listen();
+  }
+
+  /** Ends the turn, and any that a hook adds to it. */
+  end(): void {
+    this.isOver = true;
+    this.open?.answer();
+  }
+
+  fail(reason: string): void {
+    if (this.events.listenerCount('error') > 0) this.events.emit('error', new Error(reason));
+  }
+}
+
+export interface ScriptedModel {
+  url: string;
+  newConversation: () => Conversation;
+  stop: () => void;
+}
+
+/** A loopback server that coding tools take for their model. */
+export async function startScriptedModel(): Promise<ScriptedModel> {
+  const conversations = new Map<string | undefined, Conversation>();
+
+  async function serve({ url, body }: StubRequest<Record<string, unknown>>): Promise<StubAnswer> {
+    const api = MODEL_APIS.find(({ path }) => path.test(url));
+    if (!api) return { status: 404 };
+    const history = body[api.history] as Record<string, unknown>[];
+    const said = textIn(history.filter((item) => !api.isModels(item)));
+    const news = textIn(history.slice(history.findLastIndex(api.isModels) + 1));
+    // A request without tools is an errand of the tool's own, such as a title for the session.
+    const conversation = textIn(body.tools) ? conversations.get(MARKER.exec(said)?.[1]) : undefined;
+    const call = await conversation?.ask(news);
+    const events = api.reply(randomBytes(8).toString('hex'), call);
+    return { headers: { 'content-type': 'text/event-stream' }, body: asEventStream(events) };
+  }
+
+  const { url, stop } = await startHttpStub(serve);
+  return {
+    url,
+    stop,
+    newConversation() {
+      const conversation = new Conversation();
+      conversations.set(conversation.id, conversation);
+      return conversation;
+    },
+  };
+}
