@@ -16,12 +16,25 @@ const V8_FLAGS = process.env.VITEST ? ['--liftoff-only'] : [];
 
 export type Settings = Record<string, string | undefined>;
 
+let spareHome: string | undefined;
+
+/** Commands and bridges keep the names of checkouts in their home, which must not be the user's own. */
+function homeFor(settings: Settings): Settings {
+  if ('MIND_HOME' in settings || 'HOME' in settings) return {};
+  if (spareHome === undefined) {
+    const folder = scratchFolder('home');
+    process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+    spareHome = folder;
+  }
+  return { MIND_HOME: spareHome };
+}
+
 /** This process's environment without the user's own Fleetmind and telemetry settings. */
 export function cleanEnvironment(settings: Settings): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(MIND|OTEL)_/.test(name) || name === 'MIND_MODEL_CACHE',
   );
-  return { ...Object.fromEntries(inherited), ...settings };
+  return { ...Object.fromEntries(inherited), ...homeFor(settings), ...settings };
 }
 
 /** One `mind serve` process, which can be stopped and started again at the same address. */
