@@ -133,6 +133,29 @@ export function machineKeys(shared) {
       expect(await score()).toBeGreaterThan(once + 0.01);
     });
 
+    it("keeps a role's session through a restart of its bridge, and out of every other bridge", async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const machine = await newMachine(await admin.newKey({ name: 'laptop' }));
+      const checkout = repository(CART, 'shop');
+      const first = await machine.agentIn(checkout);
+      await first.do('session_start', { agent_id: 'analyzer' });
+      await first.exit();
+
+      const outside = await machine.agentIn(plainFolder({}, 'notes'));
+      expect((await outside.call('mem_add', { content: 'From outside' })).namespace).toBe('shared');
+      expect((await outside.attempt('mem_session_end')).error.code).toBe('not_found');
+      const again = await machine.agentIn(checkout);
+      const { id, namespace } = await again.call('mem_add', {
+        content: 'The quagga uses short-lived tokens',
+      });
+      expect(namespace).toBe('agent-runtime:laptop/analyzer');
+      expect(ids(await again.do('agent_search', { query: 'quagga', include_shared: true }))).toEqual([id]);
+      expect(ids(await outside.call('mem_search', { query: 'quagga' }))).toEqual([]);
+      const copy = await again.do('agent_share', { chunk_id: id, target: 'shared' });
+      expect(ids(await outside.call('mem_search', { query: 'quagga' }))).toEqual([copy.id]);
+      expect(await again.do('session_end', { summary: 'Done' })).toMatchObject({ ended: true });
+    });
+
     it("shares its short names with the person who has the server's own key", async () => {
       const admin = await newWorkspace(shared.fleet);
       await admin.call('mem_add', { agent_id: 'ada', content: 'Ada was here' });
