@@ -1,6 +1,72 @@
-import type { Chore, Workplace } from './chore.js';
+import { branchSchema, CHECK_IN_SECONDS, messageOf, nameSchema } from '#contracts';
+import type { Chore, StopReason, Workplace } from './chore.js';
 
-/** Tells the server where the agent is at work. */
-export function keepPresence(_workplace: Workplace): Chore {
-  return { stop: () => Promise.resolve() };
+const EVERY_MS = CHECK_IN_SECONDS * 1_000;
+
+/** Checks in until the bridge exits. A check-in is not work: it renews no claim, and keeps no session alive. */
+class CheckIns implements Chore {
+  private readonly timer = setInterval(() => this.checkIn(), EVERY_MS).unref();
+  private underWay?: Promise<void>;
+  /** Who the last check-in was for, and with which tool. */
+  private introduced?: string;
+  private branch?: string;
+  private isFailing = false;
+
+  constructor(private readonly workplace: Workplace) {
+    this.checkIn();
+  }
+
+  /** The tool's name may be learnt late, and a session may give the agent another name. */
+  onAnswer(): void {
+    if (this.introduced !== this.introduction()) this.checkIn();
+  }
+
+  async stop(reason: StopReason): Promise<void> {
+    clearInterval(this.timer);
+    // A check-in that arrived after the goodbye would bring the agent back.
+    await this.underWay;
+    if (reason === 'exit')
+      await this.send({ leaving: true }).catch((problem: unknown) => this.report(problem));
+  }
+
+  private introduction(): string {
+    return `${this.workplace.agent}\n${this.workplace.tool}`;
+  }
+
+  private checkIn(): void {
+    if (this.underWay) return;
+    this.underWay = this.lookAndSend()
+      .catch((problem: unknown) => this.report(problem))
+      .finally(() => (this.underWay = undefined));
+  }
+
+  private async lookAndSend(): Promise<void> {
+    this.branch = (await this.workplace.tree.checkout.head()).branch;
+    await this.send({});
+    this.isFailing = false;
+  }
+
+  private async send({ leaving }: { leaving?: true }): Promise<void> {
+    const { client, tree, tool } = this.workplace;
+    this.introduced = this.introduction();
+    await client.with({ signal: AbortSignal.timeout(EVERY_MS) }).call('agent_check_in', {
+      // A name that the server would refuse must not cost the agent its presence.
+      tool: nameSchema.safeParse(tool).data,
+      branch: branchSchema.safeParse(this.branch).data,
+      checkout: tree.checkout.id,
+      uptime_secs: process.uptime(),
+      leaving,
+    });
+  }
+
+  /** Once for each outage. */
+  private report(problem: unknown): void {
+    if (!this.isFailing) console.error(`The agent could not check in: ${messageOf(problem)}`);
+    this.isFailing = true;
+  }
+}
+
+/** Tells the server that the agent runs, and where. It is in one place, whichever checkouts its subagents visit. */
+export function keepPresence(workplace: Workplace): Chore {
+  return workplace.isHome ? new CheckIns(workplace) : { stop: () => Promise.resolve() };
 }

@@ -4,6 +4,7 @@ import {
   agents,
   fieldsOf,
   inputSchemaOf,
+  type ListedAgent,
   type MessageHeader,
   type ModeRule,
   THREAD_MODES,
@@ -48,18 +49,31 @@ function headerRow({ id, thread, seq, from, age_secs, subject, erased }: Message
   ];
 }
 
+function agentRow(agent: ListedAgent): string[] {
+  const { agent_id, you, state, project = '', branch = '', tool = '', claims = [], more_claims = 0 } = agent;
+  const claimed = claims.flatMap(({ name, nodes }) => (nodes.length > 0 ? nodes : (name ?? [])));
+  if (more_claims > 0) claimed.push(`and ${more_claims} more`);
+  const doing = [
+    agent.task,
+    claimed.length > 0 && `claims ${claimed.join(', ')}`,
+    agent.name,
+    agent.description,
+  ];
+  return [
+    you ? `${agent_id} (you)` : agent_id,
+    state,
+    project,
+    branch,
+    tool,
+    doing.filter(Boolean).join(' · '),
+  ];
+}
+
 function shown(mode: ThreadMode, answer: OutputOf<'agents'>): string {
   const { thread, threads = thread ? [thread] : [], messages = [], agents: cards = [], body } = answer;
-  const rows = [
-    ...threads.map(threadRow),
-    ...messages.map(headerRow),
-    ...cards.map(({ agent_id, name = '', description = '', last_seen }) => [
-      agent_id,
-      last_seen ?? '',
-      name,
-      description,
-    ]),
-  ].map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
+  const rows = [...threads.map(threadRow), ...messages.map(headerRow), ...cards.map(agentRow)].map((row) =>
+    row.map((cell) => cell.replace(/\s+/g, ' ')),
+  );
   const remarks: Partial<Record<ThreadMode, string | false>> = {
     message: messages.map((message, i) => `${rows[i]?.join('  ')}\n\n${message.body ?? body}`).join('\n\n'),
     post: `Posted ${answer.message_id} as #${answer.seq}`,

@@ -11,6 +11,8 @@ const thread = {
     id: z.string(),
     creator: z.string(),
     members: z.array(z.string()),
+    /** The members that stand for whoever works on a project. */
+    addresses: z.array(z.string()).optional(),
     archived: z.boolean(),
     /** An agent that was removed after it had left. */
     barred: z.string().optional(),
@@ -24,6 +26,9 @@ const thread = {
   restates: true,
 } as const;
 
+/** The address of a project, whose mail in the thread is now dealt with up to `seq`. */
+const deals_for = z.string().optional();
+
 export const THREAD_EVENTS = [
   { type: 'thread.started', ...thread },
   { type: 'thread.members_changed', ...thread },
@@ -32,14 +37,20 @@ export const THREAD_EVENTS = [
   {
     type: 'message.posted',
     topic: 'messages',
-    data: z.object({ id: z.string(), thread: z.string(), seq: z.int(), reply_to: z.string().optional() }),
+    data: z.object({
+      id: z.string(),
+      thread: z.string(),
+      seq: z.int(),
+      reply_to: z.string().optional(),
+      deals_for,
+    }),
     text: z.object({ subject: z.string(), body: z.string(), tags: z.array(z.string()) }),
     restates: true,
   },
   {
     type: 'messages.read',
     topic: 'messages',
-    data: z.object({ thread: z.string(), reader: z.string(), seq: z.int() }),
+    data: z.object({ thread: z.string(), reader: z.string(), seq: z.int(), deals_for }),
     text: z.null(),
     restates: true,
   },
@@ -49,6 +60,8 @@ export const THREAD_EVENTS = [
     topic: 'notices',
     data: z.object({
       to: z.string(),
+      /** `to` stands for whoever works on a project: the one that the sender works on, or another. */
+      addressed: z.enum(['own', 'other']).optional(),
       /** Null for the server. */
       from: z.string().nullable(),
       /** The id of a lock or a trail. Notices about one thing share a thread. */

@@ -14,7 +14,7 @@ const erasing = {
       .min(1)
       .max(2_000)
       .describe(
-        "Of an entry, proposal, session, message, thread, node, edge, trail, lock, perspective or lesson; a file's node id; or an agent's name, for its card.",
+        "Of an entry, proposal, session, message, thread, node, edge, trail, lock, perspective or lesson; a file's node id; or an agent's name, for its card and its task.",
       ),
     reason: reasonSchema.optional().describe('It is kept, so do not quote the text.'),
   },

@@ -5,6 +5,7 @@ import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
 import { serviceStatus } from './health.js';
 import { labelSchema } from './entries.js';
+import { doubtfulRecipients, listedAgent } from './presence.js';
 
 export const MESSAGE_PAGE = 100;
 const DEFAULT_WAIT_SECONDS = 30;
@@ -121,7 +122,11 @@ export const THREAD_MODES = {
     takes: ['name', 'description', 'version', 'skills', 'path'],
     writes: true,
   },
-  list: { summary: "List agents, or a thread's.", needs: [], takes: ['thread', ...paged] },
+  list: {
+    summary: "List who is active, where and on what: all agents, or a thread's.",
+    needs: [],
+    takes: ['thread', 'include_archived', ...paged],
+  },
 } as const satisfies Record<string, ModeRule>;
 
 export type ThreadMode = keyof typeof THREAD_MODES;
@@ -145,6 +150,7 @@ export const messageHeader = z.object({
   id: z.string(),
   thread: z.string(),
   from: z.string(),
+  to: z.string().optional().describe("In an inbox: the project's address by which it came."),
   subject: z.string(),
   seq: z.int(),
   age_secs: z.int(),
@@ -188,16 +194,8 @@ export const agents = defineOperation({
       cursors_advanced: z.array(z.object({ thread: z.string(), seq: z.int() })),
       agent_id: z.string(),
       registered: z.boolean(),
-      agents: z.array(
-        z.object({
-          agent_id: z.string(),
-          name: z.string().optional(),
-          description: z.string().optional(),
-          version: z.string().optional(),
-          skills: z.array(z.string()).optional(),
-          last_seen: z.string().nullable().describe('Null if not in the last day.'),
-        }),
-      ),
+      agents: z.array(listedAgent),
+      doubtful: doubtfulRecipients,
       total: z.int(),
       notice: z.string(),
       ...pageResult,

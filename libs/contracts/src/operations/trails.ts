@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
 import { pageArguments, pageResult } from '../paging.js';
+import { doubtfulRecipients } from './presence.js';
 import { idSchema, inView, nodeName, ofGraph, titleSchema } from './code-fields.js';
 
 /** `rejected` means the same as `refuted`. */
@@ -21,7 +22,9 @@ const statement = z.string().trim().min(1).max(LIMITS.statementLength);
 const evidence = z.array(nodeName).max(LIMITS.evidenceNodes).optional();
 const finding = { statement, confidence: z.number().min(0).max(1).default(0.5), supporting_nodes: evidence };
 const tags = z.array(z.string().trim().min(1).max(LIMITS.nameLength)).max(LIMITS.tags).optional();
-const handTo = nameSchema.optional().describe("An agent, whose inbox gets the trail's id.");
+const handTo = nameSchema
+  .optional()
+  .describe("An agent or <project>-agent, whose inbox gets the trail's id.");
 const whole = z.boolean().optional().describe('Do not cut a long answer.');
 
 const judged = {
@@ -118,6 +121,7 @@ export const trailSave = defineOperation({
     hypotheses_saved: z.int(),
     activation_boosts_saved: z.int().describe("The nodes that will tilt a resuming agent's ranking."),
     handed_to: z.string().optional(),
+    doubtful: doubtfulRecipients,
     notice: z.string().optional(),
   }),
 });
@@ -169,6 +173,8 @@ export const trailMerge = defineOperation({
     shared_node_ids: z.array(z.string()),
     conflicts: z.array(conflict),
     conflict_count: z.int(),
+    handed_to: z.string().optional(),
+    doubtful: doubtfulRecipients,
     notice: z.string().optional(),
     truncated: z.boolean(),
   }),

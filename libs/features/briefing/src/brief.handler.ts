@@ -19,6 +19,7 @@ import {
 import { Handles, OperationClient } from '#platform/bus';
 import { nodeId, readNodeId } from '#platform/languages';
 import { clip } from '#platform/text-search';
+import { CurrentTasks } from './current-tasks.js';
 import { rethrowRefusal } from './outages.js';
 
 /** How much of the budget there is for each item that is asked of a service. */
@@ -69,7 +70,10 @@ function warningWithin(report: BlindSpotReport, budget: number): string | undefi
 /** Asks every service at once what it knows about a task. It answers with whatever comes back. */
 @Injectable()
 export class BriefHandler {
-  constructor(private readonly services: OperationClient) {}
+  constructor(
+    private readonly services: OperationClient,
+    private readonly tasks: CurrentTasks,
+  ) {}
 
   @Handles(brief)
   async brief(call: BriefCall): Promise<Brief> {
@@ -78,17 +82,18 @@ export class BriefHandler {
     const ask = <Op extends Operation>(
       operation: Op,
       args: Call<Op>['args'],
+      homeProject = project ?? call.homeProject,
     ): Promise<ResultOf<Op> | undefined> =>
       // As the header's, the project ranks entries and mail, and does not filter out those that have none.
-      this.services
-        .call(operation, { ...call, homeProject: project ?? call.homeProject, args })
-        .catch((error: unknown) => {
-          rethrowRefusal(error);
-          degraded.add(operation.service);
-          return undefined;
-        });
+      this.services.call(operation, { ...call, homeProject, args }).catch((error: unknown) => {
+        rethrowRefusal(error);
+        degraded.add(operation.service);
+        return undefined;
+      });
 
     const onCode = ask(briefOnCode, { task, paths, branch, count: asked(call, 'node') });
+    // Mail is for the project that the agent works on. One that names none works on the project that answers.
+    const home = call.homeProject ?? project ?? onCode.then((part) => part?.project ?? undefined);
     const [graph, attached, found, mail] = await Promise.all([
       onCode,
       onCode.then((part) => {
@@ -102,8 +107,9 @@ export class BriefHandler {
           : undefined;
       }),
       ask(memSearch, { query: task, branch, limit: asked(call, 'entry') }),
-      ask(agents, { mode: 'inbox', limit: asked(call, 'message') }),
+      Promise.resolve(home).then((own) => ask(agents, { mode: 'inbox', limit: asked(call, 'message') }, own)),
     ]);
+    await this.tasks.note(call, graph?.project ?? project ?? null);
 
     const results = found?.results ?? [];
     const matching = results.filter(

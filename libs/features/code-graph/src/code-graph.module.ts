@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ReasoningModule } from '#features/reasoning';
-import { LockBooks } from '#platform/claims';
+import { LockBooksModule } from '#platform/claims';
 import { CodeStoreModule } from '#platform/code-store';
 import { ErasureModule } from '#platform/erasure';
 import { VectorsModule } from '#platform/vectors';
@@ -22,13 +22,12 @@ import { UpkeepHandlers } from './upkeep.handlers.js';
 import { Visits } from './visits.js';
 
 @Module({
-  imports: [CodeStoreModule, ErasureModule, ReasoningModule, VectorsModule],
+  imports: [CodeStoreModule, ErasureModule, LockBooksModule, ReasoningModule, VectorsModule],
   providers: [
     Activations,
     BlindSpots,
     Finder,
     Graphs,
-    LockBooks,
     Marks,
     Learnings,
     LessonEraser,
@@ -42,6 +41,6 @@ import { Visits } from './visits.js';
     ReadHandler,
     UpkeepHandlers,
   ],
-  exports: [Activations, BlindSpots, Finder, Graphs, Learnings, LockBooks, Primings, Visits],
+  exports: [Activations, BlindSpots, Finder, Graphs, Learnings, LockBooksModule, Primings, Visits],
 })
 export class CodeGraphModule {}

@@ -12,6 +12,7 @@ import {
   threadsErase,
 } from '#contracts';
 import { Handles, OperationClient } from '#platform/bus';
+import { TaskErasure } from './task-erasure.js';
 
 type Eraser = (typeof ERASERS)[number];
 
@@ -24,13 +25,20 @@ const OWNERS: [id: RegExp, eraser: Eraser][] = [
   [/^lesson_[0-9a-f]{16}$/, learningErase],
 ];
 
+const OF_MEMORY = /^(ent|ses|prop)_/;
+
 @Injectable()
 export class EraseHandler {
-  constructor(private readonly services: OperationClient) {}
+  constructor(
+    private readonly services: OperationClient,
+    private readonly tasks: TaskErasure,
+  ) {}
 
   @Handles(erase)
-  erase(call: Call<typeof erase>): Promise<ResultOf<typeof erase>> {
+  async erase(call: Call<typeof erase>): Promise<ResultOf<typeof erase>> {
     const [, eraser = memoryErase] = OWNERS.find(([id]) => id.test(call.args.id)) ?? [];
-    return this.services.call(eraser, { ...call });
+    const mayBeAgent = eraser === memoryErase && !OF_MEMORY.test(call.args.id);
+    const ofTask = mayBeAgent ? await this.tasks.erase(call) : undefined;
+    return ofTask ?? this.services.call(eraser, { ...call });
   }
 }

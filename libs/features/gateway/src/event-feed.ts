@@ -14,6 +14,7 @@ import {
   rewoundAt,
 } from '#contracts';
 import { Keyrings } from '#features/access';
+import { ProjectMailboxes, type Reader } from '#platform/agents';
 import { Handles } from '#platform/bus';
 import { type FeedQuery, LogReader } from '#platform/event-log';
 import { ThreadAudiences } from './thread-audiences.js';
@@ -41,13 +42,15 @@ export class EventFeed {
     private readonly log: LogReader,
     private readonly threads: ThreadAudiences,
     private readonly keyrings: Keyrings,
+    private readonly mailboxes: ProjectMailboxes,
   ) {}
 
   @Handles(eventsList)
-  async list({ caller, args, head }: Call<typeof eventsList>): Promise<ResultOf<typeof eventsList>> {
+  async list(call: Call<typeof eventsList>): Promise<ResultOf<typeof eventsList>> {
+    const { args, head } = call;
     const { type, project, last, limit = last } = args;
     const after = args.cursor === undefined ? args.after : Number(args.cursor);
-    const events = await this.read(caller, head, {
+    const events = await this.read(await this.mailboxes.readerOf(call), head, {
       after,
       type,
       project,
@@ -79,9 +82,9 @@ export class EventFeed {
     return rewind?.type === 'log.rewound' ? Math.min(after, rewind.data.kept) : after;
   }
 
-  async read(caller: Caller, head: Head, { allThreads, ...query }: CallersQuery): Promise<FeedEvent[]> {
+  async read(caller: Reader, head: Head, { allThreads, ...query }: CallersQuery): Promise<FeedEvent[]> {
     const { workspace, projects } = caller;
-    const threads = await this.threads.of(workspace, allThreads ? caller.agents : [caller.agent]);
+    const threads = await this.threads.of(caller, allThreads ? caller.agents : [caller.agent]);
     const audiences: Audience[] = ['workspace', `agent:${caller.agent}`, ...threads];
     if (hasRole(caller.role, 'admin')) audiences.push('admins');
     const hidden = await this.hiddenFrom(caller, head);

@@ -4,12 +4,14 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { LIMITS, MindError, nameSchema, readArguments, rewoundAt } from '#contracts';
+import { LIMITS, MindError, nameSchema, onlyProjectOf, readArguments, rewoundAt } from '#contracts';
+import { payerOf } from '#features/access';
+import { type ProjectMailbox, ProjectMailboxes } from '#platform/agents';
 import { asRefusal } from '#platform/bus';
 import { LogWatcher } from '#platform/event-log';
 import { EventFeed } from './event-feed.js';
 import { RateLimiter } from './rate-limiter.js';
-import { callerOf, type Session } from './session.js';
+import { callerOf, headerProjectOf, type Session } from './session.js';
 import { Sessions } from './sessions.js';
 
 const BATCH_EVENTS = 200;
@@ -35,6 +37,7 @@ export class FeedController {
     private readonly limiter: RateLimiter,
     private readonly feed: EventFeed,
     private readonly watcher: LogWatcher,
+    private readonly mailboxes: ProjectMailboxes,
   ) {}
 
   @Get('v1/events')
@@ -49,7 +52,7 @@ export class FeedController {
 
     const ending = new AbortController();
     const response = reply.hijack().raw;
-    this.open.set(ending, session.key.key_id);
+    this.open.set(ending, payerOf(session.key));
     response.on('close', () => ending.abort());
     if (response.destroyed) ending.abort();
     response.writeHead(200, {
@@ -74,12 +77,19 @@ export class FeedController {
   }
 
   private admit(session: Session, query: FeedQuery): void {
-    const keyId = session.key.key_id;
+    const keyId = payerOf(session.key);
     this.limiter.take(keyId);
     callerOf(session, query.agent_id);
+    headerProjectOf(session);
     if ([...this.open.values()].filter((holder) => holder === keyId).length >= LIMITS.feedsOfKey) {
       throw new MindError('rate_limited', `This key is at its limit of ${LIMITS.feedsOfKey} open feeds.`);
     }
+  }
+
+  private async mailboxOf(session: Session, query: FeedQuery): Promise<ProjectMailbox | undefined> {
+    const caller = callerOf(session, query.agent_id);
+    const homeProject = headerProjectOf(session) ?? onlyProjectOf(caller);
+    return (await this.mailboxes.readerOf({ caller, homeProject, head: session.head, args: {} })).mailbox;
   }
 
   private async follow(
@@ -88,6 +98,7 @@ export class FeedController {
     response: ServerResponse,
     signal: AbortSignal,
   ): Promise<void> {
+    const mailbox = await this.mailboxOf(first, query);
     let wake = (): void => undefined;
     const stopWatching = this.watcher.onGrowth((workspace) => workspace === first.workspace && wake());
     signal.addEventListener('abort', () => wake());
@@ -111,7 +122,9 @@ export class FeedController {
         lastRewind = rewoundAt(head);
         const wanted = { after, limit: BATCH_EVENTS, allThreads: query.all_threads };
         const events = await this.inTurn(() =>
-          signal.aborted ? [] : this.feed.read(callerOf(session, query.agent_id), head, wanted),
+          signal.aborted
+            ? []
+            : this.feed.read({ ...callerOf(session, query.agent_id), mailbox }, head, wanted),
         );
         const frames = events.map((event) => `id: ${event.position}\ndata: ${JSON.stringify(event)}\n\n`);
         if (frames.length > 0 && !response.write(frames.join(''))) await once(response, 'drain', { signal });

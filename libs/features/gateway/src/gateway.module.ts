@@ -16,6 +16,7 @@ import { RateLimiter } from './rate-limiter.js';
 import { RestController } from './rest.controller.js';
 import { SessionNotices } from './session-notices.js';
 import { Sessions } from './sessions.js';
+import { TaskErasure } from './task-erasure.js';
 import { ThreadAudiences } from './thread-audiences.js';
 import { Turns } from './turns.js';
 import { Uploads } from './uploads.js';
@@ -34,6 +35,7 @@ import { Uploads } from './uploads.js';
     SavedMarks,
     SessionNotices,
     Sessions,
+    TaskErasure,
     ThreadAudiences,
     Turns,
     Uploads,

@@ -11,7 +11,7 @@ import {
   rewoundAt,
   threadsStatus,
 } from '#contracts';
-import { isRecent, Presences } from '#platform/agents';
+import { Presences } from '#platform/agents';
 import { asRefusal, Handles, OperationClient } from '#platform/bus';
 import { LogReader } from '#platform/event-log';
 import { StorageHealth } from '#platform/runtime';
@@ -76,7 +76,7 @@ export class HealthHandler {
   private async recentAgents({
     caller,
   }: Call): Promise<Pick<ResultOf<typeof health>, 'agents' | 'agent_count'>> {
-    const recent = (await this.presences.seenBy(caller)).filter(isRecent);
+    const recent = await this.presences.seenBy(caller);
     const agents = recent
       .slice(0, MOST_AGENTS)
       .map(({ agent, seenAt }) => ({ agent_id: agent, last_seen: new Date(seenAt).toISOString() }));

@@ -1,12 +1,29 @@
 import { Injectable } from '@nestjs/common';
-import { type Audience, covers, isGlob } from '#contracts';
+import { type Audience, covers, isGlob, type RecordedEvent } from '#contracts';
+import { type Membership, membersOpenTo, type Reader, sharedNameIn, sharedNamesOf } from '#platform/agents';
 import { Folds, type LatestEvents, LogReader } from '#platform/event-log';
 
-/** Which threads' events each agent may see: those that it is a member of now. */
+type ByMember = Map<string, (Membership & { audience: Audience })[]>;
+
+function byMember(latest: Iterable<RecordedEvent>): ByMember {
+  const index: ByMember = new Map();
+  for (const { data, audience } of latest) {
+    if (!('members' in data)) continue;
+    const thread = { members: data.members, addresses: data.addresses, audience };
+    for (const member of data.members) {
+      const threads = index.get(member) ?? [];
+      threads.push(thread);
+      index.set(member, threads);
+    }
+  }
+  return index;
+}
+
+/** Which threads' events each agent may see: those that it is a member of now, and those of its project's address. */
 @Injectable()
 export class ThreadAudiences {
   private readonly threads: LatestEvents;
-  private readonly known = new WeakMap<object, { position: number; byAgent: Map<string, Audience[]> }>();
+  private readonly known = new WeakMap<object, { position: number; index: ByMember }>();
 
   constructor(
     folds: Folds,
@@ -15,20 +32,27 @@ export class ThreadAudiences {
     this.threads = folds.latest('threads');
   }
 
-  /** The threads of the agents that have these names, or match these globs. */
-  async of(workspace: string, agents: string[]): Promise<Audience[]> {
+  /** The threads that a key reads as the agents that have these names, or match these globs. */
+  async of(reader: Reader, agents: string[]): Promise<Audience[]> {
+    const index = await this.indexOf(reader.workspace);
+    const members = agents.some(isGlob) ? [...index.keys()].filter((name) => covers(agents, name)) : agents;
+    const joined = members.flatMap((member) =>
+      (index.get(member) ?? []).filter((thread) => membersOpenTo(thread, reader).includes(member)),
+    );
+    const shared = sharedNamesOf(reader).flatMap((name) => index.get(name) ?? []);
+    const addressed = shared.filter((thread) => sharedNameIn(thread, reader) !== undefined);
+    return [...new Set([...joined, ...addressed].map(({ audience }) => audience))];
+  }
+
+  private async indexOf(workspace: string): Promise<ByMember> {
     const head = await this.reader.head(workspace);
-    if (!head) return [];
-    const [position, latest] = [head.topics.threads ?? 0, await this.threads.at(workspace, head)];
-    if (position > (this.known.get(latest)?.position ?? 0)) {
-      const byAgent = new Map<string, Audience[]>();
-      for (const { data, audience } of latest.values())
-        for (const member of 'members' in data ? data.members : [])
-          if (!byAgent.get(member)?.push(audience)) byAgent.set(member, [audience]);
-      this.known.set(latest, { position, byAgent });
-    }
-    const byAgent = this.known.get(latest)?.byAgent ?? new Map<string, Audience[]>();
-    const members = agents.some(isGlob) ? [...byAgent.keys()].filter((name) => covers(agents, name)) : agents;
-    return [...new Set(members.flatMap((member) => byAgent.get(member) ?? []))];
+    if (!head) return new Map();
+    const position = head.topics.threads ?? 0;
+    const latest = await this.threads.at(workspace, head);
+    const known = this.known.get(latest);
+    if (known && known.position >= position) return known.index;
+    const index = byMember(latest.values());
+    this.known.set(latest, { position, index });
+    return index;
   }
 }

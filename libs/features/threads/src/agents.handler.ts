@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { agents, hasRole, MindError, type ModeRule, refusal, THREAD_MODES } from '#contracts';
+import { agents, type Call, hasRole, MindError, type ModeRule, refusal, THREAD_MODES } from '#contracts';
+import { ProjectMailboxes } from '#platform/agents';
 import { Handles } from '#platform/bus';
+import { AgentList } from './agent-list.js';
 import { Deliverer } from './deliverer.js';
 import type { AgentsCall, Answer } from './directory.js';
 import { MailboxModes } from './mailbox.modes.js';
@@ -35,11 +37,14 @@ export class AgentsHandler {
     private readonly threads: ThreadModes,
     private readonly messages: MessageModes,
     private readonly mailbox: MailboxModes,
+    private readonly agentList: AgentList,
+    private readonly projectMailboxes: ProjectMailboxes,
   ) {}
 
   @Handles(agents)
-  async answer(call: AgentsCall): Promise<Answer> {
-    admit(call);
+  async answer(sent: Call<typeof agents>): Promise<Answer> {
+    admit(sent);
+    const call = { ...sent, caller: await this.projectMailboxes.readerOf(sent) };
     const { mode, reply_to } = call.args;
     // A post must know of every thread, but not of the messages before it: writers would wait on each other's.
     const needed =
@@ -57,7 +62,7 @@ export class AgentsHandler {
       case 'register':
         return this.threads.register(call);
       case 'list':
-        return this.threads.listAgents(call);
+        return this.agentList.list(call);
       case 'post':
         return this.messages.post(call);
       case 'message':

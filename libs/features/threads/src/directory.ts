@@ -1,23 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import { type agents, type Call, type Caller, covers, MindError, type ResultOf } from '#contracts';
-import { AgentCards } from '#platform/agents';
+import { type agents, type Call, type Caller, MindError, type ResultOf } from '#contracts';
+import { AgentCards, type Reader } from '#platform/agents';
 import { Catalogues } from '#platform/code-store';
 import { repositoryPath, worksOn } from './paths.js';
-import { noSuchThread, wasRemoved } from './thread.js';
+import { isReadAs, noSuchThread, wasRemoved } from './thread.js';
 import { type ThreadRow, ThreadTables } from './thread-tables.js';
 
 const MOST_NAMED = 10;
 
-export type AgentsCall = Call<typeof agents>;
+export type AgentsCall = Call<typeof agents> & { caller: Reader };
 export type Answer = ResultOf<typeof agents>;
 
-/** An orchestrator, which names no agent, reads for every agent that its key may speak as. */
-export function readersOf({ isUnnamed, agent, agents }: Caller): string[] {
-  return isUnnamed ? agents : [agent];
-}
-
-function hasMember(row: ThreadRow, globs: string[]): boolean {
-  return row.members.some((member) => covers(globs, member));
+/**
+ * An orchestrator, which names no agent, reads for every agent that its key may speak as. A machine's key does not,
+ * since all the tools on that machine share it.
+ */
+export function readersOf({ isUnnamed, prefix, agent, agents }: Caller): string[] {
+  return isUnnamed && prefix === undefined ? agents : [agent];
 }
 
 /** Which threads a call can see, and which one it means. */
@@ -39,7 +38,7 @@ export class Directory {
   /** Threads of these members and, where the caller's path is known, those of its project that it could join. */
   async visible(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
     return (await this.nearby(call, members, called)).filter(
-      (row) => hasMember(row, members) || !row.removed.includes(call.caller.agent),
+      (row) => isReadAs(row, call.caller, members) || !row.removed.includes(call.caller.agent),
     );
   }
 
@@ -75,7 +74,7 @@ export class Directory {
       (row.project === null ? caller.projects.includes('*') : row.project === project) &&
       worksOn(row.path, path);
     return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
-      (row) => hasMember(row, members) || isOpenTo(row),
+      (row) => isReadAs(row, caller, members) || isOpenTo(row),
     );
   }
 }

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { cutPage, MESSAGE_PAGE, type MessageHeader, MindError, type Page, waitSecondsOf } from '#contracts';
+import { sharedNamesOf } from '#platform/agents';
 import { EventLog, LogReader } from '#platform/event-log';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
+import { Mailboxes, type MailFilter } from './mailboxes.js';
 import { markRead, type Shown } from './message.deciders.js';
 import { headerOf } from './summaries.js';
-import { type MailFilter, type MessageRow, ThreadTables } from './thread-tables.js';
+import { type MessageRow, ThreadTables } from './thread-tables.js';
 import { Waiters } from './waiters.js';
 
 const DEFAULT_HOURS = 24;
@@ -28,6 +30,7 @@ export class MailboxModes {
     private readonly log: EventLog,
     private readonly reader: LogReader,
     private readonly tables: ThreadTables,
+    private readonly mailboxes: Mailboxes,
     private readonly directory: Directory,
     private readonly waiters: Waiters,
   ) {}
@@ -56,7 +59,7 @@ export class MailboxModes {
     const {
       unread,
       rows: [oldest],
-    } = await this.tables.unread(caller, { thread: thread.id }, 0, 1);
+    } = await this.mailboxes.unread(caller, { thread: thread.id }, 0, 1);
     if (!oldest || oldest.seq >= (messages[0]?.seq ?? 0))
       return this.consuming(call, { ...answer, unread }, messages);
     return {
@@ -71,7 +74,9 @@ export class MailboxModes {
   async wait(call: AgentsCall): Promise<Answer> {
     const { workspace, agent } = call.caller;
     const filter = await this.filterOf(call);
-    return this.waiters.during(workspace, agent, 1_000 * waitSecondsOf(call.args), async (waiter) => {
+    const names = [agent, ...sharedNamesOf(call.caller)];
+    const wait = { workspace, names, ms: 1_000 * waitSecondsOf(call.args), signal: call.signal };
+    return this.waiters.during(wait, async (waiter) => {
       for (let woken = await this.reader.head(workspace); ; woken = await waiter.next()) {
         await this.tables.reach(workspace, woken ?? (await this.reader.head(workspace)) ?? call.head);
         const answer = await this.unread(call, filter);
@@ -107,7 +112,7 @@ export class MailboxModes {
     if (args.to_seq !== undefined)
       marks.push({ thread: (await this.directory.joined(call)).id, seq: args.to_seq });
 
-    const countUnread = async (): Promise<number> => (await this.tables.unread(caller, {}, 0, 0)).unread;
+    const countUnread = async (): Promise<number> => (await this.mailboxes.unread(caller, {}, 0, 0)).unread;
     const unread = await countUnread();
     const { result, head } = await this.log.execute(call, markRead, { by: caller, marks });
     await this.tables.reach(caller.workspace, head);
@@ -128,7 +133,7 @@ export class MailboxModes {
   ): Promise<Answer & { messages: MessageHeader[]; unread: number }> {
     const { cursor = 0, limit = MESSAGE_PAGE, mark_read } = call.args;
     // Marking always starts at the oldest: mail before a cursor, as in a thread that was joined since, would be consumed unseen.
-    const { unread, rows } = await this.tables.unread(
+    const { unread, rows } = await this.mailboxes.unread(
       call.caller,
       filter,
       mark_read ? 0 : Number(cursor),

@@ -1,6 +1,14 @@
 import { type DomainEvent, MindError } from '#contracts';
 import type { Decider } from '#platform/event-log';
-import { noSuchThread, type Speaker, streams, type Thread, threaded, type ThreadsState } from './thread.js';
+import {
+  dealsFor,
+  noSuchThread,
+  type Speaker,
+  streams,
+  type Thread,
+  threaded,
+  type ThreadsState,
+} from './thread.js';
 
 export interface PostMessage {
   by: Speaker;
@@ -23,6 +31,7 @@ export function messageEvent(
   { id: thread, project }: Thread,
   seq: number,
   { id, reply_to, subject, body, tags }: Omit<PostMessage, 'by' | 'thread'>,
+  deals_for?: string,
 ): DomainEvent {
   return {
     type: 'message.posted',
@@ -30,7 +39,7 @@ export function messageEvent(
     audience: `thread:${thread}`,
     project,
     subjects: [id],
-    data: { id, thread, seq, reply_to },
+    data: { id, thread, seq, reply_to, deals_for },
     text: { subject, body, tags },
   };
 }
@@ -46,7 +55,8 @@ export const postMessage: Decider<ThreadsState, PostMessage, Posted> = {
         hint: 'Call agents with the mode unarchive, or start another.',
       });
     const seq = (state.lastSeq.get(threadId) ?? 0) + 1;
-    const posted = messageEvent(thread, seq, message);
+    const isReply = by.agent !== thread.creator;
+    const posted = messageEvent(thread, seq, message, isReply ? dealsFor(thread, by) : undefined);
     return { events: [posted], result: { message_id: message.id, seq, members: thread.members } };
   },
 };
@@ -82,7 +92,8 @@ export const markRead: Decider<
     const events: DomainEvent[] = [];
     const advanced: Mark[] = [];
     for (const [id, wanted] of furthest) {
-      const [thread, stream] = [state.joinedBy(by, id), streams.reads(id, by.agent)];
+      const thread = state.joinedBy(by, id);
+      const stream = streams.reads(id, by.agent);
       // Never past the last message, or later ones would be hidden.
       const seq = Math.min(wanted, state.lastSeq.get(id) ?? 0);
       if (!thread || seq <= (state.readSeq.get(stream) ?? 0)) continue;
@@ -95,7 +106,7 @@ export const markRead: Decider<
       events.push({
         type: 'messages.read',
         ...envelope,
-        data: { thread: id, reader: by.agent, seq },
+        data: { thread: id, reader: by.agent, seq, deals_for: dealsFor(thread, by) },
         text: null,
       });
       advanced.push({ thread: id, seq });

@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { answerBytes, fitting, MindError, startOf } from '#contracts';
+import { answerBytes, fitting, joinedNotices, MindError, startOf } from '#contracts';
 import { type Committed, EventLog, LogReader, newId } from '#platform/event-log';
-import { cannotReach, Recipients, undeliverable } from '#platform/recipients';
+import {
+  Addresses,
+  cannotReach,
+  Recipients,
+  type Remarks,
+  remarksOn,
+  undeliverable,
+} from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
 import { type Posted, postMessage } from './message.deciders.js';
 import { headerOf } from './summaries.js';
@@ -19,18 +26,19 @@ export class MessageModes {
     private readonly directory: Directory,
     private readonly waiters: Waiters,
     private readonly recipients: Recipients,
+    private readonly addresses: Addresses,
   ) {}
 
   async post(call: AgentsCall): Promise<Answer> {
     const { workspace, agent } = call.caller;
-    const { result, head, notice } = await this.commit(call).catch(async (error: unknown) => ({
+    const { result, head, remarks } = await this.commit(call).catch(async (error: unknown) => ({
       ...(await this.log.refuse<Posted>(call, error)),
-      notice: undefined,
+      remarks: {},
     }));
     const { members, ...posted } = result;
     const others = members.filter((member) => member !== agent);
     this.waiters.announce(workspace, head, others);
-    return { ...posted, notice };
+    return { ...posted, ...remarks };
   }
 
   async read({
@@ -81,7 +89,7 @@ export class MessageModes {
     return { message_id, body, messages: [{ ...first, body: undefined }], truncated, next_cursor };
   }
 
-  private async commit(call: AgentsCall): Promise<Committed<Posted> & { notice?: string }> {
+  private async commit(call: AgentsCall): Promise<Committed<Posted> & { remarks: Remarks }> {
     const { caller: by, args } = call;
     const { subject = '', body = '', tags = [], reply_to } = args;
     const thread = await this.directory.joined(call);
@@ -90,16 +98,23 @@ export class MessageModes {
       if (earlier?.thread !== thread.id)
         throw new MindError('invalid', 'reply_to must be the id of a message in the same thread.');
     }
-    const notice = await this.checkReaders(call, thread);
+    const shutOut = await this.checkReaders(call, thread);
+    const others = thread.members.filter((member) => member !== by.agent);
+    const { notice, doubtful } = remarksOn(await this.addresses.removedAmong(call, others));
+    const remarks = { notice: joinedNotices(shutOut, notice), doubtful };
     const message = { id: newId('msg'), thread: thread.id, subject, body, tags, reply_to };
-    return { ...(await this.log.execute(call, postMessage, { by, ...message })), notice };
+    return { ...(await this.log.execute(call, postMessage, { by, ...message })), remarks };
   }
 
   /** Keys change after a thread has begun. A post that nobody would get is refused, and one that some would miss says so. */
-  private async checkReaders(call: AgentsCall, { project, members }: Thread): Promise<string | undefined> {
+  private async checkReaders(
+    call: AgentsCall,
+    { project, members, addresses }: Thread,
+  ): Promise<string | undefined> {
     if (project === null) return undefined;
     const others = members.filter((member) => member !== call.caller.agent);
-    const outsiders = await this.recipients.outside(call, others, [project]);
+    const agents = others.filter((member) => !addresses?.includes(member));
+    const outsiders = await this.recipients.outside(call, agents, [project]);
     if (outsiders.length === 0) return undefined;
     if (outsiders.length === others.length) throw undeliverable(outsiders, project);
     return cannotReach(outsiders, project);

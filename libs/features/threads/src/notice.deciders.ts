@@ -72,7 +72,8 @@ export const deliverNotice: Decider<Deliveries, Deliver, { posted: boolean }> = 
       return { events: [done], result: { posted: false } };
 
     const creator = data.from ?? data.to;
-    const members = [...new Set([creator, data.to])];
+    // One who leaves something to its own project reads the thread as all there do, and so can be the one who is next.
+    const members = data.addressed === 'own' ? [data.to] : [...new Set([creator, data.to])];
     const thread = {
       id: threadId,
       subject: text.thread,
@@ -80,6 +81,7 @@ export const deliverNotice: Decider<Deliveries, Deliver, { posted: boolean }> = 
       project,
       creator,
       members,
+      addresses: data.addressed ? [data.to] : [],
       archived: false,
     };
     const message = { id: messageId, subject: text.subject, body: text.body, tags: [] };

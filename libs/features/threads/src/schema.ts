@@ -74,3 +74,20 @@ export const noteRemovedMembers = sqlMigration(
    UPDATE threads SET removed = ARRAY(SELECT unnest(agents) EXCEPT SELECT unnest(members))
    FROM removals WHERE threads.workspace = removals.workspace AND threads.id = removals.id`,
 );
+
+// The column may be null, since older replicas go on adding rows without it during an upgrade.
+export const addProjectAddresses = sqlMigration(
+  'ProjectAddresses1798675200092',
+  `ALTER TABLE threads ADD addresses text[];
+
+   -- When, by the log's position, the mail to a project's address was first dealt with up to each message.
+   CREATE TABLE thread_handlings (
+     workspace text COLLATE "C" NOT NULL,
+     generation integer NOT NULL,
+     thread text COLLATE "C" NOT NULL,
+     address text COLLATE "C" NOT NULL,
+     seq integer NOT NULL,
+     position bigint NOT NULL,
+     PRIMARY KEY (thread, workspace, generation, address, seq)
+   )`,
+);

@@ -1,4 +1,5 @@
 import type { MessageHeader, ThreadSummary } from '#contracts';
+import type { MailRow } from './mailboxes.js';
 import type { MessageRow, ThreadRow } from './thread-tables.js';
 
 const STALE_MS = 7 * 86_400_000;
@@ -30,12 +31,14 @@ export function headerOf({
   body_len,
   tags,
   reply_to,
-}: MessageRow): MessageHeader {
+  sent_to,
+}: MessageRow & Partial<MailRow>): MessageHeader {
   const age_secs = Math.max(0, Math.floor((Date.now() - at.getTime()) / 1_000));
   return {
     id,
     thread,
     from: author,
+    to: sent_to ?? undefined,
     subject,
     seq,
     age_secs,

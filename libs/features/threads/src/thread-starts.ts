@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { projectToWrite, reachesAllProjects } from '#contracts';
+import { joinedNotices, projectToWrite, reachesAllProjects } from '#contracts';
+import { projectAt } from '#platform/agents';
 import { type Committed, EventLog, newId } from '#platform/event-log';
-import { Recipients } from '#platform/recipients';
+import { Addresses, type Recipient, remarksOn } from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory } from './directory.js';
 import { threadGlob } from './paths.js';
 import { summaryOf } from './summaries.js';
@@ -19,32 +20,36 @@ export class ThreadStarts {
     private readonly log: EventLog,
     private readonly tables: ThreadTables,
     private readonly directory: Directory,
-    private readonly recipients: Recipients,
+    private readonly addresses: Addresses,
   ) {}
 
   async start(call: AgentsCall): Promise<Answer> {
     const { caller } = call;
-    const { result, head } = await this.commit(call).catch((error: unknown) =>
-      this.log.refuse<Started>(call, error),
-    );
+    const { result, head, recipients } = await this.commit(call).catch(async (error: unknown) => ({
+      ...(await this.log.refuse<Started>(call, error)),
+      recipients: [],
+    }));
     await this.tables.reach(caller.workspace, head);
     const row = await this.tables.thread(caller, result.id);
     if (!row?.members.includes(caller.agent)) throw undoneSince();
     const isAcrossProjects = row.project === null && !reachesAllProjects(caller);
+    const { notice, doubtful } = remarksOn(recipients);
     return {
       thread: summaryOf(row),
       created: result.created,
-      notice: isAcrossProjects ? ACROSS_PROJECTS : undefined,
+      notice: joinedNotices(isAcrossProjects ? ACROSS_PROJECTS : undefined, notice),
+      doubtful,
     };
   }
 
-  private async commit(call: AgentsCall): Promise<Committed<Started>> {
+  private async commit(call: AgentsCall): Promise<Committed<Started> & { recipients: Recipient[] }> {
     const { caller, args } = call;
     const path = args.path === undefined ? null : threadGlob(args.path);
-    const members = [...new Set([caller.agent, ...(args.members ?? [])])];
+    const recipients = await this.addresses.resolve(call, args.members ?? []);
+    const members = [...new Set([caller.agent, ...recipients.map(({ name }) => name)])];
     const project =
-      path === null ? await this.projectOfPrivate(call, members) : await this.projectOfOpen(call);
-    await this.recipients.assertReach(call, members, project);
+      path === null ? await this.projectOfPrivate(call, recipients) : await this.projectOfOpen(call);
+    await this.addresses.assertReach(call, recipients, project);
     const thread = {
       id: newId('th'),
       subject: args.subject ?? null,
@@ -52,23 +57,36 @@ export class ThreadStarts {
       project,
       creator: caller.agent,
       members,
+      addresses: recipients.filter(({ isAddress }) => isAddress).map(({ name }) => name),
       archived: false,
     };
-    return this.log.execute(call, startThread, { ...thread, found: await this.twinOf(call, thread) });
+    const command = { ...thread, found: await this.twinOf(call, thread) };
+    return { ...(await this.log.execute(call, startThread, command)), recipients };
   }
 
   private async projectOfOpen(call: AgentsCall): Promise<string | null> {
     return (await this.directory.projectOf(call)) ?? projectToWrite(call);
   }
 
-  /** A key for some projects keeps a thread within them, unless a member works elsewhere and could then not read it. */
-  private async projectOfPrivate(call: AgentsCall, members: string[]): Promise<string | null> {
+  /**
+   * A thread is kept within a project where one suggests itself, so that keys for other projects see nothing of it.
+   * It is in none if a member works elsewhere and could then not read it.
+   */
+  private async projectOfPrivate(call: AgentsCall, recipients: Recipient[]): Promise<string | null> {
     const { caller, args, homeProject } = call;
     if (args.project !== undefined) return args.project;
-    if (reachesAllProjects(caller)) return null;
+    const isReachedByAll = async (projects: string[]): Promise<boolean> =>
+      (await this.addresses.outside(call, recipients, projects)).length === 0;
+
+    const addressed = recipients
+      .filter(({ isAddress }) => isAddress)
+      .flatMap(({ name }) => projectAt(name) ?? []);
+    if (addressed.length > 1) return null;
+    if (addressed[0] !== undefined) return (await isReachedByAll(addressed)) ? addressed[0] : null;
+    const isInCheckout = caller.prefix !== undefined && homeProject !== undefined;
+    if (reachesAllProjects(caller) && !isInCheckout) return null;
     const candidates = homeProject === undefined ? caller.projects : [homeProject];
-    const outsiders = await this.recipients.outside(call, members, candidates);
-    return outsiders.length > 0 ? null : projectToWrite(call);
+    return (await isReachedByAll(candidates)) ? projectToWrite(call) : null;
   }
 
   private async twinOf(

@@ -1,4 +1,5 @@
-import { hasRole, LIMITS, MindError } from '#contracts';
+import { covers, hasRole, LIMITS, MindError } from '#contracts';
+import { sharedNameIn, sharedNamesOf } from '#platform/agents';
 import type { Decider, Decision } from '#platform/event-log';
 import {
   digestOf,
@@ -13,7 +14,8 @@ import {
 } from './thread.js';
 
 export type Started = { id: string; created: boolean };
-export type Changed = { id: string; changed: boolean };
+/** `member` is the whole name of whoever came or went. Format 1 stored none. */
+export type Changed = { id: string; changed: boolean; member?: string };
 
 function tooMany(members: string[]): MindError | undefined {
   return members.length > LIMITS.members
@@ -27,7 +29,10 @@ export interface StartThread extends Thread {
 }
 
 /** A second thread would only make the subject ambiguous, so whoever starts one comes into the first. */
-function joinTwin(twin: Thread, { creator, members: wanted, found }: StartThread): Decision<Started> {
+function joinTwin(
+  twin: Thread,
+  { creator, members: wanted, addresses: named, found }: StartThread,
+): Decision<Started> {
   const known = found?.id === twin.id ? found : undefined;
   // One that was a member when the call began has gone since, and stays out.
   const newcomers = wanted.filter(
@@ -37,7 +42,9 @@ function joinTwin(twin: Thread, { creator, members: wanted, found }: StartThread
   const runsIt = creator === twin.creator && twin.members.includes(creator);
   if (removed !== undefined && !runsIt) return wasRemoved(removed);
   const members = [...twin.members, ...newcomers];
-  const events = newcomers.length > 0 ? [threadEvent('thread.members_changed', { ...twin, members })] : [];
+  const addresses = [...(twin.addresses ?? []), ...newcomers.filter((member) => named?.includes(member))];
+  const changed = threadEvent('thread.members_changed', { ...twin, members, addresses });
+  const events = newcomers.length > 0 ? [changed] : [];
   return tooMany(members) ?? { events, result: { id: twin.id, created: false } };
 }
 
@@ -67,19 +74,39 @@ export const startThread: Decider<ThreadsState, StartThread, Started> = {
 export type ChangeThread = { by: Speaker; id: string } & (
   | { change: 'join'; matchesPath: boolean }
   | { change: 'leave' | 'archive' | 'unarchive' }
-  | { change: 'add_member' | 'remove_member'; member: string }
+  | { change: 'add_member' | 'remove_member'; member: string; isAddress?: boolean }
 );
 
 function withMember(thread: Thread, member: string, isIn: boolean): Decision<Changed> {
   const { id } = thread;
-  if (thread.members.includes(member) === isIn) return { events: [], result: { id, changed: false } };
+  if (thread.members.includes(member) === isIn) return { events: [], result: { id, changed: false, member } };
   const members = isIn ? [...thread.members, member] : thread.members.filter((other) => other !== member);
   return (
     tooMany(members) ?? {
       events: [threadEvent('thread.members_changed', { ...thread, members })],
-      result: { id, changed: true },
+      result: { id, changed: true, member },
     }
   );
+}
+
+/** A member of that name may be there already as one agent. The thread is then opened to whoever works on the project. */
+function withAddress(thread: Thread, address: string): Decision<Changed> {
+  const known = thread.addresses ?? [];
+  if (known.includes(address)) return { events: [], result: { id: thread.id, changed: false } };
+  const members = thread.members.filter((member) => member !== address);
+  return withMember({ ...thread, members, addresses: [...known, address] }, address, true);
+}
+
+/** In a thread of format 1, the creator may be the name that the agent then shared with others. */
+function isCreator(thread: Thread, by: Speaker): boolean {
+  if (by.agent === thread.creator) return true;
+  return sharedNamesOf(by).includes(thread.creator) && covers(by.agents, thread.creator);
+}
+
+function cannotLeave(address: string | undefined): MindError {
+  return new MindError('invalid', `You cannot leave that thread: it comes to you and others as ${address}.`, {
+    hint: 'Call agents with the mode ack to clear its mail from your inbox.',
+  });
 }
 
 /** One that has left by itself could come back by the thread's path, so its removal is recorded all the same. */
@@ -87,7 +114,7 @@ function without(thread: Thread, member: string): Decision<Changed> {
   if (thread.members.includes(member) || thread.path === null) return withMember(thread, member, false);
   return {
     events: [threadEvent('thread.members_changed', thread, member)],
-    result: { id: thread.id, changed: false },
+    result: { id: thread.id, changed: false, member },
   };
 }
 
@@ -108,15 +135,18 @@ export const changeThread: Decider<ThreadsState, ChangeThread, Changed> = {
     const thread =
       command.change === 'join' && command.matchesPath ? state.reachedBy(by, id) : state.joinedBy(by, id);
     if (!thread) return noSuchThread();
+    if (command.change === 'leave' && !thread.members.includes(by.agent))
+      return cannotLeave(sharedNameIn(thread, by));
     if (command.change === 'join' || command.change === 'leave')
       return withMember(thread, by.agent, command.change === 'join');
     if (command.change === 'unarchive') return archived(thread, false);
     // Once its creator has left, a thread is its members' to run.
-    if (by.agent !== thread.creator && thread.members.includes(thread.creator) && !hasRole(by.role, 'admin'))
+    if (!isCreator(thread, by) && thread.members.includes(thread.creator) && !hasRole(by.role, 'admin'))
       return new MindError(
         'forbidden',
         `Only ${thread.creator}, who started the thread, or an admin can do that.`,
       );
+    if (command.change === 'add_member' && command.isAddress) return withAddress(thread, command.member);
     if (command.change === 'add_member') return withMember(thread, command.member, true);
     if (command.change === 'remove_member') return without(thread, command.member);
     return archived(thread, true);

@@ -1,14 +1,21 @@
 import { Injectable } from '@nestjs/common';
-import { MESSAGE_PAGE, pageOf } from '#contracts';
-import { AgentCards, Presences } from '#platform/agents';
+import { MESSAGE_PAGE, ownName, pageOf } from '#contracts';
+import { AgentCards } from '#platform/agents';
 import { type Committed, EventLog } from '#platform/event-log';
-import { Recipients } from '#platform/recipients';
+import {
+  Addresses,
+  lastPart,
+  nearestNames,
+  type Recipient,
+  type Remarks,
+  remarksOn,
+} from '#platform/recipients';
 import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
 import { repositoryPath } from './paths.js';
 import { summaryOf } from './summaries.js';
 import { type Changed, type ChangeThread, changeThread } from './thread.deciders.js';
 import { ThreadTables } from './thread-tables.js';
-import { type Thread, undoneSince } from './thread.js';
+import { isReadAs, type Thread, undoneSince } from './thread.js';
 import { Waiters } from './waiters.js';
 
 type Change = ChangeThread['change'];
@@ -23,6 +30,13 @@ const HOLDS: Record<Change, (thread: Thread, agent: string) => boolean> = {
   unarchive: ({ archived }) => !archived,
 };
 
+function notAmong({ members }: Thread, { typed, name, doubt }: Recipient): Remarks {
+  const nearest = nearestNames(typed, members);
+  const question = nearest.length > 0 ? ` Did you mean ${nearest.join(' or ')}?` : '';
+  const doubtful = doubt === 'unknown' ? [{ agent_id: name, reason: doubt, nearest }] : undefined;
+  return { notice: `${name} was not a member.${question}`, doubtful };
+}
+
 /** The modes of `agents` that are about threads and who is in them. */
 @Injectable()
 export class ThreadModes {
@@ -31,24 +45,29 @@ export class ThreadModes {
     private readonly tables: ThreadTables,
     private readonly directory: Directory,
     private readonly cards: AgentCards,
-    private readonly presences: Presences,
     private readonly waiters: Waiters,
-    private readonly recipients: Recipients,
+    private readonly addresses: Addresses,
   ) {}
 
   async change(call: AgentsCall, change: Change): Promise<Answer> {
     const { caller, args } = call;
-    const { result, head, isRepeat } = await this.commit(call, change).catch((error: unknown) =>
-      this.log.refuse<Changed>(call, error),
+    const { result, head, isRepeat, member } = await this.commit(call, change).catch(
+      async (error: unknown) => ({
+        ...(await this.log.refuse<Changed>(call, error)),
+        member: undefined,
+      }),
     );
-    const agent = args.member ?? caller.agent;
+    const agent = result.member ?? args.member ?? caller.agent;
     // A new member has all earlier messages to read.
     if (result.changed) this.waiters.announce(caller.workspace, head, [agent]);
     await this.tables.reach(caller.workspace, head);
     const row = await this.tables.thread(caller, result.id);
     if (!row || (isRepeat && !HOLDS[change](row, agent))) throw undoneSince();
-    const isMember = row.members.includes(caller.agent);
-    return { thread: isMember ? summaryOf(row) : undefined, changed: result.changed };
+    const isReader = isReadAs(row, caller, [caller.agent]);
+    const answer = { thread: isReader ? summaryOf(row) : undefined, changed: result.changed };
+    if (!member) return answer;
+    const isMissing = change === 'remove_member' && !result.changed;
+    return { ...answer, ...(isMissing ? notAmong(row, member) : remarksOn([member])) };
   }
 
   async members(call: AgentsCall): Promise<Answer> {
@@ -84,34 +103,11 @@ export class ThreadModes {
     return { agent_id: call.caller.agent, registered: true };
   }
 
-  async listAgents(call: AgentsCall): Promise<Answer> {
-    const [cards, lastSeen, thread] = await Promise.all([
-      this.cards.all(call),
-      this.presences
-        .seenBy(call.caller)
-        .then((all) => new Map(all.map(({ agent, seenAt }) => [agent, new Date(seenAt).toISOString()]))),
-      call.args.thread === undefined ? undefined : this.directory.joined(call, readersOf(call.caller)),
-    ]);
-    const texts = new Map(cards.map(({ data, text }) => [data.agent, text]));
-    const agents = [...new Set(thread?.members ?? [...texts.keys(), ...lastSeen.keys()])]
-      .sort()
-      .map((agent_id) => {
-        const { name, description, version, skills } = texts.get(agent_id) ?? {};
-        return {
-          agent_id,
-          name,
-          description: description ?? undefined,
-          version,
-          skills,
-          last_seen: lastSeen.get(agent_id) ?? null,
-        };
-      });
-    const { items, ...page } = pageOf(agents, call.args, { defaultLimit: MESSAGE_PAGE });
-    return { agents: items, total: agents.length, ...page };
-  }
-
-  private async commit(call: AgentsCall, change: Change): Promise<Committed<Changed>> {
-    const { caller: by, args } = call;
+  private async commit(
+    call: AgentsCall,
+    change: Change,
+  ): Promise<Committed<Changed> & { member?: Recipient }> {
+    const { caller: by } = call;
     if (change === 'join') {
       const { id, members } = await this.directory.joinable(call);
       return this.log.execute(call, changeThread, {
@@ -121,9 +117,24 @@ export class ThreadModes {
         matchesPath: !members.includes(by.agent),
       });
     }
-    const { id, project } = await this.directory.joined(call);
-    const { member = '' } = args;
-    if (change === 'add_member') await this.recipients.assertReach(call, [member], project);
-    return this.log.execute(call, changeThread, { by, id, change, member });
+    const thread = await this.directory.joined(call);
+    const member = await this.memberNamed(call, thread);
+    if (member && change === 'add_member') await this.addresses.assertReach(call, [member], thread.project);
+    const command = { by, id: thread.id, change, member: member?.name ?? '', isAddress: member?.isAddress };
+    return { ...(await this.log.execute(call, changeThread, command)), member };
+  }
+
+  /** To remove a member, a name means whoever in the thread has it, wherever else it is known. */
+  private async memberNamed(call: AgentsCall, { members }: Thread): Promise<Recipient | undefined> {
+    const { member: typed, mode } = call.args;
+    if (typed === undefined) return undefined;
+    if (mode === 'remove_member') {
+      const exact = [typed, ownName(call.caller, typed)].find((name) => members.includes(name));
+      if (exact !== undefined) return { typed, name: exact };
+      const [only, another] = members.filter((name) => lastPart(name) === typed);
+      if (only !== undefined && another === undefined) return { typed, name: only, isCompleted: true };
+    }
+    const [recipient] = await this.addresses.resolve(call, [typed]);
+    return recipient;
   }
 }

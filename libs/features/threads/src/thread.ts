@@ -1,16 +1,16 @@
 import { hash } from 'node:crypto';
-import { type Caller, type DomainEvent, MindError, type PastEvent, reachesProject } from '#contracts';
+import { covers, type DomainEvent, MindError, type PastEvent, reachesProject } from '#contracts';
+import { type Membership, membersOpenTo, type Reader, sharedNameIn } from '#platform/agents';
 
 export type ThreadEvent = Extract<DomainEvent, { type: `thread.${string}` }>;
-export type Speaker = Pick<Caller, 'agent' | 'projects' | 'role'>;
+export type Speaker = Pick<Reader, 'agent' | 'agents' | 'projects' | 'role' | 'mailbox' | 'formerName'>;
 
-export interface Thread {
+export interface Thread extends Membership {
   id: string;
   subject: string | null;
   path: string | null;
   project: string | null;
   creator: string;
-  members: string[];
   archived: boolean;
 }
 
@@ -21,6 +21,20 @@ export const streams = {
   reads: (id: string, agent: string): string => `reads/${id}/${agent}`,
 };
 
+/** Whether a caller reads a thread as a member that these globs match, or by a name that it shares. */
+export function isReadAs(thread: Membership, by: Speaker, globs: string[]): boolean {
+  return (
+    membersOpenTo(thread, by).some((member) => covers(globs, member)) ||
+    sharedNameIn(thread, by) !== undefined
+  );
+}
+
+/** The address for which an agent's reply or acknowledgement settles a thread's mail. The sender's own settles nothing. */
+export function dealsFor(thread: Thread, by: Speaker): string | undefined {
+  const isSender = by.agent === thread.creator && thread.members.includes(by.agent);
+  return isSender ? undefined : sharedNameIn(thread, by);
+}
+
 export function isThreadEvent<Event extends DomainEvent>(event: Event): event is Event & ThreadEvent {
   return event.type.startsWith('thread.');
 }
@@ -30,23 +44,33 @@ export function threadOf({ data, text, project }: ThreadEvent): Thread {
 }
 
 /** A subject and a path in a project name one thread, whoever is in it. */
-export function digestOf({ project, subject, path, members }: Thread): string {
+export function digestOf({ project, subject, path, members, addresses }: Thread): string {
+  // A thread with a project's address is not the one in which that name was a single agent's.
+  const names = members.map((member) => (addresses?.includes(member) ? `${member}|` : member));
   return hash(
     'sha256',
-    JSON.stringify(['thread', project, subject, path, subject && path && project ? [] : members.toSorted()]),
+    JSON.stringify(['thread', project, subject, path, subject && path && project ? [] : names.toSorted()]),
     'base64url',
   );
 }
 
 export function threadEvent(type: ThreadEvent['type'], thread: Thread, barred?: string): DomainEvent {
   const { id, subject, path, project, creator, members, archived } = thread;
+  const addresses = members.filter((member) => thread.addresses?.includes(member));
   return {
     type,
     stream: streams.thread(id),
     audience: `thread:${id}`,
     project,
     subjects: [id],
-    data: { id, creator, members, archived, ...(barred !== undefined && { barred }) },
+    data: {
+      id,
+      creator,
+      members,
+      archived,
+      ...(addresses.length > 0 && { addresses }),
+      ...(barred !== undefined && { barred }),
+    },
     text: { subject, path, digest: archived ? undefined : digestOf(thread) },
   };
 }
@@ -104,7 +128,7 @@ export class ThreadsState {
 
   joinedBy(by: Speaker, id: string): Thread | undefined {
     const thread = this.reachedBy(by, id);
-    return thread?.members.includes(by.agent) ? thread : undefined;
+    return thread && isReadAs(thread, by, [by.agent]) ? thread : undefined;
   }
 }
 

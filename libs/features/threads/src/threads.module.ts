@@ -1,13 +1,16 @@
 import { Module } from '@nestjs/common';
 import { AgentsModule } from '#platform/agents';
+import { LockBooksModule } from '#platform/claims';
 import { CodeStoreModule } from '#platform/code-store';
 import { JobsModule } from '#platform/jobs';
 import { RecipientsModule } from '#platform/recipients';
+import { AgentList } from './agent-list.js';
 import { AgentsHandler } from './agents.handler.js';
 import { Deliverer } from './deliverer.js';
 import { Directory } from './directory.js';
 import { EraseHandlers } from './erase.handlers.js';
 import { MailboxModes } from './mailbox.modes.js';
+import { Mailboxes } from './mailboxes.js';
 import { MessageModes } from './message.modes.js';
 import { ThreadStarts } from './thread-starts.js';
 import { ThreadModes } from './thread.modes.js';
@@ -17,10 +20,12 @@ import { Waiters } from './waiters.js';
 import { Withdrawals } from './withdrawals.js';
 
 @Module({
-  imports: [AgentsModule, CodeStoreModule, JobsModule, RecipientsModule],
+  imports: [AgentsModule, CodeStoreModule, JobsModule, LockBooksModule, RecipientsModule],
   providers: [
     ThreadTables,
+    Mailboxes,
     Directory,
+    AgentList,
     Waiters,
     Withdrawals,
     Deliverer,

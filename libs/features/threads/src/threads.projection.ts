@@ -54,7 +54,7 @@ async function applyThreads(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Promi
   }
   await sql.query(
     `INSERT INTO threads SELECT * FROM json_populate_recordset(NULL::threads, $1) ON CONFLICT (workspace, generation, id)
-     DO UPDATE SET members = excluded.members, removed = excluded.removed, archived = excluded.archived,
+     DO UPDATE SET members = excluded.members, addresses = excluded.addresses, removed = excluded.removed, archived = excluded.archived,
        changed_at = excluded.changed_at`,
     [JSON.stringify([...rows.values()])],
   );
@@ -129,6 +129,20 @@ async function applyMessages(sql: Sql, shelf: Shelf, all: RecordedEvent[]): Prom
   );
 }
 
+async function applyHandlings(sql: Sql, shelf: Shelf, events: RecordedEvent[]): Promise<void> {
+  const handlings = events.flatMap((event) => {
+    if (event.type !== 'message.posted' && event.type !== 'messages.read') return [];
+    const { thread, seq, deals_for: address } = event.data;
+    return address === undefined ? [] : [{ ...shelf, thread, address, seq, position: event.position }];
+  });
+  if (handlings.length === 0) return;
+  await sql.query(
+    `INSERT INTO thread_handlings SELECT * FROM json_populate_recordset(NULL::thread_handlings, $1) ORDER BY position
+     ON CONFLICT DO NOTHING`,
+    [JSON.stringify(handlings)],
+  );
+}
+
 export const threadsProjection: Projection = {
   name: 'threads',
   topics: ['threads', 'messages'],
@@ -136,12 +150,13 @@ export const threadsProjection: Projection = {
   async apply(transaction, shelf, events) {
     await applyThreads(transaction, shelf, events);
     await applyMessages(transaction, shelf, events);
+    await applyHandlings(transaction, shelf, events);
     await applyErasures(transaction, shelf, events);
   },
 
   async discardBefore(sql, { workspace, generation }) {
     let hasMore = false;
-    for (const table of ['threads', 'thread_readers', 'thread_messages']) {
+    for (const table of ['threads', 'thread_readers', 'thread_handlings', 'thread_messages']) {
       const discarded = await sql.query(
         `DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
            SELECT ctid FROM ${table} WHERE workspace = $1 AND generation < $2 LIMIT 5000

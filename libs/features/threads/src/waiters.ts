@@ -3,13 +3,28 @@ import { type Head, LIMITS, MAIL_SUBJECT, MindError } from '#contracts';
 import { Bus } from '#platform/bus';
 import { Projector } from '#platform/event-log';
 import { logger } from '#platform/telemetry';
-import { ThreadTables } from './thread-tables.js';
+import { Mailboxes } from './mailboxes.js';
 import { threadsProjection } from './threads.projection.js';
 
 interface Mail {
   workspace: string;
   head: Head;
   agents: string[];
+}
+
+export interface Wait {
+  workspace: string;
+  /** The agent's name, and those that it shares, such as its project's address. */
+  names: string[];
+  ms: number;
+  /** Aborts when the caller has gone. */
+  signal?: AbortSignal;
+}
+
+/** What the last look at a workspace's mail found. */
+interface Checked {
+  state: string;
+  digests: Map<string, string>;
 }
 
 function full(who: string, limit: number): MindError {
@@ -49,12 +64,12 @@ export class Waiters implements OnModuleInit {
   private readonly waiting = new Map<string, Map<string, Set<Waiter>>>();
   private readonly all = new Set<Waiter>();
   private readonly counts = new Map<string, number>();
-  private readonly checked = new Map<string, string>();
+  private readonly checked = new Map<string, Checked>();
 
   constructor(
     private readonly bus: Bus,
     private readonly projector: Projector,
-    private readonly tables: ThreadTables,
+    private readonly mailboxes: Mailboxes,
   ) {
     bus.subscribe(MAIL_SUBJECT, (mail: Mail) => this.wake(mail));
     bus.leaving.signal.addEventListener('abort', () => this.all.forEach((waiter) => waiter.end()));
@@ -77,9 +92,7 @@ export class Waiters implements OnModuleInit {
   }
 
   async during<Result>(
-    workspace: string,
-    agent: string,
-    ms: number,
+    { workspace, names, ms, signal }: Wait,
     work: (waiter: Waiter) => Promise<Result>,
   ): Promise<Result> {
     const count = this.counts.get(workspace) ?? 0;
@@ -88,16 +101,25 @@ export class Waiters implements OnModuleInit {
     this.counts.set(workspace, count + 1);
     const waiter = new Waiter();
     const byAgent = this.waiting.get(workspace) ?? new Map<string, Set<Waiter>>();
-    const own = byAgent.get(agent) ?? new Set<Waiter>();
-    this.waiting.set(workspace, byAgent.set(agent, own.add(waiter)));
+    this.waiting.set(workspace, byAgent);
+    for (const name of names) {
+      const waiters = byAgent.get(name) ?? new Set<Waiter>();
+      waiters.add(waiter);
+      byAgent.set(name, waiters);
+    }
     this.all.add(waiter);
     const timer = setTimeout(() => waiter.end(), this.isLeaving ? 0 : ms);
+    if (signal?.aborted) waiter.end();
+    signal?.addEventListener('abort', () => waiter.end());
     try {
       return await work(waiter);
     } finally {
       clearTimeout(timer);
       this.all.delete(waiter);
-      if (own.delete(waiter) && own.size === 0) byAgent.delete(agent);
+      for (const name of names) {
+        byAgent.get(name)?.delete(waiter);
+        if (byAgent.get(name)?.size === 0) byAgent.delete(name);
+      }
       this.counts.set(workspace, (this.counts.get(workspace) ?? 0) - 1);
       if (byAgent.size === 0)
         for (const map of [this.waiting, this.counts, this.checked]) map.delete(workspace);
@@ -111,9 +133,13 @@ export class Waiters implements OnModuleInit {
 
   private async wakeThoseWithMail(workspace: string, head: Head): Promise<void> {
     const state = `${head.topics.messages} ${head.topics.threads}`;
-    const agents = [...(this.waiting.get(workspace)?.keys() ?? [])];
-    if (agents.length === 0 || this.checked.get(workspace) === state) return;
-    this.wake({ workspace, head, agents: await this.tables.withMail(workspace, agents) });
-    this.checked.set(workspace, state);
+    const names = [...(this.waiting.get(workspace)?.keys() ?? [])];
+    const before = this.checked.get(workspace);
+    if (names.length === 0 || before?.state === state) return;
+    // An address always has old mail, so only a change wakes all who work on its project.
+    const digests = await this.mailboxes.digests(workspace, names);
+    const agents = [...digests.keys()].filter((name) => digests.get(name) !== before?.digests.get(name));
+    this.wake({ workspace, head, agents });
+    this.checked.set(workspace, { state, digests });
   }
 }

@@ -6,7 +6,8 @@ import { Waiters } from './waiters.js';
 it('one workspace cannot take all the places of waiting calls, and gets its own back', async () => {
   const leaving = new AbortController();
   const waiters = new Waiters({ subscribe() {}, leaving });
-  const wait = (workspace, agent) => waiters.during(workspace, agent, 60_000, (waiter) => waiter.next());
+  const wait = (workspace, agent) =>
+    waiters.during({ workspace, names: [agent], ms: 60_000 }, (waiter) => waiter.next());
   const fill = (workspace) => range(LIMITS.waitingCalls).map((i) => wait(workspace, `agent-${i % 100}`));
 
   const first = fill('first');

@@ -4,12 +4,14 @@ import {
   agentCheckIn,
   type Call,
   type Caller,
+  hints,
   memSessionEvents,
   memSessionList,
   type Operation,
 } from '#contracts';
 import { Database } from '#platform/database';
 import { logger } from '#platform/telemetry';
+import { projectOfWork } from './agent-project.js';
 import { KEPT, PRESENCE_MIGRATIONS, TASK_KEPT } from './presence-table.js';
 import { STAY_ENDS_MS } from './presence.js';
 import { SessionUses } from './session-uses.js';
@@ -24,6 +26,10 @@ const ONLY_WATCH_SESSIONS: Operation[] = [memSessionList, memSessionEvents];
 
 const WAS_AWAY = `greatest(presence.worked_at, presence.checked_in_at) < now() - interval '${STAY_ENDS_MS} milliseconds'`;
 
+/** A call may ask about any view. Only one from the checkout of an agent's bridge tells where that agent is. */
+const ASKS_ABOUT_ELSEWHERE =
+  'presence.checked_in_at IS NOT NULL AND excluded.checkout IS DISTINCT FROM presence.checkout';
+
 /** The row that a call belongs to, and what the call tells of its agent. */
 interface Place {
   workspace: string;
@@ -33,17 +39,6 @@ interface Place {
   machine?: string;
   branch?: string;
   checkout?: string;
-}
-
-/** The project that a call's agent works on. An argument may only be a question about another one. */
-export function projectOfWork({
-  homeProject,
-  args,
-}: {
-  homeProject?: string;
-  args: object;
-}): string | undefined {
-  return homeProject ?? (args as { project?: string }).project;
 }
 
 function machineOf({ prefix, agent }: Caller): string | undefined {
@@ -63,6 +58,12 @@ function placeOf(call: Call): Place {
   return { workspace, agent, project, since: call.head.position, machine: machineOf(call.caller), ...view };
 }
 
+/** A hook that asks about no prompt and no file tells only that a tool has started, or that setup checks its key. */
+function isOnlyStart({ args }: Call, operation: Operation): boolean {
+  const { prompt, paths } = args as { prompt?: string; paths?: string[] };
+  return operation === hints && !prompt && !paths?.length;
+}
+
 function rowKey({ workspace, agent, project }: Place): string {
   return [workspace, agent, project].join('\n');
 }
@@ -70,7 +71,7 @@ function rowKey({ workspace, agent, project }: Place): string {
 /** Records who is where, and at work on what. It lives outside the log, so that a read appends nothing. */
 @Injectable()
 export class Activity implements OnModuleInit, OnModuleDestroy {
-  private readonly familiar = new LRUCache<string, true>({ max: 20_000, ttl: FAMILIAR_MS });
+  private readonly familiar = new LRUCache<string, Place>({ max: 20_000, ttl: FAMILIAR_MS });
   private gathered = new Map<string, Place>();
   private timer?: NodeJS.Timeout;
   private sweptAt = 0;
@@ -92,34 +93,30 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
   async noteCall(call: Call, operation: Operation): Promise<void> {
     if (operation === agentCheckIn) return;
     if (!ONLY_WATCH_SESSIONS.includes(operation)) await this.sessionUses.note(call.caller);
+    if (isOnlyStart(call, operation)) return;
     const place = placeOf(call);
     const key = rowKey(place);
-    if (this.familiar.has(key)) return this.gather(key, place);
+    const known = this.familiar.get(key);
+    const hasMoved = place.branch !== undefined && place.branch !== known?.branch;
+    if (known && !hasMoved) return this.gather(key, place);
+    this.gathered.delete(key);
     await this.writeWork([place]);
-    this.familiar.set(key, true);
-  }
-
-  note(caller: Caller, operation: Operation): Promise<void> {
-    const call = {
-      caller,
-      args: {},
-      head: { position: 0, topics: {} },
-      command: { id: '', argumentsHash: '' },
-    };
-    return this.noteCall(call, operation);
+    this.familiar.set(key, place);
   }
 
   async checkIn(call: Call<typeof agentCheckIn>): Promise<void> {
     const { workspace, agent, project, since, machine } = placeOf(call);
-    const { tool, branch, checkout, leaving = false } = call.args;
+    const { tool, branch, checkout, uptime_secs, leaving = false } = call.args;
+    const started = 'now() - make_interval(secs => $10)';
+    const hasRestarted = `presence.left_at IS NOT NULL OR presence.checked_in_at < ${started}`;
     await this.database.writeIfPossible(
       `INSERT INTO presence (workspace, agent, project, since, machine, tool, branch, checkout, checked_in_at, left_at)
        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now(), CASE WHEN $9 THEN now() END)
        ON CONFLICT (workspace, agent, project) DO UPDATE SET
-         since = CASE WHEN presence.left_at IS NOT NULL OR ${WAS_AWAY} THEN $4 ELSE presence.since END,
-         task = CASE WHEN NOT ($9 OR ${WAS_AWAY}) THEN presence.task END,
+         since = CASE WHEN NOT $9 AND (${hasRestarted} OR ${WAS_AWAY}) THEN $4 ELSE presence.since END,
+         task = CASE WHEN $9 OR ${WAS_AWAY} OR (presence.task_at < ${started} AND (${hasRestarted})) THEN NULL ELSE presence.task END,
          machine = $5, tool = $6, branch = $7, checkout = $8, checked_in_at = now(), left_at = excluded.left_at`,
-      [workspace, agent, project, since, machine, tool, branch, checkout, leaving],
+      [workspace, agent, project, since, machine, tool, branch, checkout, leaving, uptime_secs],
     );
     await this.sweepIfDue();
   }
@@ -136,6 +133,13 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
     );
   }
 
+  async forgetTasks(workspace: string, agent: string, projects: (string | null)[]): Promise<void> {
+    await this.database.query(
+      'UPDATE presence SET task = NULL WHERE workspace = $1 AND agent = $2 AND project = ANY ($3)',
+      [workspace, agent, projects.map((project) => project ?? '')],
+    );
+  }
+
   private gather(key: string, place: Place): void {
     const earlier = this.gathered.get(key);
     this.gathered.set(key, place.branch === undefined && earlier ? earlier : place);
@@ -149,7 +153,7 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
     await this.writeWork(places).catch((err: unknown) => logger.warn({ err }, 'activity was not recorded'));
   }
 
-  /** Rows are locked in one order, so that two gateways cannot deadlock. An agent's own bridge knows best where it is. */
+  /** Rows are locked in one order, so that two gateways cannot deadlock. */
   private async writeWork(places: Place[]): Promise<void> {
     await this.database.writeIfPossible(
       `INSERT INTO presence (workspace, agent, project, since, machine, branch, checkout, worked_at)
@@ -159,8 +163,8 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
          since = CASE WHEN ${WAS_AWAY} THEN excluded.since ELSE presence.since END,
          task = CASE WHEN NOT ${WAS_AWAY} THEN presence.task END,
          machine = coalesce(excluded.machine, presence.machine),
-         branch = CASE WHEN presence.checked_in_at IS NULL THEN coalesce(excluded.branch, presence.branch) ELSE presence.branch END,
-         checkout = CASE WHEN presence.checked_in_at IS NULL THEN coalesce(excluded.checkout, presence.checkout) ELSE presence.checkout END,
+         branch = CASE WHEN ${ASKS_ABOUT_ELSEWHERE} THEN presence.branch ELSE coalesce(excluded.branch, presence.branch) END,
+         checkout = CASE WHEN ${ASKS_ABOUT_ELSEWHERE} THEN presence.checkout ELSE coalesce(excluded.checkout, presence.checkout) END,
          worked_at = now()`,
       [JSON.stringify(places)],
     );

@@ -15,3 +15,8 @@ export function projectForAgent(
 export function streamOfAgent(sort: 'agent' | 'session', agent: string, project: string | null): string {
   return project === null ? `${sort}/${agent}` : `${sort}/${agent}|${project}`;
 }
+
+/** The project that a call's agent works on. Beside a header, an argument only asks about another one. */
+export function projectOfWork(call: Pick<Call, 'homeProject'> & { args: object }): string | undefined {
+  return call.homeProject ?? (call.args as { project?: string }).project;
+}

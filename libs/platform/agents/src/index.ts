@@ -5,5 +5,7 @@ export * from './agent-sessions.js';
 export * from './agents.module.js';
 export * from './presence.js';
 export * from './presences.js';
+export * from './project-mailboxes.js';
+export * from './removed-checkouts.js';
 export * from './session-uses.js';
 export type { Registration } from './agent.deciders.js';

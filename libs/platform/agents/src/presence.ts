@@ -14,7 +14,7 @@ export const AT_WORK_MS = 5 * 60_000;
 export const STAY_ENDS_MS = 30 * 60_000;
 /** A last sync or a hook can arrive just after a bridge has left, and does not bring its agent back. */
 const STRAGGLERS_MS = 30_000;
-const RECENT_MS = 86_400_000;
+export const RECENT_MS = 86_400_000;
 
 /** What is known of one agent in one project. Times are milliseconds since 1970, by the clock of this process. */
 export interface Sighting {
@@ -69,6 +69,11 @@ export function presenceOf(sighting: Sighting, now: number): Presence {
 /** Whether an agent was seen in the last day, and so is listed without having registered. */
 export function isRecent({ seenAt }: Presence): boolean {
   return Date.now() - seenAt < RECENT_MS;
+}
+
+/** Whether `since` still holds. A short silence does not end a stay: a laptop may have slept, or the server restarted. */
+export function isStaying({ leftAt, seenAt }: Presence): boolean {
+  return leftAt === null && Date.now() - seenAt < STAY_ENDS_MS;
 }
 
 /** Of an agent's places: where its bridge runs, else the project in which it was last seen. */

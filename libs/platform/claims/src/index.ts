@@ -1,2 +1,3 @@
+export * from './lock-books.module.js';
 export * from './lock.js';
 export * from './lock-books.js';

@@ -46,8 +46,7 @@ export class KeyHolders {
 
   evolve(event: DomainEvent): this {
     if (event.type === 'key.created') this.add({ ...event.data, isRevoked: false });
-    const revoked = event.type === 'key.revoked' ? this.keys.get(event.data.key_id) : undefined;
-    if (revoked) revoked.isRevoked = true;
+    if (event.type === 'key.revoked') this.revoke(event.data.key_id);
     return this;
   }
 
@@ -68,6 +67,25 @@ export class KeyHolders {
       if (key && hasOwnKeys && hasRole(key.role, 'admin')) return false;
       return overlap(use.projects, projects);
     });
+  }
+
+  /** The agents that active keys were made for, if those keys reach one of these projects. */
+  namesIn(projects: string[]): string[] {
+    const now = new Date().toISOString();
+    const sharing = [...this.keys.values()].filter(
+      (key) => isActive(key, now) && overlap(key.projects, projects),
+    );
+    return sharing.flatMap(namesIn);
+  }
+
+  /** Whether a key names an agent, or matches it by a glob such as a machine's `laptop/*`. */
+  isFullName(agent: string): boolean {
+    return this.ownKeys.memo(agent).length > 0;
+  }
+
+  /** The keys that were derived from one end with it. */
+  private revoke(id: string): void {
+    for (const key of this.keys.values()) if (key.key_id === id || key.parent === id) key.isRevoked = true;
   }
 
   private add(key: Key): void {

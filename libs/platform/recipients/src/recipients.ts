@@ -1,4 +1,4 @@
-import { Injectable, Module, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type Call, type Caller, MindError } from '#contracts';
 import { Database, sqlMigration } from '#platform/database';
@@ -95,14 +95,7 @@ export class Recipients implements OnModuleInit {
     });
   }
 
-  /** Throws unless mail in a project can reach them all. Every key reaches what is in none. */
-  async assertReach(sender: Sender, agents: string[], project: string | null): Promise<void> {
-    if (project === null) return;
-    const outsiders = await this.outside(sender, agents, [project]);
-    if (outsiders.length > 0) throw undeliverable(outsiders, project);
+  holdersAt({ caller, head }: Sender): Promise<KeyHolders> {
+    return this.holders.at(caller.workspace, head);
   }
 }
-
-/** Imported, and not provided anew, so that the services of one process share one list of keys. */
-@Module({ providers: [Recipients], exports: [Recipients] })
-export class RecipientsModule {}

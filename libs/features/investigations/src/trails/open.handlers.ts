@@ -15,6 +15,7 @@ import {
 import { type OpenView, Primings, Visits } from '#features/code-graph';
 import { Handles } from '#platform/bus';
 import { spotOf } from '#platform/languages';
+import { Addresses } from '#platform/recipients';
 import { Changes } from '../changes.js';
 import { inProject } from '../reach.js';
 import { conflictsAmong } from './conflicts.js';
@@ -55,17 +56,23 @@ export class OpenHandlers {
     private readonly visits: Visits,
     private readonly changes: Changes,
     private readonly trails: Trails,
+    private readonly addresses: Addresses,
   ) {}
 
   @Handles(trailList)
   async list(call: Call<typeof trailList>): Promise<ResultOf<typeof trailList>> {
-    const { filter_tags = [], filter_agent_id: agent } = call.args;
+    const { filter_tags = [], filter_agent_id: typed } = call.args;
+    // The name as it was typed counts too: its agent may have been forgotten since it saved the trail.
+    const meant = typed === undefined ? [] : [typed, await this.addresses.meaning(call, typed)];
     const wanted = new Set(filter_tags.map((tag) => tag.normalize().toLowerCase()));
     const trails = (await this.trails.listed(call))
       .filter(
         ({ tags }) => wanted.size === 0 || tags.some((tag) => wanted.has(tag.normalize().toLowerCase())),
       )
-      .filter(({ agent_id, authors }) => agent === undefined || [agent_id, ...authors].includes(agent));
+      .filter(
+        ({ agent_id, authors }) =>
+          typed === undefined || [agent_id, ...authors].some((name) => meant.includes(name)),
+      );
     const { items, ...page } = pageOf(trails, call.args, { defaultLimit: TRAIL_PAGE });
     return { trails: items, total: trails.length, ...page };
   }

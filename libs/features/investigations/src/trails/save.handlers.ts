@@ -15,10 +15,11 @@ import {
   trailSave,
 } from '#contracts';
 import { Activations, type CodeNode, Graphs, nodeCalled, type OpenView, Visits } from '#features/code-graph';
+import { projectAt, projectOfWork } from '#platform/agents';
 import { Handles } from '#platform/bus';
 import { Objects, TEXT, TREE } from '#platform/code-store';
 import { type Committed, EventLog, newId } from '#platform/event-log';
-import { Recipients } from '#platform/recipients';
+import { Addresses, type Recipient, type Remarks, remarksOn } from '#platform/recipients';
 import { clip } from '#platform/text-search';
 import { pace } from '#platform/pacing';
 import { NoticeCopies } from '../notice-copies.js';
@@ -26,7 +27,7 @@ import type { Withdrawn } from '../notices.js';
 import { Perspectives } from '../perspectives/perspectives.js';
 import { conflictsAmong } from './conflicts.js';
 import { assertStorable, BOOSTS, idsOf, merged, PRIMED, sharedNodes, united } from './content.js';
-import { removeTrail, saveTrail, type Trail } from './trail.deciders.js';
+import { type HandOver, removeTrail, saveTrail, type Trail } from './trail.deciders.js';
 import { type Saved, Trails } from './trails.js';
 
 type Save = Call<typeof trailSave>;
@@ -39,7 +40,11 @@ function boosted(nodes: SeenNode[], boost: number): TrailContent['nodes'] {
   return nodes.map((node) => ({ ...node, boost }));
 }
 
-/** Making trails, and removing them. */
+function handOverTo(call: Call, { name, isAddress }: Recipient): HandOver {
+  if (!isAddress) return { to: name };
+  return { to: name, addressed: projectAt(name) === projectOfWork(call) ? 'own' : 'other' };
+}
+
 /** By the names under which a trail's arguments give them. */
 async function nodesNamedIn({ args }: Save, open: OpenView | undefined): Promise<Map<string, SeenNode>> {
   const { hypotheses = [], conclusions = [], visited_nodes } = args;
@@ -60,6 +65,7 @@ async function nodesNamedIn({ args }: Save, open: OpenView | undefined): Promise
   return named;
 }
 
+/** Making trails, and removing them. */
 @Injectable()
 export class SaveHandlers {
   constructor(
@@ -70,7 +76,7 @@ export class SaveHandlers {
     private readonly activations: Activations,
     private readonly perspectives: Perspectives,
     private readonly trails: Trails,
-    private readonly recipients: Recipients,
+    private readonly addresses: Addresses,
     private readonly copies: NoticeCopies,
   ) {}
 
@@ -79,7 +85,7 @@ export class SaveHandlers {
     const { caller, args } = call;
     const isOnCode = args.branch !== undefined || (await this.graphs.exists(call));
     const open = isOnCode ? await this.visits.open(call) : undefined;
-    const trail = await this.store(call, async (id) => {
+    const { trail, handed } = await this.store(call, async (id) => {
       const content = await this.contentOf(call, id, open);
       if (open) await this.keepCode(open, content.nodes);
       const project = open?.shelf.project ?? projectToWrite(call);
@@ -93,7 +99,7 @@ export class SaveHandlers {
       nodes_captured: captured,
       hypotheses_saved: trail.hypotheses.length,
       activation_boosts_saved: Math.min(captured, PRIMED),
-      handed_to: args.hand_to,
+      ...handed,
     };
   }
 
@@ -109,7 +115,7 @@ export class SaveHandlers {
         'invalid',
         `Trails of different projects, ${project} and ${other}, cannot be merged.`,
       );
-    const trail = await this.store(call, () => ({
+    const { trail, handed } = await this.store(call, () => ({
       ...merged(
         sources,
         label ?? clip(sources.map((source) => source.label).join(' + '), LIMITS.titleLength),
@@ -134,6 +140,7 @@ export class SaveHandlers {
       total_nodes: idsOf(trail.nodes).length,
       shared_nodes: shared.length,
       conflict_count: conflicts.length,
+      ...handed,
       truncated: shown.shared_node_ids.length < shared.length || shown.conflicts.length < conflicts.length,
     };
   }
@@ -152,18 +159,21 @@ export class SaveHandlers {
   private async store(
     call: Call<typeof trailSave | typeof trailMerge>,
     make: (id: string) => Omit<Trail, 'id' | 'agent'> | Promise<Omit<Trail, 'id' | 'agent'>>,
-  ): Promise<Saved> {
+  ): Promise<{ trail: Saved; handed?: Remarks & { handed_to: string } }> {
+    const { hand_to } = call.args;
+    const recipients = await this.addresses.resolve(call, hand_to === undefined ? [] : [hand_to]);
+    const [recipient] = recipients;
     const commit = async (id: string): Promise<Committed<{ id: string }>> => {
       const trail = { ...(await make(id)), id, agent: call.caller.agent };
-      const handTo = call.args.hand_to;
       assertStorable(trail);
-      if (handTo !== undefined) await this.recipients.assertReach(call, [handTo], trail.project);
-      return this.log.execute(call, saveTrail, { trail, handTo });
+      if (recipient) await this.addresses.assertReach(call, recipients, trail.project);
+      return this.log.execute(call, saveTrail, { trail, handTo: recipient && handOverTo(call, recipient) });
     };
     const { result, head } = await commit(newId('trail')).catch((error: unknown) =>
       this.log.refuse<{ id: string }>(call, error),
     );
-    return this.trails.read(call, result.id, head);
+    const handed = recipient && { handed_to: recipient.name, ...remarksOn(recipients) };
+    return { trail: await this.trails.read(call, result.id, head), handed };
   }
 
   /** What the nodes were tells whether they have changed. The tree lets the erasure of a file find those versions. */

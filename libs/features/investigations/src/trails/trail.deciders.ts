@@ -80,9 +80,11 @@ function removedEvent({ id, project }: Trail): DomainEvent {
   return { type: 'trail.removed', ...envelope, audience: 'workspace', data: { id }, text: null };
 }
 
+export type HandOver = Pick<Extract<DomainEvent, { type: 'notice.raised' }>['data'], 'to' | 'addressed'>;
+
 function handOver(
   { id, project, agent, label, summary, hypotheses, open_questions }: Trail,
-  to: string,
+  { to, addressed }: HandOver,
 ): DomainEvent {
   const body = [
     summary,
@@ -92,7 +94,7 @@ function handOver(
   // One's own messages are never unread, so a note to one's next session comes from the server.
   return noticeEvent(
     project,
-    { to, from: to === agent ? null : agent, about: id },
+    { to, addressed, from: to === agent ? null : agent, about: id },
     {
       thread: `Trail ${id}`,
       subject: `Trail ${id} is yours to resume: ${label}`,
@@ -101,7 +103,7 @@ function handOver(
   );
 }
 
-export const saveTrail: Decider<KnownTrails, { trail: Trail; handTo?: string }, { id: string }> = {
+export const saveTrail: Decider<KnownTrails, { trail: Trail; handTo?: HandOver }, { id: string }> = {
   ...kept,
   reads: ({ trail }) => ({ streams: [...streamsOf(trail.id), ...trail.merged_from.map(trailStream)] }),
   decide({ live }, { trail, handTo }) {

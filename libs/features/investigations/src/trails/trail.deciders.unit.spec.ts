@@ -13,7 +13,7 @@ const trail = (id, merged_from = []) => ({
   open_questions: [],
   merged_from,
 });
-const saved = given(saveTrail).when({ trail: trail('a'), handTo: 'bob' }).events;
+const saved = given(saveTrail).when({ trail: trail('a'), handTo: { to: 'bob' } }).events;
 const merge = (history) => given(saveTrail, ...history).when({ trail: trail('m', ['a']) });
 const erase = (history, ids) => given(eraseTrails, ...history).when({ by, id: 'a', ids, knownUpTo: 0 });
 

@@ -1,0 +1,51 @@
+import { Injectable } from '@nestjs/common';
+import { type Call, type erase, mayWriteIn } from '#contracts';
+import { Activity, AgentCards, Presences } from '#platform/agents';
+import { type Erased, erasureEvent, erasureStream } from '#platform/erasure';
+import { type Decider, EventLog } from '#platform/event-log';
+
+interface EraseTask {
+  id: string;
+  /** Names the erasure's stream, apart from that of the agent's card. */
+  task: string;
+  reason?: string;
+  project: string | null;
+}
+
+/** A task is outside the log, so the event only tells admins of it, and has solo drop the table's old rows. */
+const recordErasure: Decider<null, EraseTask, Erased> = {
+  reads: ({ task }) => ({ streams: [erasureStream(task)] }),
+  initial: () => null,
+  evolve: () => null,
+  decide: (_, { id, task, reason, project }) => ({
+    events: [erasureEvent('threads', { id: task, reason }, project, [id])],
+    result: { erased: [id] },
+  }),
+};
+
+/** Erases the task that the list of agents shows for one. */
+@Injectable()
+export class TaskErasure {
+  constructor(
+    private readonly log: EventLog,
+    private readonly activity: Activity,
+    private readonly presences: Presences,
+    private readonly cards: AgentCards,
+  ) {}
+
+  /** Undefined if the id names no agent that was seen, or if the agent has a card too, which is still to be erased. */
+  async erase(call: Call<typeof erase>): Promise<Erased | undefined> {
+    const { caller, args } = call;
+    const agent = args.id.replace(/^agent:/, '').normalize();
+    const places = await this.presences.of(caller.workspace, [agent]);
+    const projects = places.map(({ project }) => project).filter((project) => mayWriteIn(caller, project));
+    const [project] = projects;
+    if (project === undefined) return undefined;
+
+    await this.activity.forgetTasks(caller.workspace, agent, projects);
+    const cards = await this.cards.inEachProject(call, agent);
+    if (cards.length > 0) return undefined;
+    const command = { id: args.id, task: `task/${agent}`, reason: args.reason, project };
+    return (await this.log.execute(call, recordErasure, command)).result;
+  }
+}

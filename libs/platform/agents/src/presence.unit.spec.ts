@@ -1,0 +1,60 @@
+import { describe, expect, it } from 'vitest';
+import { presenceOf, visibleTo } from './presence.js';
+import { Removals } from './removed-checkouts.js';
+
+const NOW = 10_000_000;
+const ago = (seconds) => (seconds === undefined ? null : NOW - 1_000 * seconds);
+const seen = ({ worked, checkedIn, left, ...more }) =>
+  presenceOf(
+    {
+      agent: 'ada',
+      project: 'shop',
+      workedAt: ago(worked),
+      checkedInAt: ago(checkedIn),
+      leftAt: ago(left),
+      ...more,
+    },
+    NOW,
+  );
+
+describe('an agent', () => {
+  it.each([
+    ['whose bridge only checks in', { checkedIn: 5 }, 'idle', null],
+    ['that called a minute ago', { checkedIn: 5, worked: 60 }, 'working', null],
+    ['that called an hour ago', { checkedIn: 5, worked: 3_600 }, 'idle', null],
+    ['whose bridge missed one check-in', { checkedIn: 25, worked: 20 }, 'working', null],
+    ['whose bridge crashed', { checkedIn: 31, worked: 25 }, 'exited', ago(1)],
+    ['whose last sync came after its goodbye', { checkedIn: 3, left: 3, worked: 1 }, 'exited', ago(3)],
+    ['that works on without its bridge', { checkedIn: 600, left: 600, worked: 1 }, 'working', null],
+    ['over HTTP', { worked: 60 }, 'working', null],
+    ['over HTTP that has stopped calling', { worked: 600 }, 'away', null],
+  ])('%s', (_, times, state, exitedAt) => {
+    expect(seen(times)).toMatchObject({ state, exitedAt });
+  });
+
+  it('is shown to a key only in the projects that it reaches', () => {
+    const places = [
+      seen({ worked: 1, project: null }),
+      seen({ worked: 2, project: 'billing', task: 'Ledger' }),
+      seen({ worked: 3, task: 'Cart' }),
+    ];
+    expect(visibleTo({ projects: ['*'] }, places)).toMatchObject([{ project: 'billing' }]);
+    expect(visibleTo({ projects: ['shop'] }, places)).toMatchObject([{ project: 'shop', task: 'Cart' }]);
+    expect(visibleTo({ projects: ['docs'] }, places)).toEqual([]);
+  });
+
+  it('has lost its worktree until a new one takes that place', () => {
+    const removals = new Removals();
+    const agent = seen({ checkedIn: 5, checkout: 'login-1', since: 3 });
+    removals.evolve({
+      type: 'checkout.removed',
+      project: 'shop',
+      position: 7,
+      data: { checkout: 'login-1' },
+    });
+    expect(removals.has(agent)).toBe(true);
+    expect(removals.has({ ...agent, since: 8 })).toBe(false);
+    removals.evolve({ type: 'view.updated', project: 'shop', position: 9, data: { checkout: 'login-1' } });
+    expect(removals.has(agent)).toBe(false);
+  });
+});

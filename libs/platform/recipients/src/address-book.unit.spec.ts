@@ -1,0 +1,54 @@
+import { describe, expect, it } from 'vitest';
+import { refusalOf } from '#tools/testing';
+import { recipientCalled } from './address-book.js';
+
+const LAPTOP = { agent: 'laptop/shop', agents: ['laptop/*'], prefix: 'laptop' };
+const ANYONE = { agent: 'ci', agents: ['*'] };
+const bridge = (name, isRemoved = false) => ({ name, hasBridge: true, isRemoved });
+const role = (name) => ({ name, hasBridge: false, isRemoved: false });
+const BOOK = {
+  agents: [
+    ...['laptop/shop', 'laptop/docs', 'desk/docs', 'desk/shop-login', 'desk/api', 'mini/api'].map((name) =>
+      bridge(name),
+    ),
+    bridge('desk/old-fix', true),
+    ...['desk/coder', 'laptop/planner', 'planner', 'ada', 'desk/@machine'].map(role),
+  ],
+  projects: ['shop'],
+  isFullName: (name) => /^(laptop|desk|mini)\//.test(name),
+};
+
+describe("a name from a machine's key", () => {
+  it.each([
+    ['shop-agent', { name: 'shop-agent', isAddress: true }],
+    ['shop', { name: 'laptop/shop' }],
+    ['planner', { name: 'laptop/planner' }],
+    ['docs', { name: 'laptop/docs' }],
+    ['desk/docs', { name: 'desk/docs' }],
+    ['ada', { name: 'ada' }],
+    ['shop-login', { name: 'desk/shop-login', isCompleted: true }],
+    ['coder', { name: 'laptop/coder', doubt: 'unknown', nearest: ['desk/coder'] }],
+    ['review-agent', { name: 'laptop/review-agent', doubt: 'unknown', nearest: [] }],
+    ['desk/dosc', { name: 'desk/dosc', doubt: 'unknown', nearest: ['desk/docs', 'laptop/docs'] }],
+    ['desk/old-fix', { name: 'desk/old-fix', doubt: 'removed', nearest: [] }],
+    ['old-fix', { name: 'laptop/old-fix', doubt: 'unknown', nearest: [] }],
+    ['desk/@machine', { name: 'desk/@machine', doubt: 'unattended', nearest: [] }],
+  ])('%s', (typed, expected) => {
+    expect(recipientCalled(typed, LAPTOP, BOOK)).toEqual({ typed, ...expected });
+  });
+});
+
+it.each([LAPTOP, ANYONE])('a name that two machines have is refused with both', (sender) => {
+  expect(refusalOf(() => recipientCalled('api', sender, BOOK)).details).toEqual({
+    candidates: ['desk/api', 'mini/api'],
+  });
+});
+
+it('a name from any other key stays as it was typed', () => {
+  expect(recipientCalled('planner', ANYONE, BOOK).name).toBe('planner');
+  expect(recipientCalled('coder', ANYONE, BOOK)).toMatchObject({ name: 'coder', doubt: 'unknown' });
+});
+
+it('an agent that is called like an address opens no thread by naming itself', () => {
+  expect(recipientCalled('shop-agent', { ...ANYONE, agent: 'shop-agent' }, BOOK).isAddress).toBeUndefined();
+});
