@@ -3,6 +3,9 @@ import type { Chore, StopReason, Workplace } from './chore.js';
 
 const EVERY_MS = CHECK_IN_SECONDS * 1_000;
 
+/** Outside git, an agent has no tree. */
+type Place = Pick<Workplace, 'client' | 'agent' | 'tool'> & Partial<Pick<Workplace, 'tree'>>;
+
 /** Checks in until the bridge exits. A check-in is not work: it renews no claim, and keeps no session alive. */
 class CheckIns implements Chore {
   private readonly timer = setInterval(() => this.checkIn(), EVERY_MS).unref();
@@ -12,7 +15,7 @@ class CheckIns implements Chore {
   private branch?: string;
   private isFailing = false;
 
-  constructor(private readonly workplace: Workplace) {
+  constructor(private readonly workplace: Place) {
     this.checkIn();
   }
 
@@ -41,7 +44,7 @@ class CheckIns implements Chore {
   }
 
   private async lookAndSend(): Promise<void> {
-    this.branch = (await this.workplace.tree.checkout.head()).branch;
+    this.branch = (await this.workplace.tree?.checkout.head())?.branch;
     await this.send({});
     this.isFailing = false;
   }
@@ -53,7 +56,7 @@ class CheckIns implements Chore {
       // A name that the server would refuse must not cost the agent its presence.
       tool: nameSchema.safeParse(tool).data,
       branch: branchSchema.safeParse(this.branch).data,
-      checkout: tree.checkout.id,
+      checkout: tree?.checkout.id,
       uptime_secs: process.uptime(),
       leaving,
     });
@@ -66,7 +69,11 @@ class CheckIns implements Chore {
   }
 }
 
+export function checkInFor(place: Place): Chore {
+  return new CheckIns(place);
+}
+
 /** Tells the server that the agent runs, and where. It is in one place, whichever checkouts its subagents visit. */
 export function keepPresence(workplace: Workplace): Chore {
-  return workplace.isHome ? new CheckIns(workplace) : { stop: () => Promise.resolve() };
+  return workplace.isHome ? checkInFor(workplace) : { stop: () => Promise.resolve() };
 }

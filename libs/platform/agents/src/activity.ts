@@ -94,14 +94,7 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
     if (operation === agentCheckIn) return;
     if (!ONLY_WATCH_SESSIONS.includes(operation)) await this.sessionUses.note(call.caller);
     if (isOnlyStart(call, operation)) return;
-    const place = placeOf(call);
-    const key = rowKey(place);
-    const known = this.familiar.get(key);
-    const hasMoved = place.branch !== undefined && place.branch !== known?.branch;
-    if (known && !hasMoved) return this.gather(key, place);
-    this.gathered.delete(key);
-    await this.writeWork([place]);
-    this.familiar.set(key, place);
+    await this.noteWork(placeOf(call));
   }
 
   async checkIn(call: Call<typeof agentCheckIn>): Promise<void> {
@@ -138,6 +131,16 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
       'UPDATE presence SET task = NULL WHERE workspace = $1 AND agent = $2 AND project = ANY ($3)',
       [workspace, agent, projects.map((project) => project ?? '')],
     );
+  }
+
+  private async noteWork(place: Place): Promise<void> {
+    const key = rowKey(place);
+    const known = this.familiar.get(key);
+    const hasMoved = place.branch !== undefined && place.branch !== known?.branch;
+    if (known && !hasMoved) return this.gather(key, place);
+    this.gathered.delete(key);
+    await this.writeWork([place]);
+    this.familiar.set(key, place);
   }
 
   private gather(key: string, place: Place): void {
