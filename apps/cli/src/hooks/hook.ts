@@ -1,9 +1,9 @@
 import type { Hints } from '#contracts';
-import { type Whose, whoseHook } from '../identity/whose.js';
 import { serverFor } from '../setup/saved-key.js';
 import { leaveCallNote } from './call-notes.js';
 import { dialectOf } from './dialects.js';
 import type { ClientName, HookEvent } from './events.js';
+import { listenerOf } from './listener.js';
 import { type Payload, readPayload } from './payload.js';
 import { locator } from './place.js';
 import { anonymously, askForHints } from './request.js';
@@ -24,8 +24,7 @@ export interface HookSettings {
 }
 
 /** Two agents may be given one session id, so the file tells them apart by name. */
-function sessionFileOf(payload: Payload, { client, home }: HookSettings, whose?: Whose): SessionFile {
-  const agent = whose?.speaker.defaultAgent ?? whose?.speaker.agent ?? '';
+function sessionFileOf(payload: Payload, { client, home }: HookSettings, agent = ''): SessionFile {
   return new SessionFile(home, `${client} ${payload.session}`, payload.subagent ?? agent);
 }
 
@@ -67,14 +66,8 @@ export async function answerHook(
   const connection = { url, key, home, waitMs: waitOf(env) };
   const locate = locator(anonymously(connection));
   const here = await locate(payload.folder);
-  const whose = whoseHook({
-    env,
-    home,
-    folder: payload.folder,
-    isStarting: event === 'start' && !payload.isWiped,
-    isStranger: here === 'withheld',
-  });
-  const file = sessionFileOf(payload, settings, whose);
+  const listener = listenerOf(event, payload, here, settings);
+  const file = sessionFileOf(payload, settings, listener.ownName);
   if (isSecondRun(file, event, settings)) return undefined;
 
   const answers: (Hints | undefined)[] = [];
@@ -84,13 +77,12 @@ export async function answerHook(
     session: file.read(),
     env,
     here,
-    lease: whose.lease,
-    hasInbox: !payload.subagent,
+    listener,
     locate,
     isServerOnThisMachine: () =>
       Promise.resolve(/^(?:127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(url).hostname)),
     async ask(place, args) {
-      const hints = await askForHints(connection, whose.speaker, place, args);
+      const hints = await askForHints(connection, listener, place, args);
       answers.push(hints);
       return hints;
     },

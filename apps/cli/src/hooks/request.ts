@@ -1,8 +1,9 @@
 import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
-import type { Speaker } from '../identity/leases.js';
+import { gitFoldersOf } from '../identity/folders.js';
 import type { HookServer } from '../repository/project-for-hook.js';
 import type { Server } from '../setup/saved-key.js';
+import type { Listener } from './listener.js';
 import type { Place } from './place.js';
 import { postJson } from './post.js';
 
@@ -33,18 +34,27 @@ export function anonymously(connection: Connection): HookServer {
   return { ...connection, call: (operation, args) => post(connection, operation, args) };
 }
 
+/** A bridge that was started with `--project` keeps its repository under that name. */
+function projectOf(place: Place, { lease }: Listener): string {
+  const isRenamed =
+    lease?.project !== undefined && gitFoldersOf(lease.root)?.common === place.gitFolders.common;
+  return (isRenamed && lease.project) || place.project;
+}
+
 /** Undefined for every kind of failure. */
 export async function askForHints(
   connection: Connection,
-  { agent, defaultAgent }: Speaker,
+  listener: Listener,
   place: Place | undefined,
   args: InputOf<'hints'>,
 ): Promise<Hints | undefined> {
+  const { agent, defaultAgent } = listener.speaker;
+  const project = place && projectOf(place, listener);
   const names = {
     'x-mind-agent': agent,
     'x-mind-default-agent': defaultAgent,
-    'x-mind-signature': place && !defaultAgent ? `${place.project}-agent` : undefined,
-    'x-mind-project': place?.project,
+    'x-mind-signature': project && !defaultAgent ? `${project}-agent` : undefined,
+    'x-mind-project': project,
     // The server knows which branch the checkout is on.
     'x-mind-branch': place && `@${place.checkout}`,
   };

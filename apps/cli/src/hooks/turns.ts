@@ -1,9 +1,9 @@
 // What each event asks the server, and which rules then make notes of the answer.
 import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
-import type { Lease } from '../identity/leases.js';
 import type { Dialect } from './dialects.js';
 import type { HookEvent } from './events.js';
+import type { Listener } from './listener.js';
 import type { Payload } from './payload.js';
 import { isPlace, pathWithin, type Place, type Whereabouts } from './place.js';
 import {
@@ -34,10 +34,7 @@ export interface Turn {
   env: NodeJS.ProcessEnv;
   /** Where the listener's working directory is. */
   here: Whereabouts;
-  /** That of its bridge. */
-  lease?: Lease;
-  /** False for a subagent that speaks as its parent, whose mail is not for it to read. */
-  hasInbox: boolean;
+  listener: Listener;
   locate: (path: string) => Promise<Whereabouts>;
   isServerOnThisMachine: () => Promise<boolean>;
   ask: (place: Place | undefined, args: InputOf<'hints'>) => Promise<Hints | undefined>;
@@ -48,8 +45,8 @@ export type Rule = (session: Session) => (Outcome | undefined)[];
 
 type Parts = NonNullable<InputOf<'hints'>['parts']>;
 
-function withMail({ hasInbox }: Turn, parts: Parts): Parts {
-  return hasInbox ? [...parts, 'unread'] : parts;
+function withMail({ listener }: Turn, parts: Parts): Parts {
+  return listener.hasInbox ? [...parts, 'unread'] : parts;
 }
 
 async function askHere({ here, ask }: Turn, args: InputOf<'hints'>): Promise<Hints | undefined> {
@@ -75,14 +72,16 @@ async function editsByPlace({ payload, locate }: Turn): Promise<[Place, string[]
 }
 
 /** Those whose claims under its name are the editor's own. To a subagent in another worktree, its parent is a rival. */
-function checkoutsOfEditor({ payload, here, lease }: Turn, place: Place): string[] {
+function checkoutsOfEditor({ payload, here, listener }: Turn, place: Place): string[] {
   if (payload.subagent || !isPlace(here)) return [place.checkout];
-  return [place.checkout, lease?.checkoutId ?? here.checkout];
+  return [place.checkout, listener.lease?.checkoutId ?? here.checkout];
 }
 
 async function editIn(turn: Turn, place: Place, paths: string[], parts: Parts): Promise<Rule> {
-  const { here, lease, ask } = turn;
-  const hints = await ask(place, { parts, paths, checkouts: checkoutsOfEditor(turn, place) });
+  const { here, listener, ask } = turn;
+  const { lease, ownName } = listener;
+  const checkouts = checkoutsOfEditor(turn, place);
+  const hints = await ask(place, { parts, paths, checkouts, kept_by: ownName });
   const isSameRepository = isPlace(here) && here.gitFolders.common === place.gitFolders.common;
   return (session) => {
     const added = paths.filter((path) => !session.edited.has(path));
@@ -107,12 +106,12 @@ export const TURNS: Record<Exclude<HookEvent, 'call'>, (turn: Turn) => Promise<R
   },
 
   async subagent(turn) {
-    const { here, lease } = turn;
+    const { here, listener } = turn;
     const hints = await askHere(turn, { parts: withMail(turn, ['entries', 'stale']) });
     return (session) => [
       hints && atStart(session, hints),
       hints && atMail(session, hints),
-      isPlace(here) ? atSubagentStart(session, here.root, lease?.root) : undefined,
+      isPlace(here) ? atSubagentStart(session, here.root, listener.lease?.root) : undefined,
     ];
   },
 

@@ -30,6 +30,7 @@ async function faultOfKey(home: string): Promise<string | undefined> {
 function findingOn(
   { client: name, title: client, files }: ClientReport,
   keyFault: string | undefined,
+  isKeyOld: boolean,
 ): ClientFinding {
   const fix = `mind setup ${name}`;
   const problems = files.flatMap(({ problem }) => problem ?? []);
@@ -46,6 +47,13 @@ function findingOn(
   const behind = files.filter(isChange).map(({ path }) => path);
   if (behind.length > 0)
     return { client, state: 'outdated', detail: `Missing or out of date: ${behind.join(', ')}.`, fix };
+  if (isKeyOld)
+    return {
+      client,
+      state: 'outdated',
+      detail: "The saved key is not limited to this machine's agents.",
+      fix,
+    };
   return {
     client,
     state: 'connected',
@@ -57,7 +65,10 @@ function findingOn(
 export async function inspectClients(machine: Machine = thisMachine()): Promise<ClientFinding[]> {
   const setup = new Setup(machine);
   const keyFault = await faultOfKey(setup.home.folder);
-  const findings = setup.installedClients().map((client) => findingOn(setup.planFor(client), keyFault));
+  const isKeyOld = savedKeyIn(setup.home.folder)?.prefix === undefined;
+  const findings = setup
+    .installedClients()
+    .map((client) => findingOn(setup.planFor(client), keyFault, isKeyOld));
   const local = setup.localInstructions();
   if (local && local.state !== 'approved') {
     findings.push({

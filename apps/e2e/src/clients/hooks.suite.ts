@@ -53,7 +53,7 @@ export function hooks(shared) {
         refs: ['shop:src/retry.ts'],
       });
       const { holder: me, branch } = await use('lock_create', { root_nodes: ['src/own.ts'] });
-      expect([me, branch]).toEqual(['shop-agent', expect.stringMatching(/^main@shop-/)]);
+      expect([me, branch]).toEqual([`${key.machine}/shop`, expect.stringMatching(/^main@shop-/)]);
       await admin.call('ingest', {
         project: 'shop',
         branch: 'other',

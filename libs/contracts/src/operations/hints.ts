@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
+import { nameSchema } from '../names.js';
 import { defineOperation, ROLES } from '../operation.js';
 import { inView } from './code-fields.js';
 
@@ -29,6 +30,11 @@ const ofClaims = {
     .max(2)
     .optional()
     .describe('Those that the agent works in.'),
+  kept_by: nameSchema
+    .optional()
+    .describe(
+      "The name of the agent's bridge, where it speaks under another. The claims that it keeps are the agent's own.",
+    ),
 };
 
 const fromMemory = {

@@ -22,7 +22,8 @@ export class HintsHandler {
 
   @Handles(hints)
   async hints(call: Call<typeof hints>): Promise<Hints> {
-    const { parts = ['entries', 'stale', 'unread'], prompt, paths, checkouts, branch, project } = call.args;
+    const { parts = ['entries', 'stale', 'unread'], prompt, branch, project } = call.args;
+    const { paths, checkouts, kept_by } = call.args;
     const ask = <Op extends Operation>(
       operation: Op,
       args: Call<Op>['args'],
@@ -41,7 +42,7 @@ export class HintsHandler {
         ? ask(entryHints, { parts, prompt, branch })
         : undefined,
       parts.includes('unread') ? ask(agents, { mode: 'inbox', limit: HINTED.messages }) : undefined,
-      paths?.length ? ask(claimsOnFiles, { paths, checkouts }) : undefined,
+      paths?.length ? ask(claimsOnFiles, { paths, checkouts, kept_by }) : undefined,
     ]);
     const unread_ids = mail?.messages?.map(({ id }) => id);
     return { role: call.caller.role, ...memory, unread: mail?.unread, unread_ids, ...graph };

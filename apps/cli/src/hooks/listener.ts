@@ -1,0 +1,41 @@
+import type { Lease, Speaker } from '../identity/leases.js';
+import { whoseHook } from '../identity/whose.js';
+import type { HookEvent } from './events.js';
+import type { Payload } from './payload.js';
+import type { Whereabouts } from './place.js';
+
+/** The agent or subagent that a hook runs for. */
+export interface Listener {
+  speaker: Speaker;
+  /** That of its bridge. */
+  lease?: Lease;
+  /** Its bridge's name, which stays the same while it speaks under a role's. Undefined where the key names the agent. */
+  ownName?: string;
+  /** False for a subagent that shares its parent's bridge. The mail is then the parent's. */
+  hasInbox: boolean;
+}
+
+export function listenerOf(
+  event: HookEvent,
+  { folder, session, subagent, isWiped }: Payload,
+  here: Whereabouts,
+  { env, home }: { env: NodeJS.ProcessEnv; home: string },
+): Listener {
+  const surroundings = {
+    env,
+    home,
+    folder,
+    isStarting: event === 'start' && !isWiped,
+    isStranger: here === 'withheld',
+  };
+  const ofSession = whoseHook({ ...surroundings, conversations: [session] });
+  const { speaker, lease } = subagent
+    ? whoseHook({ ...surroundings, conversations: [subagent, session] })
+    : ofSession;
+  return {
+    speaker,
+    lease,
+    ownName: lease?.givenName ?? speaker.defaultAgent ?? speaker.agent,
+    hasInbox: !subagent || lease?.key !== ofSession.lease?.key,
+  };
+}
