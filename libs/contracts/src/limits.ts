@@ -47,6 +47,13 @@ export const LIMITS = {
   hashesAsked: 20_000,
   learnedNodes: 50,
   lockRoots: 100,
+  /** With those that it has followed through renames. */
+  lockRootsFollowed: 1_000,
+  /** Of one glob, and of all in one lock. */
+  globLength: 300,
+  globsLength: 1_500,
+  /** Through one bridge, under all its names. */
+  locksKept: 2_000,
   lockRadius: 5,
   lockSeconds: 86_400,
   locksHeld: 100,

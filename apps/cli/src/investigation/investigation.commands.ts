@@ -113,7 +113,11 @@ function addPerspectiveCommands(walk: Command): void {
 }
 
 export function addInvestigationCommands(program: Command): void {
-  addLockCommands(program.command('lock').description('Claim code or a task, and see who else has.'));
+  addLockCommands(
+    program
+      .command('lock')
+      .description('Claim files, folders, globs, symbols or a task, and see who else has.'),
+  );
   addTrailCommands(program.command('trail').description('Save, hand over and resume investigations.'));
   addPerspectiveCommands(program.command('perspective').description('Walk the code graph.'));
 }

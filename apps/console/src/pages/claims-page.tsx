@@ -59,6 +59,17 @@ export function ClaimsPage(): ReactNode {
   );
 }
 
+/** A folder or a glob has no page of its own. */
+function Root({
+  root,
+  project,
+  branch,
+}: { root: string } & Pick<LockSummary, 'project' | 'branch'>): ReactNode {
+  const pattern = /^(?:folder|glob)::(.+)$/s.exec(root)?.[1];
+  if (pattern !== undefined) return <span className="mono">{pattern}</span>;
+  return <CodeLink node={root} project={project} branch={branch} />;
+}
+
 function Claim({ lock }: { lock: LockSummary }): ReactNode {
   const { lock_id, holder, name, root_nodes, project, branch } = lock;
   return (
@@ -67,7 +78,7 @@ function Claim({ lock }: { lock: LockSummary }): ReactNode {
         {name && <strong>{name}</strong>}
         {root_nodes.slice(0, ROOTS_SHOWN).map((root) => (
           <p key={root}>
-            <CodeLink node={root} project={project} branch={branch} />
+            <Root root={root} project={project} branch={branch} />
           </p>
         ))}
         {root_nodes.length > ROOTS_SHOWN && (
@@ -85,6 +96,7 @@ function Claim({ lock }: { lock: LockSummary }): ReactNode {
       <td className="muted">{[project, branch].filter(Boolean).join(' · ') || '–'}</td>
       <td>
         <Time at={lock.expires_at} />
+        {lock.kept_by && <p className="muted small">renewed while {lock.kept_by} is at work</p>}
       </td>
       <td>
         <Action

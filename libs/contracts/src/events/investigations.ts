@@ -14,6 +14,10 @@ const baseline = z.object({
 });
 export type Baseline = z.infer<typeof baseline>;
 
+/** A root that was renamed. With `held_by`, that lock had the new name, so this one did not follow. */
+const rename = z.object({ from: z.string(), to: z.string(), held_by: z.string().optional() });
+export type Rename = z.infer<typeof rename>;
+
 const lock = {
   topic: 'locks',
   data: z.object({
@@ -33,6 +37,12 @@ const lock = {
     watched_from: z.int(),
     /** Null for a task. */
     baseline: baseline.nullable(),
+    taken_at: z.string().optional(),
+    /** The agent whose bridge renews it. */
+    kept_by: z.string().optional(),
+    /** Why that bridge no longer does. */
+    lapsed: z.enum(['agent_exited', 'agent_idle']).optional(),
+    renames: z.array(rename).optional(),
   }),
   text: z.object({ name: z.string().nullable(), reason: z.string().optional() }),
   positions: [['watched_from'], ['baseline', 'position']],
@@ -91,6 +101,14 @@ export const INVESTIGATION_EVENTS = [
   { type: 'lock.broken', ...lock, text: lock.text.nullable() },
   { type: 'lock.unnamed', ...lock, text: lock.text.nullable() },
   { type: 'lock.superseded', ...lock },
+  { type: 'lock.kept', ...lock },
+  { type: 'lock.lapsed', ...lock },
+  { type: 'lock.followed', ...lock },
+  { type: 'lock.landed', ...lock },
+  // Its worktree is gone.
+  { type: 'lock.orphaned', ...lock },
+  // Comes with a `lock.followed` that adds roots, on a new stream, which a rival's decision finds by its beginning.
+  { type: 'locks.extended', ...lock, text: z.null() },
   { type: 'perspective.started', ...perspective },
   { type: 'perspective.moved', ...perspective },
   { type: 'perspective.closed', ...perspective, text: perspective.text.nullable() },

@@ -9,6 +9,16 @@ import { idSchema, inView, nodeName, ofGraph, titleSchema } from './code-fields.
 
 export const LOCK_SCOPES = ['node', 'subgraph', 'task'] as const;
 export const WATCH_STRATEGIES = ['manual', 'on_ingest'] as const;
+export const LOCK_ENDINGS = [
+  'released',
+  'broken',
+  'expired',
+  'landed',
+  'worktree_removed',
+  'agent_exited',
+  'agent_idle',
+] as const;
+export type LockEnding = (typeof LOCK_ENDINGS)[number];
 export const LOCK_PAGE = 50;
 
 const locks = { ...ofGraph, category: 'locks' } as const;
@@ -28,7 +38,11 @@ const lockSummary = z.object({
   fence: z.int().describe('Higher than that of every earlier lock.'),
   strategy: z.enum(WATCH_STRATEGIES),
   project: z.string().nullable(),
-  branch: z.string().nullable().describe('The view that it was taken in. A claim holds in all views.'),
+  branch: z
+    .string()
+    .nullable()
+    .describe("Its checkout's view, or the one that it was taken in. A claim holds in all."),
+  kept_by: z.string().optional().describe('The agent whose bridge renews it.'),
 });
 export type LockSummary = z.infer<typeof lockSummary>;
 
@@ -44,7 +58,7 @@ export const lockCreate = defineOperation({
   ...locks,
   name: 'lock_create',
   description:
-    'Claim files, symbols or a named task. If another agent has, the conflict says who and until when.',
+    'Claim files, folders, globs, symbols or a named task. If another agent has, the conflict says who.',
   role: 'agent',
   effect: 'adds',
   listedFrom: 'standard',
@@ -53,7 +67,12 @@ export const lockCreate = defineOperation({
       .enum(LOCK_SCOPES)
       .optional()
       .describe('subgraph also watches the code around the roots. Default: what the other arguments imply.'),
-    root_nodes: z.array(nodeName).min(1).max(LIMITS.lockRoots).optional().describe('Files and symbols.'),
+    root_nodes: z
+      .array(nodeName)
+      .min(1)
+      .max(LIMITS.lockRoots)
+      .optional()
+      .describe('Files, folders, globs and symbols. A path need not exist yet.'),
     name: titleSchema.optional().describe('The task. For code, a word to others on why.'),
     radius: z.int().min(0).max(LIMITS.lockRadius).optional().describe('For subgraph, in edges. Default 2.'),
     ttl_seconds: ttl.default(1_800),
@@ -131,7 +150,12 @@ export const lockRelease = defineOperation({
   description: 'Give up a lock.',
   listedFrom: 'standard',
   input: own,
-  output: z.object({ lock_id: z.string(), released: z.boolean().describe('False if it had ended already.') }),
+  output: z.object({
+    lock_id: z.string(),
+    released: z.boolean().describe('False if it had ended already.'),
+    reason: z.enum(LOCK_ENDINGS).optional().describe('Why it had.'),
+    notice: z.string().optional(),
+  }),
 });
 
 export const lockBreak = defineOperation({
@@ -157,7 +181,7 @@ export const lockList = defineOperation({
   listedFrom: 'standard',
   input: {
     holder: nameSchema.optional(),
-    path: pathSchema.optional().describe('Only those with a root in this file or folder.'),
+    path: pathSchema.optional().describe('Only those that cover something in this file or folder.'),
     ...pageArguments(LOCK_PAGE),
   },
   output: z.object({ locks: z.array(lockSummary), total: z.int(), ...pageResult }),

@@ -1,9 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, gotchasOn, messageOf } from '#contracts';
 import { OperationClient } from '#platform/bus';
-import { type Lock, LockBooks } from '#platform/claims';
-import { append, meets, type Spot, spotOf } from '#platform/languages';
+import { type Lock, LockBooks, type Root, rootOf, rootsMeet } from '#platform/claims';
+import { append, spotOf } from '#platform/languages';
 import { forEachPaced, mapPaced } from '#platform/pacing';
+
+interface Claimed {
+  root: Root;
+  lock: Lock;
+}
 
 interface Mark {
   gotchas?: string[];
@@ -31,16 +36,20 @@ export class Marks {
         rows.map(({ node_id }) => node_id),
       ),
     ]);
-    const claimed = new Map<string, { root: Spot; lock: Lock }[]>();
-    await forEachPaced(book.liveIn(project), (lock) => {
-      for (const root of lock.exclusive ? lock.roots.map(spotOf) : [])
-        append(claimed, root.path, { root, lock });
+    const claims = book.liveIn(project).filter(({ exclusive }) => exclusive);
+    const byFile = new Map<string, Claimed[]>();
+    const wide: Claimed[] = [];
+    await forEachPaced(claims, (lock) => {
+      for (const root of lock.roots.map(rootOf)) {
+        if (root.kind === 'code') append(byFile, root.path, { root, lock });
+        else wide.push({ root, lock });
+      }
     });
 
     const marked = await mapPaced(rows, (row, i) => {
-      const spot = spotOf(row.node_id);
-      const locks = (claimed.get(spot.path) ?? [])
-        .filter(({ root }) => meets(root, spot))
+      const node = rootOf(row.node_id);
+      const locks = [...(byFile.get(spotOf(row.node_id).path) ?? []), ...wide]
+        .filter(({ root }) => rootsMeet(root, node))
         .map(({ lock }) => lock);
       const lock = locks.find(({ holder }) => holder !== call.caller.agent) ?? locks[0];
       return {

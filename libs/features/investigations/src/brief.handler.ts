@@ -12,7 +12,7 @@ import {
   Visits,
 } from '#features/code-graph';
 import { Handles } from '#platform/bus';
-import { type Lock, LockBooks, rootsMeeting } from '#platform/claims';
+import { type Lock, LockBooks, rootsAt, rootsMeeting } from '#platform/claims';
 import { isWithin, nodeId, spotOf } from '#platform/languages';
 import { filterPaced, mapPaced } from '#platform/pacing';
 import { clip, queryTerms, wordsIn } from '#platform/text-search';
@@ -162,7 +162,7 @@ export class BriefHandler {
       .filter((lock) => lock.exclusive && isListed(call, lock));
     const rootsOf = (lock: Lock): string[] => [
       ...rootsMeeting(lock, files),
-      ...lock.roots.filter((root) => folders.some((folder) => isWithin(spotOf(root).path, folder))),
+      ...folders.flatMap((folder) => rootsAt(lock, folder)),
     ];
     const inFiles = await filterPaced(claims, (lock) => rootsOf(lock).length > 0);
     const onCode = await filterPaced(inFiles, (lock) => rootsMeeting(lock, ids).length > 0);

@@ -92,7 +92,7 @@ export class Changes {
   /** An edit to a method also changes its class and its file, where the area has them. */
   async between(shelf: Shelf, from: Tree, to: Tree, area: Area): Promise<NodeChange[]> {
     const changes: NodeChange[] = [];
-    for (const path of area.paths.filter((each) => from.get(each)?.hash !== to.get(each)?.hash)) {
+    for (const path of await area.pathsChanged(from, to)) {
       const [was, is] = [
         await this.printsOf(shelf, from.get(path)),
         await this.printsOf(shelf, to.get(path)),

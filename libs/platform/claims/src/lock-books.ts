@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { type Head, LIMITS, type RecordedEvent } from '#contracts';
 import { Database } from '#platform/database';
 import { type Cache, Caches, Follower, LogReader, readBatch, targetOf } from '#platform/event-log';
-import { isLive, isLockEvent, type Lock, lockOf } from './lock.js';
+import { isLive, isLockEvent, type Lock, lockOf, LONGEST_OUTAGE_MS } from './lock.js';
 
 const TOPICS = ['locks'] as const;
 /** Far more than replicas' clocks differ by, or than a renewal can be under way. */
-const KEPT_AFTER_EXPIRY_MS = 3_600_000;
+export const KEPT_AFTER_EXPIRY_MS = 3_600_000;
 
 /** One workspace's locks that have not been ended. */
 export class LockBook {
@@ -15,6 +15,8 @@ export class LockBook {
   highestFence = 0;
   /** One that has just expired is still here, since a renewal may be on its way. */
   readonly locks = new Map<string, Lock>();
+  /** By holder: the last of its locks that ended by itself, until it takes another. It may not know yet. */
+  readonly lastLost = new Map<string, Lock>();
 
   evolve(event: RecordedEvent): void {
     if (!isLockEvent(event)) return;
@@ -23,10 +25,17 @@ export class LockBook {
     this.highestFence = Math.max(this.highestFence, lock.fence);
     if (lock.end) this.locks.delete(lock.id);
     else this.locks.set(lock.id, lock);
+    const isLost = lock.lapsed !== undefined || lock.end === 'landed' || lock.end === 'worktree_removed';
+    if (isLost) this.lastLost.set(lock.holder, lock);
+    else if (event.type === 'lock.created') this.lastLost.delete(lock.holder);
+    else if (this.lastLost.get(lock.holder)?.id === lock.id) this.lastLost.delete(lock.holder);
   }
 
   forgetExpiredBy(moment: string): void {
     for (const lock of this.locks.values()) if (!isLive(lock, moment)) this.locks.delete(lock.id);
+    const longAgo = new Date(Date.parse(moment) - LONGEST_OUTAGE_MS).toISOString();
+    for (const { holder, expires_at } of this.lastLost.values())
+      if (expires_at < longAgo) this.lastLost.delete(holder);
   }
 
   /** Newest first. */
@@ -73,7 +82,9 @@ export class LockBooks {
 
   /** Events restate, and no lock lives long without one. Of older times only the last fence matters. */
   private async skipHistory(workspace: string, book: LockBook): Promise<number> {
-    const moment = new Date(Date.now() - 1_000 * LIMITS.lockSeconds - KEPT_AFTER_EXPIRY_MS);
+    const moment = new Date(
+      Date.now() - 1_000 * LIMITS.lockSeconds - LONGEST_OUTAGE_MS - KEPT_AFTER_EXPIRY_MS,
+    );
     const { before } = await this.reader.around(workspace, moment, 'locks');
     if (!before) return 0;
     const last = await this.reader.select(workspace, {

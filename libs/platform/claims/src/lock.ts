@@ -1,19 +1,23 @@
 import type { DomainEvent } from '#contracts';
-import { meets, spotOf } from '#platform/languages';
+
+/** The longest outage that a bridge's lock outlasts. */
+export const LONGEST_OUTAGE_MS = 12 * 3_600_000;
 
 export type LockEvent = Extract<DomainEvent, { type: `lock.${string}` }>;
 
 export type Lock = LockEvent['data'] & {
   project: string | null;
   name: string | null;
-  /** Why it is over, unless it is live or has merely expired. */
-  end?: 'released' | 'broken' | 'superseded';
+  /** Why it is over for good. One that has only expired or lapsed has none. */
+  end?: 'released' | 'broken' | 'superseded' | 'landed' | 'worktree_removed';
 };
 
 const ENDS: Partial<Record<LockEvent['type'], Lock['end']>> = {
   'lock.released': 'released',
   'lock.broken': 'broken',
   'lock.superseded': 'superseded',
+  'lock.landed': 'landed',
+  'lock.orphaned': 'worktree_removed',
 };
 
 export function isLockEvent<Event extends DomainEvent>(event: Event): event is Event & LockEvent {
@@ -24,16 +28,12 @@ export function lockOf({ type, data, text, project }: LockEvent): Lock {
   return { ...data, project, name: text?.name ?? null, end: ENDS[type] };
 }
 
-/** `now` is an ISO time, which sorts as text. */
-export function isLive({ end, expires_at }: Lock, now: string): boolean {
-  return !end && now < expires_at;
-}
-
-/** Those of a lock's roots that are one of some nodes, hold one or lie in one. */
-export function rootsMeeting({ roots }: Pick<Lock, 'roots'>, nodeIds: string[]): string[] {
-  const spots = nodeIds.map(spotOf);
-  return roots.filter((root) => {
-    const spot = spotOf(root);
-    return spots.some((other) => meets(spot, other));
-  });
+/**
+ * `now` is an ISO time, which sorts as text. A lock that a bridge keeps does not expire by the clock, but when the
+ * server finds that it has lapsed. So it outlasts a time in which the server could not have renewed it.
+ */
+export function isLive({ end, expires_at, kept_by, lapsed }: Lock, now: string): boolean {
+  if (end) return false;
+  if (kept_by === undefined || lapsed) return now < expires_at;
+  return Date.parse(now) < Date.parse(expires_at) + LONGEST_OUTAGE_MS;
 }

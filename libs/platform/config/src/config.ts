@@ -127,6 +127,8 @@ const settings = z.object({
   MIND_GIT_HOSTS: z.string().toLowerCase().default('').transform(splitList),
   MIND_PULL_EVERY: duration('5m'),
   MIND_VIEW_IDLE: duration('14d'),
+  MIND_CLAIM_GRACE: duration('5m'),
+  MIND_CLAIM_IDLE: duration('4h'),
   MIND_SESSION_IDLE: duration('24h'),
   MIND_THREAD_IDLE: duration('14d'),
   MIND_LOG_LEVEL: oneOf('debug', 'info', 'warn', 'error', 'silent').default('info'),

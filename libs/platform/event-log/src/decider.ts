@@ -15,8 +15,8 @@ export interface Reads {
   streams: string[];
   /** Also, for each of these, the oldest stream whose current text has that digest. */
   digests?: string[];
-  /** Also the streams that began with this type after a position and have not been restated, for a rule that the caller has checked up to there. */
-  begun?: { after: number; type: DomainEvent['type'] };
+  /** Also the streams that began with this type, or one of these, after a position and have not been restated, for a rule that the caller has checked up to there. */
+  begun?: { after: number; type: DomainEvent['type'] | DomainEvent['type'][] };
 }
 
 /** A rule, as pure functions. Time, ids and hashes arrive in the command. */

@@ -60,7 +60,7 @@ export class Histories {
       digests,
       RESTATING_TYPES,
       Math.min(Number.MAX_SAFE_INTEGER, ...begun.map(({ after }) => after)),
-      begun.map(({ type }) => type),
+      begun.flatMap(({ type }) => type),
     ])) {
       histories.add(row, row.stream_version, () => readEvent(row));
     }
@@ -69,8 +69,9 @@ export class Histories {
 
   of({ streams, digests = [], begun }: Reads): PastEvent[] {
     const holders = digests.flatMap((digest) => [...(this.streamsByDigest.get(digest) ?? [])]);
+    const types: string[] = [begun?.type ?? []].flat();
     const recent = begun
-      ? this.beginnings.filter(({ type, position }) => type === begun.type && position > begun.after)
+      ? this.beginnings.filter(({ type, position }) => types.includes(type) && position > begun.after)
       : [];
     return [...new Set([...streams, ...holders, ...recent.map(({ stream }) => stream)])].flatMap(
       (name) => this.streams.get(name)?.events.map((read) => read()) ?? [],

@@ -6,25 +6,27 @@ import {
   lockCreate,
   lockList,
   MindError,
+  ownName,
   pageOf,
   projectToWrite,
   type ResultOf,
   rewoundAt,
-  viewPath,
 } from '#contracts';
-import { nodeCalled, nodesCalled, type OpenView, Visits } from '#features/code-graph';
+import { type OpenView, Visits } from '#features/code-graph';
 import { Handles } from '#platform/bus';
-import { type Lock, LockBooks } from '#platform/claims';
+import { type Lock, LockBooks, rootsAt } from '#platform/claims';
+import { Catalogues } from '#platform/code-store';
 import { type Committed, EventLog, newId } from '#platform/event-log';
-import { isAtOrWithin, isWithin, spotOf } from '#platform/languages';
-import { filterPaced } from '#platform/pacing';
+import { filterPaced, mapPaced } from '#platform/pacing';
 import { Changes } from '../changes.js';
 import { isListed } from '../reach.js';
+import { Following } from './following/following.js';
 import { type Claim, clashes, createLock, isSameTask, isSameWorker } from './lock.deciders.js';
-import { assertHeld, summaryOf } from './lock-state.js';
+import { assertHeld, summaryOf, viewOfLock } from './lock-state.js';
 import { Locks } from './locks.js';
 import { sizeOf } from './region.js';
 import { Regions, standpointOf } from './regions.js';
+import { rootsCalled } from './typed-roots.js';
 
 const DEFAULT_RADIUS = 2;
 const NEIGHBOURS_SHOWN = 10;
@@ -32,6 +34,7 @@ const NODES_SHOWN = 5;
 
 type Create = Call<typeof lockCreate>;
 type Created = ResultOf<typeof lockCreate>;
+type Claimed = Committed<{ id: string }> & { rootsNotice?: string };
 type Surroundings = Pick<Created, 'nodes_locked' | 'edges_locked' | 'notice' | 'overlaps' | 'other_branches'>;
 
 function scopeOf({
@@ -50,18 +53,8 @@ function scopeOf({
       ? 'A task lock takes name, and no root_nodes, branch or strategy.'
       : 'root_nodes is required.';
   throw new MindError('invalid', fault, {
-    hint: 'Give root_nodes to claim files and symbols, or only name to claim a task.',
+    hint: 'Give root_nodes to claim files, folders and symbols, or only name to claim a task.',
   });
-}
-
-async function rootCalled({ graph, view }: OpenView, typed: string): Promise<string> {
-  const nodes = await nodesCalled(graph, typed);
-  const folder = viewPath(typed);
-  if (folder && nodes.length === 0 && graph.files.some(({ path }) => isWithin(path, folder)))
-    throw new MindError('invalid', `${typed} is a folder, and a lock takes files and symbols.`, {
-      hint: 'List its files in root_nodes, or claim a task by name.',
-    });
-  return (await nodeCalled(graph, typed, view.view)).id;
 }
 
 function few<Item extends { nodes: string[] }>(items: Item[]): Item[] {
@@ -80,14 +73,16 @@ export class ClaimHandlers {
     private readonly visits: Visits,
     private readonly regions: Regions,
     private readonly changes: Changes,
+    private readonly catalogues: Catalogues,
+    private readonly following: Following,
   ) {}
 
   @Handles(lockCreate)
   async create(call: Create): Promise<Created> {
     const scope = scopeOf(call.args);
     const open = scope === 'task' ? undefined : await this.visits.open(call);
-    const { result, head, isRepeat } = await this.claim(call, scope, open).catch((error: unknown) =>
-      this.log.refuse<{ id: string }>(call, error),
+    const { result, head, isRepeat, rootsNotice } = await this.claim(call, scope, open).catch(
+      (error: unknown): Promise<Claimed> => this.log.refuse<{ id: string }>(call, error),
     );
     const lock = await this.locks.read(call, result.id, head);
     if (isRepeat) assertHeld(lock);
@@ -110,14 +105,16 @@ export class ClaimHandlers {
     const { overlaps, other_branches, notice } = surroundings;
     const isCut = [overlaps, other_branches].some(({ length }) => length > NEIGHBOURS_SHOWN);
     const notices = [
+      rootsNotice,
       notice,
-      twin &&
-        `${lock.holder} holds ${twin.id} on this too. If that is another agent on your key, give each an agent_id.`,
+      twin && `${lock.holder} holds ${twin.id} on this too.`,
+      // A bridge's agent has a name to itself, which others who share a key may lack.
+      twin && !lock.kept_by && 'If that is another agent on your key, give each an agent_id.',
       call.args.radius && scope !== 'subgraph' && 'radius counts only with the scope subgraph.',
       isCut && `Only ${NEIGHBOURS_SHOWN} overlaps and branches are shown: call lock_list and lock_diff.`,
     ];
     return {
-      ...summaryOf(lock),
+      ...summaryOf(lock, open?.view.view),
       ...surroundings,
       overlaps: few(overlaps),
       other_branches: few(other_branches),
@@ -127,26 +124,26 @@ export class ClaimHandlers {
 
   @Handles(lockList)
   async list(call: Call<typeof lockList>): Promise<ResultOf<typeof lockList>> {
-    const { holder, path } = call.args;
-    const isThere = (root: string): boolean => isAtOrWithin(spotOf(root).path, path ?? '');
-    const locks = (await this.books.at(call.caller.workspace, call.head))
+    const { caller, head, args } = await this.following.settled(call);
+    const { holder, path } = args;
+    const holders = holder === undefined ? undefined : [holder, ownName(caller, holder)];
+    const listed = (await this.books.at(caller.workspace, head))
       .live()
-      .filter((lock) => isListed(call, lock) && lock.holder === (holder ?? lock.holder))
-      .filter(({ roots }) => path === undefined || roots.some(isThere));
-    const { items, ...page } = pageOf(locks.map(summaryOf), call.args, { defaultLimit: LOCK_PAGE });
+      .filter((lock) => isListed(call, lock) && (holders?.includes(lock.holder) ?? true));
+    const locks = await filterPaced(listed, (lock) => path === undefined || rootsAt(lock, path).length > 0);
+    const { projects } = await this.catalogues.at(caller.workspace, head);
+    const summaries = await mapPaced(locks, (lock) =>
+      summaryOf(lock, viewOfLock(projects.get(lock.project ?? ''), lock)?.view),
+    );
+    const { items, ...page } = pageOf(summaries, args, { defaultLimit: LOCK_PAGE });
     return { locks: items, total: locks.length, ...page };
   }
 
-  private async claim(
-    call: Create,
-    scope: Lock['scope'],
-    open?: OpenView,
-  ): Promise<Committed<{ id: string }>> {
-    const { caller, head, args } = call;
+  private async claim(call: Create, scope: Lock['scope'], open?: OpenView): Promise<Claimed> {
+    const { caller, head, args } = await this.following.settled(call);
     const { root_nodes = [], name = null, radius = DEFAULT_RADIUS, ttl_seconds, exclusive, strategy } = args;
-    const roots: string[] = [];
-    if (open) for (const typed of root_nodes) roots.push(await rootCalled(open, typed));
-    const baseline = open ? await this.regions.baselineOf(open, head) : null;
+    const { roots, notice } = open ? await rootsCalled(open, root_nodes) : { roots: [], notice: undefined };
+    const baseline = open ? await this.regions.baselineOf(open, call.head) : null;
     const book = await this.books.at(caller.workspace, head);
     const now = Date.now();
     const claim: Claim = {
@@ -157,9 +154,11 @@ export class ClaimHandlers {
       exclusive,
       strategy,
       baseline,
-      roots: [...new Set(roots)],
+      roots,
       radius: scope === 'subgraph' ? radius : 0,
-      watched_from: head.position,
+      watched_from: call.head.position,
+      taken_at: new Date(now).toISOString(),
+      kept_by: args.kept_by && ownName(caller, args.kept_by),
       ttl_seconds,
       expires_at: new Date(now + 1_000 * ttl_seconds).toISOString(),
       checkout: open ? open.view.checkout : (/@([^@]+)$/.exec(call.homeBranch ?? '')?.[1] ?? null),
@@ -174,7 +173,12 @@ export class ClaimHandlers {
     };
     const rivals = await filterPaced([...book.locks.values()], (other) => clashes(other, claim));
     const known = { ...counted, rivals: rivals.map(({ id }) => id) };
-    return this.log.execute(call, createLock, { claim, now: new Date(now).toISOString(), known });
+    const committed = await this.log.execute(call, createLock, {
+      claim,
+      now: new Date(now).toISOString(),
+      known,
+    });
+    return { ...committed, rootsNotice: notice };
   }
 
   private async surroundings(

@@ -10,39 +10,34 @@ import {
   viewPath,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { type Lock, LockBooks } from '#platform/claims';
-import { spotOf } from '#platform/languages';
+import { concernsFile, type Lock, LockBooks, rootOf } from '#platform/claims';
 import { mapPaced } from '#platform/pacing';
-import { isSameWorker } from './lock.deciders.js';
 
-export interface Editor extends Pick<Caller, 'agent' | 'agents' | 'isUnnamed' | 'signature'> {
+export interface Editor extends Pick<Caller, 'agent' | 'agents' | 'isUnnamed'> {
   checkouts: string[];
 }
 
-/**
- * An agent may give a name in its calls that its hooks never learn. So to an editor without a name, any claim that its
- * key could have taken from its checkout is its own.
- */
-function isOwn(lock: Lock, { agent, agents, isUnnamed, signature = agent, checkouts }: Editor): boolean {
-  if (isUnnamed && lock.checkout !== null && checkouts.includes(lock.checkout))
-    return covers(agents, lock.holder);
-  const places = checkouts.length > 0 ? checkouts : [null];
-  return [agent, signature].some((holder) =>
-    places.some((checkout) => isSameWorker(lock, { holder, checkout })),
-  );
+/** An agent's own claims are those under its name, and those that its bridge took under a role's. */
+function isOwn(lock: Lock, { agent, agents, isUnnamed, checkouts }: Editor): boolean {
+  const isFromHere = lock.checkout !== null && checkouts.includes(lock.checkout);
+  const isFromElsewhere = lock.checkout !== null && checkouts.length > 0 && !isFromHere;
+  if (isFromElsewhere || !covers(agents, lock.holder)) return false;
+  // A caller with no name cannot be told from the others in its checkout.
+  if (isUnnamed && isFromHere) return true;
+  return lock.holder === agent || lock.kept_by === agent;
 }
 
 /** The claims that others have on some files, or on symbols in them. */
 export function claimsAgainst(editor: Editor, paths: string[], locks: Lock[], now: number): ClaimHint[] {
   return locks
     .filter((lock) => lock.exclusive && !isOwn(lock, editor))
-    .flatMap(({ id, roots, expires_at }) => {
-      const spots = roots.map(spotOf);
-      const seconds_left = Math.ceil((Date.parse(expires_at) - now) / 1_000);
+    .flatMap((lock) => {
+      const roots = lock.roots.map(rootOf);
+      const seconds_left = Math.max(1, Math.ceil((Date.parse(lock.expires_at) - now) / 1_000));
       return paths.flatMap((path) => {
-        const there = spots.filter((spot) => spot.path === path);
-        const whole = there.some(({ name }) => name === undefined);
-        return there.length > 0 ? [{ lock_id: id, path, whole, seconds_left }] : [];
+        const there = roots.filter((root) => concernsFile(root, path));
+        const whole = there.some((root) => root.kind !== 'code' || root.name === undefined);
+        return there.length > 0 ? [{ lock_id: lock.id, path, whole, seconds_left }] : [];
       });
     });
 }

@@ -11,7 +11,7 @@ const LOCK = {
   expires_at: '2026-01-01T00:01:00Z',
 };
 const ADA = { agent: 'ada', agents: ['*'], checkouts: ['here'] };
-const UNNAMED = { ...ADA, agent: 'key', isUnnamed: true, signature: 'shop-agent' };
+const UNNAMED = { ...ADA, agent: 'key', isUnnamed: true };
 
 it.each([
   ["another agent's", ADA, {}, true],
@@ -30,7 +30,22 @@ it.each([
     { checkout: 'here' },
     true,
   ],
-  ["one in its project's name", UNNAMED, { holder: 'shop-agent', checkout: null }, false],
+  ["a role's that its bridge took", ADA, { holder: 'planner', kept_by: 'ada', checkout: 'here' }, false],
+  [
+    "a role's that its neighbour's bridge took",
+    ADA,
+    { holder: 'planner', kept_by: 'bob', checkout: 'here' },
+    true,
+  ],
+  ["its subagent's in another worktree", ADA, { holder: 'ada', kept_by: 'ada' }, true],
+  [
+    "one that another key's agent says it keeps",
+    { ...ADA, agents: ['ada'] },
+    { kept_by: 'ada', checkout: 'here' },
+    true,
+  ],
+  ['one on a glob', ADA, { roots: ['glob::*.ts'] }, true],
+  ['one on a folder that begins like the file', ADA, { roots: ['folder::a/'] }, false],
 ])('knows whether to warn of %s', (_, editor, changes, warns) => {
   expect(claimsAgainst(editor, ['a.ts'], [{ ...LOCK, ...changes }], NOW)).toHaveLength(warns ? 1 : 0);
 });

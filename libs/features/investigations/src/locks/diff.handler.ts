@@ -13,11 +13,12 @@ import {
 } from '#contracts';
 import { BlindSpots, Graphs, Learnings } from '#features/code-graph';
 import { Handles } from '#platform/bus';
-import { isLive } from '#platform/claims';
-import { Trees } from '#platform/code-store';
+import { isFolderOrGlob, isLive } from '#platform/claims';
+import { Trees, viewNamed } from '#platform/code-store';
 import { lastName, spotOf } from '#platform/languages';
-import { Area } from '../area.js';
+import { Area, innermost } from '../area.js';
 import { Changes, type NodeChange } from '../changes.js';
+import { Following } from './following/following.js';
 import { noLongerHeld } from './lock-state.js';
 import { Locks } from './locks.js';
 import { edgesTouching } from './region.js';
@@ -34,6 +35,7 @@ type Diff = ResultOf<typeof lockDiff>;
 export class DiffHandler {
   constructor(
     private readonly locks: Locks,
+    private readonly following: Following,
     private readonly graphs: Graphs,
     private readonly trees: Trees,
     private readonly regions: Regions,
@@ -44,7 +46,7 @@ export class DiffHandler {
 
   @Handles(lockDiff)
   async diff(call: Call<typeof lockDiff>): Promise<Diff> {
-    const lock = await this.locks.named(call);
+    const lock = await this.locks.named(await this.following.settled(call));
     if (!isLive(lock, new Date().toISOString())) throw noLongerHeld(lock);
     const open = await this.graphs.open(await this.locks.inOwnView(call, lock));
     const { shelf, project, view, graph, named } = open;
@@ -67,16 +69,22 @@ export class DiffHandler {
     );
     const standpoint = standpointOf(project, baseline, view.view);
     const elsewhere = await this.changes.elsewhere(shelf, before.area, standpoint, [
-      baseline.view,
+      viewNamed(project, baseline.view)?.view ?? baseline.view,
       view.view,
     ]);
     const lessons = (await this.learnings.at(shelf, call.head)).after(baseline.position);
     const taught = new Area(lessons.flatMap(({ nodeIds }) => nodeIds));
 
     const { limit } = call.args;
-    const gone = lock.roots.filter((id) => !graph.node(id)).map(spotOf);
+    const gone = lock.roots.filter((id) => !isFolderOrGlob(id) && !graph.node(id)).map(spotOf);
+    const folders = new Area(lock.roots.filter(isFolderOrGlob));
+    const changedInFolders = innermost(own.map(({ id }) => id).filter((id) => folders.has(id))).slice(
+      0,
+      LIMITS.lockRoots,
+    );
     const blind = await this.blindSpots.around(open, {
-      nodes: lock.roots.flatMap((id) => graph.node(id) ?? []),
+      // Of a folder, only what has changed is worth a search.
+      nodes: [...new Set([...lock.roots, ...changedInFolders])].flatMap((id) => graph.node(id) ?? []),
       // What was removed or renamed may still be called.
       names: [...gone, ...own.filter(({ change }) => change === 'removed').map(({ id }) => spotOf(id))].map(
         ({ name = '' }) => lastName(name),
@@ -84,7 +92,9 @@ export class DiffHandler {
       paths: gone.map(({ path }) => path).filter((path) => graph.tree.unreadAt(path)),
       limit,
     });
-    const notice = joinedNotices(blindSpotNotice(blind), before.isCut || after.isCut ? CUT : undefined);
+    // A folder is compared whole, however large.
+    const isCut = lock.radius > 0 && (before.isCut || after.isCut);
+    const notice = joinedNotices(blindSpotNotice(blind), isCut ? CUT : undefined);
     const blindBytes = Buffer.byteLength(JSON.stringify([blind, notice]));
     const room = (answerBytes(limit !== undefined) - blindBytes) / LISTS;
     let truncated = false;

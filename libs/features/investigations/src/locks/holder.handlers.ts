@@ -13,8 +13,9 @@ import { Graphs } from '#features/code-graph';
 import { Handles } from '#platform/bus';
 import type { Lock } from '#platform/claims';
 import { EventLog } from '#platform/event-log';
+import { Following } from './following/following.js';
 import { breakLock, type ChangeLock, changeLock } from './lock.deciders.js';
-import { assertHeld, summaryOf } from './lock-state.js';
+import { assertHeld, endingOf, howItEnded, summaryOf, viewOfLock } from './lock-state.js';
 import { Locks } from './locks.js';
 import { sizeOf } from './region.js';
 import { Regions } from './regions.js';
@@ -28,6 +29,7 @@ export class HolderHandlers {
   constructor(
     private readonly log: EventLog,
     private readonly locks: Locks,
+    private readonly following: Following,
     private readonly graphs: Graphs,
     private readonly regions: Regions,
   ) {}
@@ -38,7 +40,7 @@ export class HolderHandlers {
       const { ttl_seconds = held.ttl_seconds } = call.args;
       return { ttl_seconds, expires_at: new Date(Date.now() + 1_000 * ttl_seconds).toISOString() };
     });
-    return summaryOf(lock);
+    return this.locks.summary(call, lock);
   }
 
   @Handles(lockWatch)
@@ -47,7 +49,7 @@ export class HolderHandlers {
       if (!baseline) throw new MindError('invalid', 'A task lock has no region to watch.');
       return { strategy: call.args.strategy, watched_from: call.head.position };
     });
-    return summaryOf(lock);
+    return this.locks.summary(call, lock);
   }
 
   @Handles(lockRebase)
@@ -59,13 +61,18 @@ export class HolderHandlers {
       ),
     }));
     const { shelf, project, view } = await this.graphs.open(await this.locks.inOwnView(call, lock));
-    return { ...summaryOf(lock), ...sizeOf(await this.regions.in(shelf, project, view.tree, lock)) };
+    return {
+      ...summaryOf(lock, viewOfLock(project, lock)?.view),
+      ...sizeOf(await this.regions.in(shelf, project, view.tree, lock)),
+    };
   }
 
   @Handles(lockRelease)
   async release(call: Call<typeof lockRelease>): Promise<ResultOf<typeof lockRelease>> {
     const { lock, changed } = await this.change(call, 'lock.released', () => ({}));
-    return { lock_id: lock.id, released: changed };
+    if (changed) return { lock_id: lock.id, released: true };
+    const notice = `${howItEnded(lock)}, so there was nothing to release.`;
+    return { lock_id: lock.id, released: false, reason: endingOf(lock), notice };
   }
 
   @Handles(lockBreak)
@@ -80,8 +87,9 @@ export class HolderHandlers {
     type: ChangeLock['type'],
     changeOf: (lock: Lock) => Change | Promise<Change>,
   ): Promise<{ lock: Lock; changed: boolean }> {
-    const { result, head, isRepeat } = await this.locks
-      .changeable(call)
+    const { result, head, isRepeat } = await this.following
+      .settled(call)
+      .then((settled) => this.locks.changeable(settled))
       .then(async (lock) => {
         const change = await changeOf(lock);
         const command = { id: lock.id, by: call.caller.agent, now: new Date().toISOString(), type, change };

@@ -1,8 +1,16 @@
 import { type DomainEvent, LIMITS, MindError, type PastEvent } from '#contracts';
 import { isLive, type Lock, rootsMeeting } from '#platform/claims';
-import type { Decider } from '#platform/event-log';
+import type { Decider, Reads } from '#platform/event-log';
 import { noticeEvent, noticeStream } from '../notices.js';
-import { folded, lockEvent, type LocksById, noLongerHeld, noSuchLock, streamsOf } from './lock-state.js';
+import {
+  folded,
+  howItEnded,
+  lockEvent,
+  type LocksById,
+  noLongerHeld,
+  noSuchLock,
+  streamsOf,
+} from './lock-state.js';
 
 export type Claim = Omit<Lock, 'fence'>;
 
@@ -16,7 +24,7 @@ export function isSameTask(a: Claim, b: Claim): boolean {
   return a.scope === 'task' && b.scope === 'task' && isOneProject && taskKey(a.name) === taskKey(b.name);
 }
 
-/** Agents that give no name share their key's. In two checkouts, they are two all the same. */
+/** One name in two checkouts is two workers: a subagent in another worktree, or callers who go by their key's name. */
 export function isSameWorker(
   a: Pick<Lock, 'holder' | 'checkout'>,
   b: Pick<Lock, 'holder' | 'checkout'>,
@@ -33,20 +41,50 @@ function heldByRival(rival: Lock, claim: Claim): MindError {
   const { id, holder, expires_at, name } = rival;
   const nodes = rootsMeeting(rival, claim.roots);
   const what = rival.scope === 'task' ? 'that task' : nodes.slice(0, 3).join(', ');
+  const renewal = rival.kept_by ? ' It is renewed while that agent is at work.' : '';
   const where = holder === claim.holder ? ` in the checkout ${rival.checkout}` : '';
-  return new MindError('conflict', `${holder} holds ${what}${where} until ${expires_at}.`, {
+  return new MindError('conflict', `${holder} holds ${what}${where} until ${expires_at}.${renewal}`, {
     hint: 'Work on something else, ask the holder through agents, or watch with exclusive false.',
     details: { holder, expires_at, lock_id: id, nodes, name: name ?? undefined },
   });
 }
 
+/** What the caller found in the log up to a position: the locks that clash, expired or not. */
+export interface KnownRivals {
+  position: number;
+  rivals: string[];
+}
+
+/** Those rivals as they are now, and every claim that has been made or extended since. */
+export function rivalReads(known: KnownRivals, ownStreams: string[]): Reads {
+  return {
+    streams: [...ownStreams, ...known.rivals.flatMap((id) => [...streamsOf(id), noticeStream(id)])],
+    begun: { after: known.position, type: ['lock.created', 'locks.extended'] },
+  };
+}
+
+export function rivalsOf(claim: Claim, locks: LocksById): Lock[] {
+  return [...locks.values()].filter((other) => !other.end && clashes(other, claim));
+}
+
+/** One that appeared during this call was live during it, whatever has become of it. */
+export function firstHolding(rivals: Lock[], known: KnownRivals, now: string): Lock | undefined {
+  return rivals.find((rival) => isLive(rival, now) || !known.rivals.includes(rival.id));
+}
+
+/** Ends an expired rival in so many words, so that a renewal that is late, or on a slow clock, cannot bring it back. */
+export function superseding(rival: Lock, by: string): DomainEvent[] {
+  const superseded = lockEvent('lock.superseded', rival);
+  if (!rival.lapsed) return [superseded];
+  // Its agent may be back, and still take the claim for its own.
+  const body = `${howItEnded(rival)}. Since then, ${by} has claimed some or all of it.`;
+  return [superseded, noticeToHolder(rival, `${by} has taken over from your lock ${rival.id}`, body)];
+}
+
 export interface CreateLock {
   claim: Claim;
   now: string;
-  /** What the caller found in the log up to a position: the locks that clash, expired or not, and two counts. */
-  known: {
-    position: number;
-    rivals: string[];
+  known: KnownRivals & {
     highestFence: number;
     held: number;
     /** Above every fence that a database which went back in time has lost. */
@@ -56,14 +94,10 @@ export interface CreateLock {
 
 export const createLock: Decider<LocksById, CreateLock, { id: string }> = {
   ...folded,
-  reads: ({ claim, known }) => ({
-    streams: [claim.id, ...known.rivals].flatMap(streamsOf),
-    begun: { after: known.position, type: 'lock.created' },
-  }),
+  reads: ({ claim, known }) => rivalReads(known, streamsOf(claim.id)),
   decide(locks, { claim, now, known }) {
-    const rivals = [...locks.values()].filter((other) => !other.end && clashes(other, claim));
-    // One that was created during this call was live during it, whatever has become of it.
-    const winner = rivals.find((rival) => isLive(rival, now) || !known.rivals.includes(rival.id));
+    const rivals = rivalsOf(claim, locks);
+    const winner = firstHolding(rivals, known, now);
     if (winner) return heldByRival(winner, claim);
     const meanwhile = [...locks.values()].filter(({ fence }) => fence > known.highestFence);
     if (known.held + meanwhile.filter(({ holder }) => holder === claim.holder).length >= LIMITS.locksHeld)
@@ -72,8 +106,7 @@ export const createLock: Decider<LocksById, CreateLock, { id: string }> = {
       });
     const fence =
       1 + Math.max(known.highestFence, known.rewoundAt ?? 0, ...meanwhile.map((lock) => lock.fence));
-    // Ended in so many words, so that a renewal that is late, or on a slow clock, cannot bring one back.
-    const superseded = rivals.map((rival) => lockEvent('lock.superseded', rival));
+    const superseded = rivals.flatMap((rival) => superseding(rival, claim.holder));
     return {
       events: [...superseded, lockEvent('lock.created', { ...claim, fence })],
       result: { id: claim.id },
@@ -100,6 +133,9 @@ export const changeLock: Decider<LocksById, ChangeLock, { id: string; changed: b
         hint: 'Ask the holder, or ask an admin to call lock_break.',
       });
     const unchanged = { events: [], result: { id, changed: false } };
+    // Otherwise its bridge might take it up again.
+    if (type === 'lock.released' && lock.lapsed && !lock.end)
+      return { ...unchanged, events: [lockEvent(type, lock)] };
     if (!isLive(lock, now)) return type === 'lock.released' ? unchanged : noLongerHeld(lock);
     if (change.strategy === lock.strategy) return unchanged;
     return { events: [lockEvent(type, { ...lock, ...change })], result: { id, changed: true } };
@@ -158,7 +194,7 @@ export const reportTouch: Decider<{ cause?: number; state?: string }, ReportTouc
   evolve: (last, event: PastEvent) => (event.type === 'notice.raised' ? event.data : last),
   reads: ({ lock }) => ({ streams: [noticeStream(lock.id)] }),
   decide(last, { lock, push, nodes, state }) {
-    // A notice without a cause is that of a break, which is the last word. One change may reach many views.
+    // A notice without a cause tells of the lock's end, which is the last word. One change may reach many views.
     if (push.position <= (last.cause ?? Infinity) || state === last.state)
       return { events: [], result: { reported: false } };
     const more = nodes.length > NODES_REPORTED ? [`and ${nodes.length - NODES_REPORTED} more`] : [];

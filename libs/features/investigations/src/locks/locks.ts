@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type Head, mayWriteIn, MindError, notForThisKey } from '#contracts';
+import { type Head, type LockSummary, mayWriteIn, MindError, notForThisKey } from '#contracts';
 import type { CodeCall } from '#features/code-graph';
 import { Catalogues } from '#platform/code-store';
 import { isLockEvent, type Lock, LockBooks, lockOf } from '#platform/claims';
 import { LogReader } from '#platform/event-log';
 import { isListed, isReached, type ProjectCall } from '../reach.js';
-import { noSuchLock, streamsOf } from './lock-state.js';
+import { noSuchLock, streamsOf, summaryOf, viewOfLock } from './lock-state.js';
 
 type LockCall = ProjectCall & { args: { lock_id?: string } };
 
@@ -21,12 +21,13 @@ export class Locks {
   async named(call: LockCall): Promise<Lock> {
     if (call.args.lock_id !== undefined) return this.read(call, call.args.lock_id, call.head);
     const { workspace, agent } = call.caller;
-    const own = (await this.books.at(workspace, call.head))
-      .live()
-      .filter(
-        (lock) => lock.holder === agent && isListed(call, lock) && mayWriteIn(call.caller, lock.project),
-      );
+    const book = await this.books.at(workspace, call.head);
+    const isOwn = (lock: Lock): boolean =>
+      lock.holder === agent && isListed(call, lock) && mayWriteIn(call.caller, lock.project);
+    const own = book.live().filter(isOwn);
     if (own[0] && own.length === 1) return own[0];
+    const lost = book.lastLost.get(agent);
+    if (own.length === 0 && lost && isOwn(lost)) return lost;
     if (own.length === 0)
       throw new MindError('not_found', `${agent} holds no lock.`, {
         hint: 'Call lock_create, or give lock_id.',
@@ -55,12 +56,17 @@ export class Locks {
     return lock;
   }
 
-  /** The call, aimed at the view that a lock is in. It follows its checkout from one branch to the next. */
-  async inOwnView(call: CodeCall, { project, baseline, checkout }: Lock): Promise<CodeCall> {
+  async summary({ caller, head }: ProjectCall, lock: Lock): Promise<LockSummary> {
+    const { projects } = await this.catalogues.at(caller.workspace, head);
+    return summaryOf(lock, viewOfLock(projects.get(lock.project ?? ''), lock)?.view);
+  }
+
+  /** The call, aimed at the view that a lock is in. */
+  async inOwnView(call: CodeCall, lock: Lock): Promise<CodeCall> {
+    const { project, baseline } = lock;
     if (!project || !baseline) throw new MindError('invalid', 'A task lock has no region.');
-    const views = (await this.catalogues.at(call.caller.workspace, call.head)).projects.get(project)?.views;
-    const home = views?.get(call.homeBranch ?? '');
-    const own = home?.checkout && home.checkout === checkout ? home.view : baseline.view;
+    const { projects } = await this.catalogues.at(call.caller.workspace, call.head);
+    const own = viewOfLock(projects.get(project), lock)?.view ?? baseline.view;
     return { ...call, args: { project, branch: call.args.branch ?? own } };
   }
 }

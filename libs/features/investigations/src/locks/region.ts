@@ -1,7 +1,8 @@
 import { LIMITS } from '#contracts';
 import { type CodeNode, type Edge, type Graph, Incoming } from '#features/code-graph';
+import { concernsFile, isFolderOrGlob, rootOf } from '#platform/claims';
 import { cached, type Fan, FILE } from '#platform/languages';
-import { forEachPaced, pace } from '#platform/pacing';
+import { filterPaced, forEachPaced, pace } from '#platform/pacing';
 import { hashOf } from '#platform/text-search';
 import { Area } from '../area.js';
 
@@ -72,7 +73,11 @@ class Extent {
 
   static async of(graph: Graph, roots: string[], radius: number): Promise<Extent> {
     const extent = new Extent(graph);
-    for (const id of roots) await extent.addRoot(id);
+    for (const id of roots) {
+      extent.tops.add(id);
+      await extent.addToCore(graph.node(id));
+    }
+    await extent.addFilesOf(roots.filter(isFolderOrGlob));
     await extent.grow(radius);
     return extent;
   }
@@ -103,9 +108,22 @@ class Extent {
     });
   }
 
-  private async addRoot(id: string): Promise<void> {
-    this.tops.add(id);
-    await forEachPaced(this.graph.node(id)?.withContents() ?? [], (node) => {
+  /** As many as there is room for. The area has them all, by the folder or glob itself. */
+  private async addFilesOf(ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    const roots = ids.map(rootOf);
+    const files = await filterPaced(this.graph.files, ({ path }) =>
+      roots.some((root) => concernsFile(root, path)),
+    );
+    for (const file of files) {
+      this.isCut = this.members.size >= LIMITS.regionNodes;
+      if (this.isCut) return;
+      await this.addToCore(file.node());
+    }
+  }
+
+  private async addToCore(root: CodeNode | undefined): Promise<void> {
+    await forEachPaced(root?.withContents() ?? [], (node) => {
       this.members.set(node.key, node);
       this.core.add(node.key);
     });

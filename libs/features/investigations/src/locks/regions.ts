@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { type Baseline, type Head, viewStream } from '#contracts';
 import { Graphs, type OpenView } from '#features/code-graph';
 import type { Lock } from '#platform/claims';
-import { Catalogues, type Project, type Shelf, Trees } from '#platform/code-store';
+import { Catalogues, type Project, type Shelf, Trees, viewNamed, descendsFrom } from '#platform/code-store';
 import { LogReader } from '#platform/event-log';
 import { pace } from '#platform/pacing';
 import { Area } from '../area.js';
@@ -14,7 +14,7 @@ const CACHED_TOPS = 300_000;
 
 /** Other views, as the holder of a lock sees them. */
 export function standpointOf(project: Project, baseline: Baseline, view = baseline.view): Standpoint {
-  const own = project.views.get(view);
+  const own = viewNamed(project, view);
   return {
     project,
     own,
@@ -49,7 +49,8 @@ export class Regions {
     tree: string,
     { id, roots, radius }: Lock,
   ): Promise<Region | undefined> {
-    const key = `${id} ${tree}`;
+    // Roots are only ever added, as a lock follows a rename.
+    const key = `${id} ${roots.length} ${tree}`;
     // Taken now, so that a region which is under way during an erasure is dropped too.
     const { cached } = this;
     const known = cached.get(key);
@@ -81,6 +82,7 @@ export class Regions {
     const main = project.views.get(project.default_branch ?? '');
     if (!main || main.view === view.view || !view.base_tree) return main?.tree ?? null;
     if (!view.base_commit || view.base_commit === main.commit) return view.base_tree;
+    if (descendsFrom(main, view.base_commit)) return view.base_tree;
     const [passed] = await this.reader.select(shelf.workspace, {
       stream: viewStream(project.name, main.view),
       data: { commit: view.base_commit },

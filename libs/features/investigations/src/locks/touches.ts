@@ -15,7 +15,9 @@ import {
 } from '#platform/event-log';
 import { Area, innermost } from '../area.js';
 import { Changes } from '../changes.js';
+import { Following } from './following/following.js';
 import { isSameWorker, reportTouch } from './lock.deciders.js';
+import { viewOfLock } from './lock-state.js';
 import { Regions, standpointOf } from './regions.js';
 
 const TOPICS = ['sources'] as const;
@@ -40,6 +42,7 @@ export class Touches implements OnModuleInit {
     private readonly books: LockBooks,
     private readonly regions: Regions,
     private readonly changes: Changes,
+    private readonly following: Following,
   ) {}
 
   /** Following the log covers pulls, and pushes that were made while this service was down. */
@@ -51,7 +54,8 @@ export class Touches implements OnModuleInit {
 
   @Handles(locksTouched)
   async touched(call: Call<typeof locksTouched>): Promise<ResultOf<typeof locksTouched>> {
-    const { caller, head, args } = call;
+    // A push that brings a claim's own work to the default branch ends that claim, and does not touch it.
+    const { caller, head, args } = await this.following.settled(call);
     const { project, view } = (await this.catalogues.at(caller.workspace, head)).viewFor(call);
     const locks = (await this.books.at(caller.workspace, head)).liveIn(project.name);
     const push = { ...view, tree: args.tree, previous_tree: args.previous_tree };
@@ -65,7 +69,7 @@ export class Touches implements OnModuleInit {
     )) {
       // A checkout that has only pulled a change did not make it.
       const base =
-        view.view === project.default_branch || view.view === lock.baseline?.view
+        view.view === project.default_branch || view.view === viewOfLock(project, lock)?.view
           ? undefined
           : view.base_tree;
       const shelf = { workspace: caller.workspace, project: project.name };
@@ -102,14 +106,14 @@ export class Touches implements OnModuleInit {
     const touches: Touch[] = [];
     for (const lock of locks) {
       const { baseline } = lock;
-      // A checkout syncs under its key's name, whichever agent works in it.
+      // Every agent in a checkout syncs all its edits, so a sync does not tell whose they are.
       const isOwn =
         isSameWorker(lock, { holder: by, checkout: push.checkout }) ||
         (push.checkout !== null && push.checkout === lock.checkout);
       if (!baseline || isOwn) continue;
       const area = await this.regions.areaOf(shelf, project, lock);
       let nodes = await this.changes.idsBetween(shelf, push.previous_tree ?? push.tree, push.tree, area);
-      if (nodes.length > 0 && push.view !== baseline.view) {
+      if (nodes.length > 0 && push.view !== viewOfLock(project, lock)?.view) {
         const unmerged = new Set(
           await this.changes.unmerged(shelf, push, area, standpointOf(project, baseline)),
         );
@@ -133,7 +137,8 @@ export class Touches implements OnModuleInit {
   private async warn(workspace: string, after: number, target: number): Promise<number> {
     const head = await this.reader.head(workspace);
     if (!head) return target;
-    const watching = (await this.books.at(workspace, head))
+    const settled = await this.following.catchUp(workspace, head);
+    const watching = (await this.books.at(workspace, settled))
       .live()
       .filter(({ strategy }) => strategy === 'on_ingest');
     const from = Math.max(after, Math.min(target, ...watching.map(({ watched_from }) => watched_from)));

@@ -1,0 +1,160 @@
+import { Injectable } from '@nestjs/common';
+import type { Baseline, ViewData } from '#contracts';
+import type { Lock } from '#platform/claims';
+import { descendsFrom, type Shelf, type Tree, Trees } from '#platform/code-store';
+import { spotOf } from '#platform/languages';
+import { hasArrived, shareOf } from './arrival.js';
+import { ClaimedCode, type Work } from './claimed-code.js';
+import { CodeTexts } from './code-texts.js';
+import { ViewHistory, type ViewState } from './view-history.js';
+
+const DRAFTS_COMPARED = 20;
+
+/** One version of the holder's work. */
+interface Draft {
+  work: Work;
+  /** The last state of the checkout that had it, and the position at which it first did. */
+  state: ViewState;
+  since: number;
+}
+
+/** One lock, held against the default branch as it is now. */
+interface Inquiry {
+  shelf: Shelf;
+  code: ClaimedCode;
+  main: ViewData;
+  mainTree: Tree;
+}
+
+function isSameWork(a: Work, b: Work): boolean {
+  const isAlike = (id: string, index: number): boolean => {
+    const { path } = spotOf(id);
+    const isSameBase = a.base.get(path)?.hash === b.base.get(path)?.hash;
+    return id === b.ids[index] && isSameBase && a.tree.get(path)?.hash === b.tree.get(path)?.hash;
+  };
+  return a.ids.length === b.ids.length && a.ids.every(isAlike);
+}
+
+/** Of each branch that the checkout has left, its last state, unless the checkout went on from that commit. */
+function branchesLeft(states: ViewState[]): ViewState[] {
+  const lastOfEach = new Map<string, ViewState>();
+  for (const state of states) if (!lastOfEach.has(state.branch)) lastOfEach.set(state.branch, state);
+  const [, ...left] = lastOfEach.values();
+  const wasContinued = ({ position, commit }: ViewState): boolean =>
+    states.some(
+      (later) => later.position > position && later.base_commit !== commit && descendsFrom(later, commit),
+    );
+  return left.filter((state) => !state.branch.startsWith('detached') && !wasContinued(state));
+}
+
+/** Tells whether the work under a claim has reached the default branch, and none is left. */
+@Injectable()
+export class Landings {
+  constructor(
+    private readonly trees: Trees,
+    private readonly texts: CodeTexts,
+    private readonly history: ViewHistory,
+  ) {}
+
+  /** `mainAtClaim` is the default branch's tree when the lock got its baseline. */
+  async hasLanded(
+    shelf: Shelf,
+    lock: Lock,
+    baseline: Baseline,
+    main: ViewData,
+    mainAtClaim: string,
+  ): Promise<boolean> {
+    const code = new ClaimedCode(this.texts, shelf, lock);
+    const news = await this.workOf({ shelf, code }, mainAtClaim, main.tree);
+    if (!news) return false;
+    const inquiry = { shelf, code, main, mainTree: news.tree };
+
+    const states = await this.history.since(
+      shelf,
+      { checkout: lock.checkout, view: baseline.view },
+      baseline.position,
+    );
+    const drafts = await this.draftsIn(inquiry, states);
+    // The newest draft that the default branch lacked when it was written decides. It may be gone from the checkout.
+    for (const [index, draft] of drafts.entries()) {
+      if (!(await this.isOnMain(inquiry, draft, drafts.slice(index + 1)))) return false;
+      const isNews = await this.arrivedAfter(inquiry, draft, Math.max(draft.since, baseline.position));
+      if (isNews && (await this.isOwn(inquiry, draft.state)))
+        return !(await this.hasWorkLeft(inquiry, states));
+    }
+    return false;
+  }
+
+  private async workOf(
+    { shelf, code }: Pick<Inquiry, 'shelf' | 'code'>,
+    from?: string,
+    to?: string,
+  ): Promise<Work | undefined> {
+    if (from === undefined || to === undefined || from === to) return undefined;
+    const base = await this.trees.find(shelf, from);
+    const tree = await this.trees.find(shelf, to);
+    return base && tree && code.workBetween(base, tree);
+  }
+
+  /** Newest first. */
+  private async draftsIn(inquiry: Inquiry, states: ViewState[]): Promise<Draft[]> {
+    const drafts: Draft[] = [];
+    for (const state of states) {
+      const work = await this.workOf(inquiry, state.base_tree, state.tree);
+      const later = drafts.at(-1);
+      if (!work) continue;
+      if (later && isSameWork(later.work, work)) later.since = state.position;
+      else if (drafts.length === DRAFTS_COMPARED) break;
+      else drafts.push({ work, state, since: state.position });
+    }
+    return drafts;
+  }
+
+  private async isOnMain(inquiry: Inquiry, { work, state }: Draft, earlier: Draft[]): Promise<boolean> {
+    const { code, main, mainTree } = inquiry;
+    const uncommitted = await this.workOf(inquiry, state.commit_tree, state.tree);
+    if (state.commit_tree && !uncommitted && descendsFrom(main, state.commit)) return true;
+    const arrival = await code.arrivalIn(mainTree, work);
+    if (!hasArrived(arrival)) return false;
+    if (shareOf(arrival) === 1) return true;
+
+    // It differs by an edit in review, or by one of the holder's that came after what landed.
+    if (uncommitted && !hasArrived(await code.arrivalIn(mainTree, uncommitted))) return false;
+    const distance = await code.distanceFrom(mainTree, work.tree, work);
+    const earlierTrees = [
+      ...(uncommitted ? [uncommitted.base] : []),
+      ...earlier.map((draft) => draft.work.tree),
+    ];
+    for (const tree of earlierTrees)
+      if ((await code.distanceFrom(mainTree, tree, work)) < distance) return false;
+    return true;
+  }
+
+  /** What the default branch had already is no work: the checkout was taking it over, or had landed it before. */
+  private async arrivedAfter(inquiry: Inquiry, { work, state }: Draft, position: number): Promise<boolean> {
+    const { shelf, code, main, mainTree } = inquiry;
+    const then = await this.history.at(shelf, main, position);
+    if (then && descendsFrom(main, state.commit) && !descendsFrom(then, state.commit)) {
+      if (await this.workOf(inquiry, state.base_tree, state.commit_tree)) return true;
+    }
+    const treeThen = (then && (await this.trees.find(shelf, then.tree))) ?? work.base;
+    return shareOf(await code.arrivalIn(mainTree, work)) > shareOf(await code.arrivalIn(treeThen, work));
+  }
+
+  /** A colleague's branch that the holder has only checked out is not its work. */
+  private async isOwn(inquiry: Inquiry, state: ViewState): Promise<boolean> {
+    if (state.commit === null || (await this.workOf(inquiry, state.commit_tree, state.tree))) return true;
+    const first = await this.history.firstWith(inquiry.shelf, state.commit);
+    return !first?.checkout || first.checkout === state.checkout;
+  }
+
+  private async hasWorkLeft(inquiry: Inquiry, states: ViewState[]): Promise<boolean> {
+    for (const state of branchesLeft(states)) {
+      const committed = { ...state, tree: state.commit_tree ?? state.tree };
+      const work = await this.workOf(inquiry, state.base_tree, state.commit_tree);
+      if (!work || !(await this.isOwn(inquiry, committed))) continue;
+      if (!(await this.isOnMain(inquiry, { work, state: committed, since: state.position }, []))) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,193 @@
+import { dirname } from 'node:path/posix';
+import { LIMITS, MindError, viewPath } from '#contracts';
+import { ambiguous, nodesCalled, type OpenView } from '#features/code-graph';
+import { folderId, Glob, globId, hasWildcards, isFolderOrGlob, rootOf } from '#platform/claims';
+import { nodeId, readNodeId } from '#platform/languages';
+import { forEachPaced } from '#platform/pacing';
+import { bracketsAsChoices, hasRange, looksLikeFile, looksLikeSymbolInFile } from './path-shapes.js';
+import { nearestPaths, nearestSymbols } from './nearest.js';
+
+const NOTICES_SHOWN = 5;
+const WHOLE_CHECKOUT = /^\.[\\/]*$/;
+const LIKE_MEMBER = /^([A-Z]\w*)\.(?:json|html|xml|csv|sql|lock|env|config)$/;
+const FROM_ROOT = /^\.[\\/]/;
+const UNKNOWN_SYNTAX = /^!|[@!+?*]\(.*\)|\[[!^]/;
+
+/** What one of `root_nodes` turned out to mean. */
+interface Reading {
+  roots: string[];
+  notice?: string;
+}
+
+function notAPath(typed: string): MindError {
+  const shown = typed.slice(0, 200);
+  if (typed.split(/[\\/]/).includes('..'))
+    return new MindError('invalid', `${shown} goes through "..", which a claim may not.`, {
+      hint: "Give the path from the repository's root, such as src/a.ts.",
+    });
+  return new MindError('invalid', `${shown} is not a path inside the checkout.`, {
+    hint: `Give the path from the repository's root, such as src/a.ts, in up to ${LIMITS.pathLength} characters.`,
+  });
+}
+
+function checkedPath(typed: string): string {
+  const path = viewPath(typed);
+  if (path === undefined) throw notAPath(typed);
+  return path;
+}
+
+function checkedGlob(pattern: string): string {
+  if (pattern.length > LIMITS.globLength)
+    throw new MindError('too_large', `A glob may have ${LIMITS.globLength} characters.`, {
+      hint: 'Claim the folder, or give several shorter globs.',
+    });
+  if (/[{,]\.\.[/,}]/.test(pattern)) throw notAPath(pattern.replace(/[{,}]/g, '/'));
+  return globId(pattern);
+}
+
+/** Reads what an agent typed as roots of a lock, against the view that it works in. */
+class RootReader {
+  private constructor(
+    private readonly open: OpenView,
+    private readonly files: ReadonlySet<string>,
+    private readonly folders: ReadonlySet<string>,
+  ) {}
+
+  static async of(open: OpenView): Promise<RootReader> {
+    const files = new Set<string>();
+    const folders = new Set<string>();
+    await forEachPaced([...open.graph.files, ...open.graph.tree.unread()], ({ path }) => {
+      files.add(path);
+      for (let up = dirname(path); up !== '.' && !folders.has(up); up = dirname(up)) folders.add(up);
+    });
+    return new RootReader(open, files, folders);
+  }
+
+  async read(typed: string): Promise<Reading> {
+    if (WHOLE_CHECKOUT.test(typed)) return { roots: [globId('**')] };
+    if (isFolderOrGlob(typed)) return this.readId(typed);
+    const id = readNodeId(typed);
+    if (id?.name !== undefined) return (await this.known(typed)) ?? this.refuse(typed);
+
+    const written = id?.path ?? typed;
+    const path = viewPath(written);
+    if (path === undefined) throw notAPath(written);
+    if (this.files.has(path)) return { roots: [nodeId(path)] };
+    if (this.folders.has(path)) return { roots: [folderId(path)] };
+
+    const endsWithSlash = /[\\/]$/.test(written);
+    const isSymbolInFile = looksLikeSymbolInFile(path);
+    // If its folder exists, it starts at the root and is not the end of a longer path.
+    const isFromRoot = FROM_ROOT.test(written) || this.folders.has(dirname(path));
+    const mayBeKnown = isSymbolInFile || !(isFromRoot || endsWithSlash);
+    const known = mayBeKnown ? await this.known(typed) : undefined;
+    if (known) return known;
+    if (isSymbolInFile) return this.refuse(typed);
+
+    const pattern = await this.patternIn(endsWithSlash ? `${path}/` : path);
+    if (pattern !== undefined) return this.glob(pattern);
+    if (endsWithSlash) return this.unwritten(path, [folderId(path)]);
+    if (looksLikeFile(path) && !(await this.isMemberOfType(written)))
+      return this.unwritten(path, [nodeId(path)]);
+    if (id || /^\.|[\\/]/.test(written)) return this.unwritten(path, [nodeId(path), folderId(path)]);
+    return this.refuse(typed);
+  }
+
+  private async readId(id: string): Promise<Reading> {
+    const path = checkedPath(id.slice(id.indexOf('::') + 2));
+    if (id.startsWith(globId(''))) return this.glob(path);
+    return this.folders.has(path) ? { roots: [folderId(path)] } : this.unwritten(path, [folderId(path)]);
+  }
+
+  /** A symbol, or a file by the end of its path. */
+  private async known(typed: string): Promise<Reading | undefined> {
+    const nodes = await nodesCalled(this.open.graph, typed);
+    if (nodes.length > 1) throw await ambiguous(typed, nodes);
+    return nodes[0] && { roots: [nodes[0].id] };
+  }
+
+  /** As `Response.json` is, if there is a class of that name. */
+  private async isMemberOfType(written: string): Promise<boolean> {
+    const owner = LIKE_MEMBER.exec(written)?.[1];
+    const nodes = owner === undefined ? [] : await nodesCalled(this.open.graph, owner);
+    return nodes.some(({ definition }) => definition);
+  }
+
+  /** Brackets are part of a name, as in `app/[id]`, unless they hold a range or only so match a file. */
+  private async patternIn(path: string): Promise<string | undefined> {
+    const pattern = path.endsWith('/') ? `${path}**` : path;
+    if (UNKNOWN_SYNTAX.test(path))
+      throw new MindError('invalid', `${path} uses a kind of pattern that claims do not have.`, {
+        hint: 'A glob may use *, **, ?, {a,b} and [a-z]. It cannot exclude.',
+      });
+    const asChoices = bracketsAsChoices(pattern);
+    const asText = hasWildcards(path) ? pattern : undefined;
+    if (asChoices === pattern) return asText;
+    if (hasRange(pattern)) return asChoices;
+    if (asChoices.length > LIMITS.globLength) return asText;
+    const matchesAsText = await this.matchesAny(pattern);
+    return !matchesAsText && (await this.matchesAny(asChoices)) ? asChoices : asText;
+  }
+
+  private async matchesAny(pattern: string): Promise<boolean> {
+    const glob = new Glob(pattern);
+    let isFound = false;
+    await forEachPaced(this.files, (path) => (isFound ||= glob.matches(path)));
+    return isFound;
+  }
+
+  private async glob(pattern: string): Promise<Reading> {
+    const roots = [checkedGlob(pattern)];
+    if (await this.matchesAny(pattern)) return { roots };
+    const deeper = pattern.includes('/') ? '' : ` For every folder, write **/${pattern}.`;
+    return { roots, notice: `${pattern} matches no file yet.${deeper}` };
+  }
+
+  private async unwritten(path: string, roots: string[]): Promise<Reading> {
+    const near = await nearestPaths(path, [...this.files, ...this.folders]);
+    const question = near.length > 0 ? ` Did you mean ${near.join(' or ')}?` : '';
+    return { roots, notice: `${path} does not exist yet, and is claimed as new.${question}` };
+  }
+
+  private async refuse(typed: string): Promise<never> {
+    const { graph, view } = this.open;
+    const candidates = [
+      ...(await nearestSymbols(typed, graph)),
+      ...(await nearestPaths(typed, this.folders)),
+    ];
+    const nearest =
+      candidates.length > 0 ? `The nearest: ${candidates.join(', ')}.` : 'Find its id with activate.';
+    throw new MindError('not_found', `${view.view} of ${graph.project} has no ${typed}.`, {
+      hint: `${nearest} To claim a new file or folder, begin its path with ./`,
+      details: { candidates },
+    });
+  }
+}
+
+function globCharacters(roots: Iterable<string>): number {
+  const lengths = [...roots].map(rootOf).map((root) => (root.kind === 'glob' ? root.glob.pattern.length : 0));
+  return lengths.reduce((sum, length) => sum + length, 0);
+}
+
+/** The ids that a lock stores for `root_nodes`, and what its taker should know about them. */
+export async function rootsCalled(open: OpenView, typed: string[]): Promise<Reading> {
+  const reader = await RootReader.of(open);
+  const roots = new Set<string>();
+  const notices: string[] = [];
+  for (const each of new Set(typed)) {
+    const reading = await reader.read(each);
+    for (const root of reading.roots) roots.add(root);
+    if (reading.notice) notices.push(reading.notice);
+    if (globCharacters(roots) > LIMITS.globsLength)
+      throw new MindError(
+        'too_large',
+        `The globs of one lock may have ${LIMITS.globsLength} characters in all.`,
+        {
+          hint: 'Claim their folders, or take several locks.',
+        },
+      );
+  }
+  const unshown = notices.length - NOTICES_SHOWN;
+  const shown = [...notices.slice(0, NOTICES_SHOWN), ...(unshown > 0 ? [`${unshown} more are new.`] : [])];
+  return { roots: [...roots], notice: shown.join(' ') || undefined };
+}

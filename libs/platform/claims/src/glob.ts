@@ -1,0 +1,165 @@
+const IN_NAME = 'any character but a slash';
+const ANYTHING = 'any character';
+const PLACES_REMEMBERED = 200;
+
+/** A state of an automaton. One that reads nothing only leads on to others. */
+interface State {
+  id: number;
+  /** One character, or one of the two classes above. */
+  reads?: string;
+  next: State[];
+}
+
+/** All states that some beginning of a path leads to. */
+interface Place {
+  states: State[];
+  after: Map<string, Place>;
+}
+
+function takes(reads: string | undefined, character: string): boolean {
+  return reads === character || reads === ANYTHING || (reads === IN_NAME && character !== '/');
+}
+
+/** The position of the brace that closes the one at `start`, and the options between. Braces without a comma are text. */
+function choiceAt(pattern: string, start: number): { end: number; options: string[] } | undefined {
+  const options: string[] = [];
+  let depth = 0;
+  let from = start + 1;
+  for (let at = start; at < pattern.length; at++) {
+    const character = pattern[at];
+    if (character === '{') depth++;
+    if (character === '}') depth--;
+    if (depth === 0 || (depth === 1 && character === ',')) {
+      options.push(pattern.slice(from, at));
+      from = at + 1;
+    }
+    if (depth === 0) return options.length > 1 ? { end: at, options } : undefined;
+  }
+  return undefined;
+}
+
+export function hasWildcards(pattern: string): boolean {
+  return /[*?]/.test(pattern) || pattern.split('').some((each, at) => each === '{' && choiceAt(pattern, at));
+}
+
+/**
+ * A pattern of `*`, `**`, `?` and `{a,b}`. All else is text, brackets too. It is an automaton, and not a regular
+ * expression, because only so can two patterns be compared, and because it never backtracks.
+ */
+export class Glob {
+  private size = 0;
+  private readonly end = this.state();
+  private readonly start = this.state();
+  private readonly places = new Map<string, Place>();
+  private readonly origin: Place;
+
+  constructor(readonly pattern: string) {
+    this.append(this.start, pattern).next.push(this.end);
+    this.origin = this.placeOf([this.start]);
+  }
+
+  matches(path: string): boolean {
+    return this.read(path).states.includes(this.end);
+  }
+
+  /** Whether it could match a file in a folder, at any depth. */
+  reachesInto(folder: string): boolean {
+    return this.read(`${folder}/`).states.some((state) => state !== this.end);
+  }
+
+  /** Whether some path, which need not exist, matches both. Each pair of states is visited once at most. */
+  overlaps(other: Glob): boolean {
+    const seen = new Uint8Array(this.size * other.size);
+    const pending: { ours: State; theirs: State }[] = [];
+    const visit = (ours: State, theirs: State): void => {
+      const pair = ours.id * other.size + theirs.id;
+      if (!seen[pair]) pending.push({ ours, theirs });
+      seen[pair] = 1;
+    };
+    visit(this.start, other.start);
+    for (const { ours, theirs } of pending) {
+      if (ours === this.end && theirs === other.end) return true;
+      if (ours.reads === undefined) for (const next of ours.next) visit(next, theirs);
+      if (theirs.reads === undefined) for (const next of theirs.next) visit(ours, next);
+      if (ours.reads === undefined || theirs.reads === undefined) continue;
+      if (!takes(ours.reads, theirs.reads) && !takes(theirs.reads, ours.reads)) continue;
+      for (const next of ours.next) for (const otherNext of theirs.next) visit(next, otherNext);
+    }
+    return false;
+  }
+
+  private state(reads?: string): State {
+    return { id: this.size++, reads, next: [] };
+  }
+
+  /** Like the two methods below, it returns the state in which the part that it adds ends. */
+  private append(from: State, pattern: string): State {
+    let last = from;
+    let at = 0;
+    while (at < pattern.length) {
+      const choice = pattern[at] === '{' ? choiceAt(pattern, at) : undefined;
+      const token = /^(?:\*{2,}\/?|.)/su.exec(pattern.slice(at))?.[0] ?? '';
+      const isAtName = at === 0 || pattern[at - 1] === '/';
+      if (choice) last = this.appendChoice(last, choice.options);
+      else if (token === '*') last = this.appendReading(last, IN_NAME, 'repeated');
+      else if (token === '?') last = this.appendReading(last, IN_NAME);
+      else if (!token.startsWith('**')) last = this.appendReading(last, token);
+      else if (!token.endsWith('/')) last = this.appendReading(last, ANYTHING, 'repeated');
+      else last = this.appendFolders(last, isAtName);
+      at = choice ? choice.end + 1 : at + token.length;
+    }
+    return last;
+  }
+
+  private appendChoice(from: State, options: string[]): State {
+    const after = this.state();
+    for (const option of options) {
+      const begin = this.state();
+      from.next.push(begin);
+      this.append(begin, option).next.push(after);
+    }
+    return after;
+  }
+
+  private appendReading(from: State, reads: string, repeated?: 'repeated'): State {
+    const reading = this.state(reads);
+    const after = this.state();
+    from.next.push(repeated ? after : reading);
+    reading.next.push(after);
+    if (repeated) after.next.push(reading);
+    return after;
+  }
+
+  private appendFolders(from: State, mayBeNone: boolean): State {
+    const after = this.appendReading(this.appendReading(from, ANYTHING, 'repeated'), '/');
+    if (mayBeNone) from.next.push(after);
+    return after;
+  }
+
+  private read(text: string): Place {
+    let place = this.origin;
+    for (const character of text) {
+      if (place.states.length === 0) break;
+      place = place.after.get(character) ?? this.step(place, character);
+    }
+    return place;
+  }
+
+  private step(from: Place, character: string): Place {
+    const readers = from.states.filter(({ reads }) => takes(reads, character));
+    const place = this.placeOf(readers.flatMap(({ next }) => next));
+    if (this.places.size < PLACES_REMEMBERED) from.after.set(character, place);
+    return place;
+  }
+
+  private placeOf(entered: State[]): Place {
+    const reached = new Set(entered);
+    for (const state of reached)
+      if (state.reads === undefined) for (const next of state.next) reached.add(next);
+    const states = [...reached].filter((state) => state.reads !== undefined || state === this.end);
+    const key = states.map(({ id }) => id).join();
+    const place = this.places.get(key) ?? { states, after: new Map<string, Place>() };
+    if (this.places.size < PLACES_REMEMBERED) this.places.set(key, place);
+    return place;
+  }
+}
