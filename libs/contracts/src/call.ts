@@ -12,7 +12,7 @@ export interface Caller {
   isUnnamed?: boolean;
   /** The client has a name to go by when its user gives none, as a bridge does. Its sessions are its alone. */
   hasOwnName?: boolean;
-  /** What a checkout's agent was called in format 1. It still sees the private entries of that name. */
+  /** What this caller was called in format 1. It still sees the private entries of that name. */
   formerName?: string;
   /** Whose vote its feedback is, where several agents share one. */
   voice?: string;

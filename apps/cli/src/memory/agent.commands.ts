@@ -32,13 +32,13 @@ export function addAgentCommands(program: Command): void {
   const session = program
     .command('session')
     .description("Until an agent's session is ended, the entries that it records are private.");
-  calls(session.command('start'), memSessionStart, {
+  remembers(session.command('start'), memSessionStart, {
     show: ({ session_id, namespace, created }) =>
       `${created ? 'Started' : 'Already open:'} ${session_id}. New entries go to ${namespace}`,
   });
-  calls(session.command('end'), memSessionEnd, {
-    show: ({ session_id, agent_id, ended, notice }) =>
-      `${ended ? 'Ended' : 'Already over:'} ${session_id} of ${agent_id}${notice ? `\n${notice}` : ''}`,
+  remembers(session.command('end'), memSessionEnd, {
+    show: ({ session_id, agent_id, ended }) =>
+      `${ended ? 'Ended' : 'Already over:'} ${session_id} of ${agent_id}`,
   });
   calls(session.command('list'), memSessionList, {
     show(page) {

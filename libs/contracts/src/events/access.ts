@@ -16,7 +16,7 @@ export const grantSchema = z.object({
   parent: z.string().optional(),
   /** Whose vote its agents' feedback is. */
   voice: z.string().optional(),
-  /** The one name under which the machine's agents worked in format 1, if their key allowed no other. */
+  /** Who the machine's format 1 key spoke as, in calls that named no agent. */
   former_name: z.string().optional(),
 });
 

@@ -46,12 +46,21 @@ function voiceOf(key: Grant, agent: string): string | undefined {
   return agent.includes('/') && onlyAgentOf(key) === undefined ? key.key_id : undefined;
 }
 
-/** In format 1, all the agents that setup had connected were `<project>-agent`, if their key allowed that name. */
+/**
+ * What a checkout's agent was called in format 1: `<project>-agent` if setup had connected it and its key allowed that name,
+ * and otherwise what its key is called.
+ */
 function formerNameOf(key: Grant, project: string | undefined): string | undefined {
   const isFromSetup = key.prefix !== undefined || isOldSetupKey(key);
-  if (!isFromSetup || project === undefined) return key.former_name;
-  const name = `${project}-agent`;
-  return covers(key.agents, name) ? name : key.former_name;
+  if (isFromSetup && project !== undefined && covers(key.agents, `${project}-agent`))
+    return `${project}-agent`;
+  return key.prefix === undefined ? defaultAgent(key) : key.former_name;
+}
+
+/** A person's commands sign as `<project>-agent`. That is an address, so a machine's key may use it as it stands. */
+function isAddressOfProject(key: Grant, { signature, project }: Names): boolean {
+  if (key.prefix === undefined || project === undefined) return false;
+  return signature === `${project}-agent` && covers(key.projects, project);
 }
 
 /** Otherwise the call would quietly be made as a new agent of this machine. */
@@ -102,7 +111,10 @@ export function callerFor(
     voice: voiceOf(key, agent),
     hasOwnName: names.own === undefined ? undefined : true,
   };
-  if (named === undefined) return { ...caller, isUnnamed: true, signature: ifAllowed(names.signature) };
+  if (named === undefined) {
+    const signature = isAddressOfProject(key, names) ? names.signature : ifAllowed(names.signature);
+    return { ...caller, isUnnamed: true, signature, formerName: key.former_name };
+  }
   const formerName = agent === own ? formerNameOf(key, names.project) : undefined;
   return formerName === agent ? caller : { ...caller, formerName };
 }

@@ -7,12 +7,14 @@ import {
   hasRole,
   INTERNAL_MACHINE_OPERATIONS,
   isRecord,
+  MEM_DO,
   MindError,
   onlyProjectOf,
   type Operation,
   operationNamed,
   readArguments,
   refuseUnstorable,
+  unknownOperation,
 } from '#contracts';
 import { payerOf, ShortNames } from '#features/access';
 import { Activity } from '#platform/agents';
@@ -23,8 +25,7 @@ import { refuseSecretsPaced } from '#platform/secrets';
 import { inSpan, logger, timed, type TraceCarrier } from '#platform/telemetry';
 import { identify } from './command-identity.js';
 import { FinalRefusals } from './final-refusals.js';
-import { MEM_DO, readAction } from './mem-do.js';
-import { unknownOperation } from './operation-names.js';
+import { readAction } from './mem-do.js';
 import { withOwnNamespaces } from './own-namespaces.js';
 import { RateLimiter } from './rate-limiter.js';
 import {

@@ -14,8 +14,6 @@ import {
   unknownOperation,
 } from '#contracts';
 
-export { MEM_DO };
-
 const helpInput = z.object({ category: z.string().trim().toLowerCase().max(100).optional() });
 
 export type Action = { operation: Operation; args: Record<string, unknown> } | { help: object };

@@ -28,10 +28,9 @@ export function inheritanceOf(old: Grant, by: Grant, past: Past, machines: Machi
     (name) => isAllowed(name) && !machines.isMachinesAgent(name),
   );
   const kept = names.slice(0, MACHINE_LIMITS.inheritedNames);
-  const hadOneName = !old.agents.includes('*') && kept.includes(defaultAgent(old));
   return {
     names: kept,
-    formerName: hadOneName ? defaultAgent(old) : undefined,
+    formerName: kept.includes(defaultAgent(old)) ? defaultAgent(old) : undefined,
     leftOut: names.length - kept.length,
   };
 }

@@ -216,7 +216,18 @@ describe('a caller', () => {
     expect(calling(OLD, inShop).formerName).toBe('shop-agent');
     expect(calling(upgraded, { ...inShop, named: 'tester' }).formerName).toBeUndefined();
     expect(calling(keyBy(ADMIN), inShop).formerName).toBeUndefined();
-    expect(calling(TEAM, inShop).formerName).toBeUndefined();
+  });
+
+  it("has its old key's name for a former name, where it went by that", () => {
+    const inheritance = { names: ['agent@host'], formerName: 'agent@host' };
+    expect(calling(keyBy(TEAM, { inheritance }), {}).formerName).toBe('agent@host');
+    expect(calling(TEAM, { own: 'box-0a1b2c/shop', project: 'shop' }).formerName).toBe('team');
+  });
+
+  it("may sign with its project's address, and with no other name outside its machine", () => {
+    const signed = (signature) => calling(keyBy(ADMIN), { signature, project: 'shop' }).signature;
+    expect(signed('shop-agent')).toBe('shop-agent');
+    expect(signed('api-agent')).toBe('host/api-agent');
   });
 
   it('votes with the key that its key comes from', () => {

@@ -1,1 +1,0 @@
-export { unknownOperation } from '#contracts';
