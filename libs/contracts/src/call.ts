@@ -12,8 +12,10 @@ export interface Caller {
   isUnnamed?: boolean;
   /** The client has a name to go by when its user gives none, as a bridge does. Its sessions are its alone. */
   hasOwnName?: boolean;
-  /** What this caller was called in format 1. It still sees the private entries of that name. */
+  /** What it was called in format 1, or before its machine had a key. It gets that name's private entries and mail. */
   formerName?: string;
+  /** The agent whose bridge made the call, where that is not `agent`. */
+  bridgeAgent?: string;
   /** Whose vote its feedback is, where several agents share one. */
   voice?: string;
   /** The name that an unnamed call would like its shared writes to bear. The key may speak as it. */

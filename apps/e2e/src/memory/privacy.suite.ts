@@ -157,6 +157,7 @@ export function privacy(shared, topology) {
     it('refuses a call that names no agent while its key has several sessions, unless a bridge remembers', async () => {
       const bridge = await bridgeClient(admin, plainFolder().root);
       await bridge.use('mem_do', { action: 'session_start', params: { agent_id: 'a' } });
+      await admin.call('mem_session_start', { agent_id: 'a' });
       await admin.call('mem_session_start', { agent_id: 'b' });
       expect(await admin.refusal('mem_add', { content: 'x' })).toMatchObject({
         code: 'invalid',

@@ -16,7 +16,7 @@ export const grantSchema = z.object({
   parent: z.string().optional(),
   /** Whose vote its agents' feedback is. */
   voice: z.string().optional(),
-  /** Who the machine's format 1 key spoke as, in calls that named no agent. */
+  /** Who the machine's format 1 key spoke as when a call named nobody, or else the only agent of its parent. */
   former_name: z.string().optional(),
 });
 

@@ -109,6 +109,7 @@ export function callerFor(
     projects: key.projects,
     prefix: key.prefix,
     voice: voiceOf(key, agent),
+    bridgeAgent: own === agent ? undefined : own,
     hasOwnName: names.own === undefined ? undefined : true,
   };
   if (named === undefined) {

@@ -95,6 +95,12 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
     if (!ONLY_WATCH_SESSIONS.includes(operation)) await this.sessionUses.note(call.caller);
     if (isOnlyStart(call, operation)) return;
     await this.noteWork(placeOf(call));
+    // Otherwise an agent's claims would lapse while it works under the name of a role.
+    const { bridgeAgent } = call.caller;
+    if (bridgeAgent === undefined) return;
+    await this.noteWork(
+      placeOf({ ...call, caller: { ...call.caller, agent: bridgeAgent }, homeBranch: undefined }),
+    );
   }
 
   async checkIn(call: Call<typeof agentCheckIn>): Promise<void> {

@@ -53,7 +53,7 @@ function grantFor(command: JoinMachine, { id, prefixes, inherited, formerName }:
     projects: by.projects,
     expires_at: null,
     prefix,
-    former_name: formerName,
+    former_name: formerName ?? onlyAgentOf(by),
   };
   if (isByAdmin(command)) return { ...grant, voice: `machine ${id}` };
   return {

@@ -222,6 +222,7 @@ describe('a caller', () => {
     const inheritance = { names: ['agent@host'], formerName: 'agent@host' };
     expect(calling(keyBy(TEAM, { inheritance }), {}).formerName).toBe('agent@host');
     expect(calling(TEAM, { own: 'box-0a1b2c/shop', project: 'shop' }).formerName).toBe('team');
+    expect(calling(keyBy(ADA), { own: 'ada/shop', project: 'shop' }).formerName).toBe('ada');
   });
 
   it("may sign with its project's address, and with no other name outside its machine", () => {
