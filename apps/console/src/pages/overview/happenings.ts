@@ -41,6 +41,10 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
   'lock.created': ['claimed', 'lock'],
   'lock.renewed': ['renewed the claim on', 'lock'],
   'lock.released': ['released', 'lock'],
+  'lock.followed': ['followed a rename in', 'lock'],
+  'lock.landed': ['saw the work land, and ended the claim on', 'lock'],
+  'lock.orphaned': ['found the worktree gone, and ended the claim on', 'lock'],
+  'lock.lapsed': ['found the agent gone or idle, and ended the claim on', 'lock'],
   'lock.broken': ['broke the claim on', 'lock'],
   'view.updated': ['pushed to', 'view'],
   'project.configured': ['set up a project', 'nothing'],
@@ -57,7 +61,7 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
 };
 
 /** Bookkeeping that comes with another event, or that tells a person nothing. */
-const UNTOLD = /^(edge|lease|notices?|messages|pair|perspectives?)\.|^agent\.primed$|^lock\.unnamed$/;
+const UNTOLD = /^(edge|lease|notices?|messages|pair|perspectives?)\.|^agent\.primed$|^lock\.(unnamed|kept)$/;
 
 export interface Happening {
   /** The newest of a run. */

@@ -6,6 +6,7 @@ import {
   claimsOnFiles,
   covers,
   HINTED,
+  ownName,
   type ResultOf,
   viewPath,
 } from '#contracts';
@@ -15,16 +16,18 @@ import { mapPaced } from '#platform/pacing';
 
 export interface Editor extends Pick<Caller, 'agent' | 'agents' | 'isUnnamed'> {
   checkouts: string[];
+  /** Its bridge's own name, which differs while it has a session under a role's. */
+  keeper?: string;
 }
 
 /** An agent's own claims are those under its name, and those that its bridge took under a role's. */
-function isOwn(lock: Lock, { agent, agents, isUnnamed, checkouts }: Editor): boolean {
+function isOwn(lock: Lock, { agent, agents, isUnnamed, checkouts, keeper = agent }: Editor): boolean {
   const isFromHere = lock.checkout !== null && checkouts.includes(lock.checkout);
   const isFromElsewhere = lock.checkout !== null && checkouts.length > 0 && !isFromHere;
   if (isFromElsewhere || !covers(agents, lock.holder)) return false;
   // A caller with no name cannot be told from the others in its checkout.
   if (isUnnamed && isFromHere) return true;
-  return lock.holder === agent || lock.kept_by === agent;
+  return [agent, keeper].some((name) => lock.holder === name || lock.kept_by === name);
 }
 
 /** The claims that others have on some files, or on symbols in them. */
@@ -52,7 +55,7 @@ export class ClaimsOnFilesHandler {
     const { paths = [], checkouts = [] } = args;
     const locks = (await this.books.at(caller.workspace, head)).liveIn(homeProject);
     const files = paths.flatMap((path) => viewPath(path) ?? []);
-    const editor = { ...caller, checkouts };
+    const editor = { ...caller, checkouts, keeper: args.kept_by && ownName(caller, args.kept_by) };
     const now = Date.now();
     const claims = await mapPaced(locks, (lock) => claimsAgainst(editor, files, [lock], now));
     return { claims: claims.flat().slice(0, HINTED.claims) };

@@ -44,6 +44,12 @@ it.each([
     { kept_by: 'ada', checkout: 'here' },
     true,
   ],
+  [
+    "its bridge's, in a role's session",
+    { ...ADA, agent: 'reviewer', keeper: 'ada' },
+    { holder: 'ada', checkout: 'here' },
+    false,
+  ],
   ['one on a glob', ADA, { roots: ['glob::*.ts'] }, true],
   ['one on a folder that begins like the file', ADA, { roots: ['folder::a/'] }, false],
 ])('knows whether to warn of %s', (_, editor, changes, warns) => {
