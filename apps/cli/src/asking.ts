@@ -77,11 +77,11 @@ export async function askFrom(link: ProjectLink, question: Question, toWrite = f
   if (!found.tree) return { answer: await askWithout(found.refusal, question) };
 
   const { tree } = found;
-  // It counts only for a key that names its agent itself, whose shared entries bear the project's name.
+  // It counts only for a call that names no agent, such as a person's.
   const client = question.client.with({ signature: `${tree.project}-agent` });
   const args = filledIn(tree, operation, question.args, folder);
-  const isSynced =
-    question.maySync && operation !== undefined && (await waitsForSync(found, operation, args));
+  const project = { name: tree.project, isKnown: found.isKnown };
+  const isSynced = question.maySync && operation !== undefined && waitsForSync(project, operation, args);
   // A push stores something under the project's name, which the server may change when it records it.
   if (isSynced && !isWriting) return askFrom(link, question, true);
   if (!isSynced) return { answer: await send(client.with(await placeOf(tree, operation, args)), args), tree };
@@ -113,8 +113,7 @@ function filledIn(
   return withQualifiedRefs(operation, args, { project: tree.project, root, folder });
 }
 
-function waitsForSync({ tree, isKnown }: Linked, operation: Operation, args: Arguments): Promise<boolean> {
-  const project = { name: tree.project, isKnown: async () => isKnown || tree.isKnown() };
+function waitsForSync(project: Project, operation: Operation, args: Arguments): boolean {
   const isAboutEntries =
     operation.service === 'memory' || ['reasoning', 'librarian'].includes(operation.category);
   return isAboutEntries ? needsSync(project, operation, args) : isAboutCode(project, operation, args);
@@ -122,7 +121,7 @@ function waitsForSync({ tree, isKnown }: Linked, operation: Operation, args: Arg
 
 interface Project {
   name: string;
-  isKnown: () => Promise<boolean>;
+  isKnown: boolean;
 }
 
 /** Whether a write may cite a project's code, or be of a kind that needs the project registered. */
@@ -140,25 +139,25 @@ function reliesOn(project: string, args: object): boolean {
  * Whether a call about entries or reasoning must wait for the checkout to be pushed. A repository that the server has never seen is
  * sent only for an entry that relies on it.
  */
-async function needsSync(project: Project, operation: Operation, args: Arguments): Promise<boolean> {
+function needsSync(project: Project, operation: Operation, args: Arguments): boolean {
   if (operation.category === 'reasoning') {
     const isAboutCode =
       operation === showNode || [...stringsIn(args)].some(([, path]) => path.includes('files'));
-    return isAboutCode && project.isKnown();
+    return isAboutCode && project.isKnown;
   }
   if (!('branch' in operation.input.shape) || args.branch) return false;
   const isAdding = operation === memAdd || operation === memBatchAdd;
   if ((isAdding || operation === memUpdate) && reliesOn(project.name, args)) return true;
   const mayCiteIt = !isAdding || JSON.stringify(args).includes(`${project.name}:`);
-  return mayCiteIt && project.isKnown();
+  return mayCiteIt && project.isKnown;
 }
 
 /** The same for the other calls. Those that cannot do without the code send a repository that is new. */
-async function isAboutCode(project: Project, operation: Operation, args: Arguments): Promise<boolean> {
+function isAboutCode(project: Project, operation: Operation, args: Arguments): boolean {
   if (args.branch || (args.project ?? project.name) !== project.name) return false;
   if (operation === lockCreate) return Boolean(args.root_nodes);
   if (operation.category === 'code' || operation === perspectiveStart) return true;
-  return operation.service === 'graph' && 'branch' in operation.input.shape && project.isKnown();
+  return operation.service === 'graph' && 'branch' in operation.input.shape && project.isKnown;
 }
 
 /** An answer with the locks that the checkout's edits have touched. A brief still keeps to its budget. */

@@ -3,7 +3,7 @@ import { readConfig } from '#platform/config';
 import { askFrom, askWithout, type Question, withTouches } from './asking.js';
 import type { Home } from './bridge/home.js';
 import { checkoutToIngest, ingestCheckout } from './bridge/ingesting.js';
-import { agentIn, type Arguments, type Intent, intentOf } from './bridge/intent.js';
+import { type Arguments, type Intent, intentOf } from './bridge/intent.js';
 import { type OpenCheckout, reportUnsynced } from './bridge/open-checkout.js';
 import { folderNamed } from './bridge/other-checkouts.js';
 import { Residence, type Settled } from './bridge/residence.js';
@@ -82,13 +82,15 @@ export class Bridge {
     const settled = await this.residence.now({ isCalled: true });
     const note = takeCallNote(this.residence.home, options.meta);
     if (note) settled.voice.heard(note.conversation);
-    const origin = await this.originOf(settled.home, intent.cwd ?? this.ownWorktreeAt(note?.cwd));
+    const origin = await this.originOf(
+      settled.home,
+      intent.cwd ?? this.otherWorktreeAt(note?.cwd, settled.home),
+    );
     const { open } = origin;
     if (open) open.calls++;
     try {
       const answer = await this.answer(name, intent, settled, origin, options);
       settled.voice.onAnswer(intent.operation, answer);
-      this.residence.lastNamed = agentIn(intent.args) ?? this.residence.lastNamed;
       return answer;
     } finally {
       open?.endCall();
@@ -113,7 +115,7 @@ export class Bridge {
     // The agent's name depends on its own checkout, whichever one the call is about.
     if (!voice.isRecognised && origin.open !== home.open) await this.recognise(settled);
     await voice.checkSession(this.residence.client);
-    const client = this.residence.client.with(() => ({ agent: undefined, ...voice.current }));
+    const client = this.residence.client.with(() => voice.current);
     const question: Question = {
       operation,
       args: intent.args,
@@ -139,8 +141,14 @@ export class Bridge {
       const project = isHome ? this.options.project : undefined;
       return ingestCheckout(client.with({ signal }), toIngest, intent.args, { project, onProgress });
     }
-    if (!origin.open)
-      return askWithout(origin.problem, { ...question, client: client.with({ project: origin.project }) });
+    if (!origin.open) {
+      const answer = await askWithout(origin.problem, {
+        ...question,
+        client: client.with({ project: origin.project }),
+      });
+      if (operation) this.residence.onAnswerOutside({ operation, args: intent.args, answer });
+      return answer;
+    }
 
     const { answer, tree, isSynced } = await askFrom(origin.open.link, question);
     if (!tree) return answer;
@@ -150,9 +158,10 @@ export class Bridge {
   }
 
   /** A hook says where its agent's shell is. The agent did not ask for that to count, so no other repository is sent for it. */
-  private ownWorktreeAt(folder: string | undefined): string | undefined {
+  private otherWorktreeAt(folder: string | undefined, home: Home): string | undefined {
     const around = folder === undefined ? undefined : checkoutAround(folder);
-    return this.residence.isOwnRepository(around?.gitFolders.common) ? around?.root : undefined;
+    if (!around || around.root === home.open?.checkout.root) return undefined;
+    return this.residence.isOwnRepository(around.gitFolders.common) ? around.root : undefined;
   }
 
   private async originOf(home: Home, cwd: string | undefined): Promise<Origin> {
@@ -180,7 +189,7 @@ export class Bridge {
     found: Linked | Unlinked,
     { home, voice }: Settled,
   ): Promise<void> {
-    if (open === home.open) voice.recognised({ isStranger: found.isStranger });
+    if (open === home.open) voice.recognised({ isStranger: found.refusal !== undefined });
     await open?.follow(found);
   }
 
@@ -203,6 +212,7 @@ export class Bridge {
   }
 
   private async catchUp(): Promise<void> {
+    await this.learnRoots();
     const settled = await this.residence.now({ isCalled: false });
     this.residence.others.retire();
     settled.voice.seat.publish();

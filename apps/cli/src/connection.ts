@@ -1,7 +1,7 @@
 import { type ClientOptions, MindClient } from '#client';
-import { hasRole, MindError, type Role } from '#contracts';
+import { hasRole, memSessionEnd, memSessionStart, MindError, type Operation, type Role } from '#contracts';
 import { readConfig } from '#platform/config';
-import { type Lease, speakerOf } from './identity/leases.js';
+import { type Lease, noteSession, speakerOf } from './identity/leases.js';
 import { leaseOfCommand } from './identity/whose.js';
 import { keyBesideOperator, serverFor } from './setup/saved-key.js';
 
@@ -44,5 +44,19 @@ export function connectFor(role: Role, agent: string | undefined, lease: Lease |
     ...serverNow(home, env),
     ...speaker,
     agent: agent || (MIND_AGENT ?? speaker.agent),
+  });
+}
+
+/** A session that an agent starts or ends in its shell holds for its bridge and its later commands too. */
+export function noteSessionInShell(
+  lease: Lease | undefined,
+  operation: Operation | undefined,
+  answer: unknown,
+): void {
+  if (!lease || (operation !== memSessionStart && operation !== memSessionEnd)) return;
+  noteSession(readConfig(process.env).MIND_HOME, lease, {
+    agent: (answer as { agent_id: string }).agent_id,
+    isStart: operation === memSessionStart,
+    ownName: lease.speaker.agent ?? lease.speaker.defaultAgent,
   });
 }

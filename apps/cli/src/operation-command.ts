@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { OutputOf } from '#client';
 import { fieldsOf, inputSchemaOf, type OperationName, type OperationNamed } from '#contracts';
-import { connect } from './connection.js';
+import { connectFor, leaseOfShell } from './connection.js';
 import { print } from './terminal/output.js';
 
 const SHORT_FLAGS: Record<string, string> = { limit: '-n, ', top_k: '-n, ', agent_id: '--agent, ' };
@@ -24,7 +24,8 @@ export function calls<Name extends OperationName>(
   {
     filled = [],
     fill,
-    send = (args) => connect().callUnchecked(operation.name, args),
+    send = (args) =>
+      connectFor(operation.role, undefined, leaseOfShell()).callUnchecked(operation.name, args),
     show,
   }: Behaviour<Name>,
 ): void {

@@ -9,15 +9,12 @@ export interface Linked {
   /** Whether the server listed the project when it was last asked. */
   isKnown: boolean;
   refusal?: undefined;
-  isStranger: false;
 }
 
 export interface Unlinked {
   tree?: undefined;
   /** Undefined where the key does not reach the project. Calls are then made as from outside any checkout. */
   refusal?: MindError;
-  /** The workspace may not know of it, as against one that could be either of two projects. */
-  isStranger: boolean;
 }
 
 /** Ties a git checkout to its project, which a change of its remotes or `mind project add` can change at any time. */
@@ -46,10 +43,10 @@ export class ProjectLink {
       this.isLeftOut = true;
     });
     if (this.tree?.project !== found?.project) this.close();
-    if (!found) return { isStranger: false };
-    if (found.refusal) return { refusal: found.refusal, isStranger: found.refusal.code === 'forbidden' };
+    if (!found) return {};
+    if (found.refusal) return { refusal: found.refusal };
     this.tree ??= new WorkingTree(this.client, this.checkout, found.project);
-    return { tree: this.tree, isKnown: found.isKnown, isStranger: false };
+    return { tree: this.tree, isKnown: found.isKnown };
   }
 
   close(): void {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { connect } from '../connection.js';
+import { intentOf } from '../bridge/intent.js';
+import { connectFor, leaseOfShell, noteSessionInShell } from '../connection.js';
 
 export function addCallCommand(program: Command): void {
   program
@@ -8,6 +9,11 @@ export function addCallCommand(program: Command): void {
     .argument('<operation>')
     .argument('[arguments]', 'a JSON object', '{}')
     .action(async (action: string, params: string) => {
-      console.log(JSON.stringify(await connect().callUnchecked('mem_do', { action, params }), null, 2));
+      const { operation } = intentOf('mem_do', { action, params });
+      const lease = leaseOfShell();
+      const client = connectFor(operation?.role ?? 'admin', undefined, lease);
+      const answer = await client.callUnchecked('mem_do', { action, params });
+      noteSessionInShell(lease, operation, answer);
+      console.log(JSON.stringify(answer, null, 2));
     });
 }

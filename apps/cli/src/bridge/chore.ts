@@ -9,7 +9,7 @@ export interface Workplace {
   readonly tree: WorkingTree;
   /** `MIND_HOME`. */
   readonly home: string;
-  /** The bridge's own agent, which no session under another name changes. Undefined where its key names the agent. */
+  /** The bridge's own agent, which no session under another name changes. */
   readonly agent: string | undefined;
   /** The name that the MCP client gave, once it has. */
   readonly tool: string | undefined;

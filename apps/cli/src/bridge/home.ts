@@ -3,7 +3,7 @@ import { MindError } from '#contracts';
 import { Checkout } from '#platform/checkout';
 import { identify } from '../checkout-at.js';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
-import { checkoutAround } from '../identity/folders.js';
+import { checkoutAround, gitFoldersOf } from '../identity/folders.js';
 import { type Host, OpenCheckout } from './open-checkout.js';
 
 /** Where a bridge works unless a call says otherwise. Its agent's name comes from here. */
@@ -14,6 +14,8 @@ export interface Home {
   open?: OpenCheckout;
   /** Why git will not read the checkout. */
   problem?: MindError;
+  /** Outside git: there was a `.git` here already, which git does not take for one. */
+  hadGitFolder?: boolean;
   /** What calls bear where there is no open checkout to say. */
   project?: string;
 }
@@ -39,7 +41,8 @@ export async function homeAt(folder: string, host: Host, project: string | undef
     return around ? { folder, identity, problem } : { folder, identity, project };
   }
   const identity = await identify(found, host.home);
-  if (!found.gitFolders) return { folder, identity, project };
+  if (!found.gitFolders)
+    return { folder, identity, project, hadGitFolder: gitFoldersOf(folder) !== undefined };
   const open = new OpenCheckout(host, found.whole.withId(identity.id), identity, { isHome: true, project });
   return { folder, identity, open };
 }

@@ -1,14 +1,14 @@
 import type { MindClient } from '#client';
-import { lockCreate, messageOf, type Operation } from '#contracts';
+import { messageOf } from '#contracts';
 import type { Checkout } from '#platform/checkout';
 import { type CheckoutIdentity, knownCheckout } from '../identity/checkouts.js';
 import { checkoutAround, inodeOf, linkedRootOf } from '../identity/folders.js';
 import { type Linked, ProjectLink, type Unlinked } from '../project-link.js';
 import type { WorkingTree } from '../working-tree.js';
 import type { Chore, StopReason, Workplace } from './chore.js';
+import { type Answered, Chores } from './chores.js';
 import { keepClaims } from './claim-keeping.js';
 import { followGit } from './git-following.js';
-import type { Arguments } from './intent.js';
 import { keepPresence } from './presence.js';
 
 /** What a bridge lends to each checkout that it works in. */
@@ -17,21 +17,8 @@ export interface Host extends Pick<Workplace, 'home' | 'agent' | 'tool' | 'maySy
   readonly client: MindClient;
 }
 
-type ChoreStart = (workplace: Workplace) => Chore;
-
-export interface Answered {
-  operation: Operation;
-  args: Arguments;
-  answer: unknown;
-}
-
 export function reportUnsynced(problem: unknown): void {
   console.error(`The checkout was not synced: ${messageOf(problem)}`);
-}
-
-export async function stopChores(chores: Chore[], reason: StopReason): Promise<void> {
-  const report = (problem: unknown): void => console.error(`A chore did not end well: ${messageOf(problem)}`);
-  await Promise.all(chores.map((chore) => chore.stop(reason).catch(report)));
 }
 
 function markerOf(root: string): string | undefined {
@@ -48,7 +35,7 @@ export class OpenCheckout {
   readonly folders = new Set<string>();
   private readonly marker?: string;
   private tree?: WorkingTree;
-  private readonly chores = new Map<ChoreStart, Chore>();
+  private readonly chores = new Chores();
   private isKnown = false;
   private isClosed = false;
 
@@ -102,10 +89,10 @@ export class OpenCheckout {
   }
 
   /** In a project that the server has no code of, an agent is present from its first call, and may claim tasks. */
-  onAnswer(tree: WorkingTree, { operation, args, answer }: Answered): void {
+  onAnswer(tree: WorkingTree, answered: Answered): void {
     this.start(keepPresence, tree);
-    if (operation === lockCreate) this.start(keepClaims, tree);
-    for (const chore of this.chores.values()) chore.onAnswer?.(operation, args, answer);
+    this.start(keepClaims, tree);
+    this.chores.onAnswer(answered);
   }
 
   endCall(): void {
@@ -119,10 +106,10 @@ export class OpenCheckout {
     await this.rest(reason);
   }
 
-  private start(start: ChoreStart, tree: WorkingTree): void {
-    if (this.chores.has(start) || this.isClosed || tree !== this.tree) return;
+  private start(chore: (workplace: Workplace) => Chore, tree: WorkingTree): void {
+    if (this.isClosed || tree !== this.tree) return;
     const { host } = this;
-    const chore = start({
+    this.chores.start(chore, {
       client: host.client.with({ project: tree.project, background: true }),
       tree,
       home: host.home,
@@ -135,7 +122,6 @@ export class OpenCheckout {
         return host.tool;
       },
     });
-    this.chores.set(start, chore);
   }
 
   private async syncFirst(tree: WorkingTree): Promise<void> {
@@ -144,10 +130,8 @@ export class OpenCheckout {
   }
 
   private async rest(reason: StopReason): Promise<void> {
-    const chores = [...this.chores.values()];
-    this.chores.clear();
     this.isKnown = false;
-    await stopChores(chores, reason);
+    await this.chores.stop(reason);
   }
 
   private isAt(folder: string): boolean {

@@ -1,12 +1,15 @@
+import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MindClient } from '#client';
 import { serverNow } from '../connection.js';
-import { checkoutAround } from '../identity/folders.js';
-import type { Speaker } from '../identity/leases.js';
+import { checkoutAround, gitFoldersOf, realPath } from '../identity/folders.js';
+import { type Answered, Chores } from './chores.js';
+import { keepClaims } from './claim-keeping.js';
 import { firstCheckoutAmong, followHome, type Home, homeAt, workingDirectory } from './home.js';
 import type { Host } from './open-checkout.js';
 import { OtherCheckouts } from './other-checkouts.js';
+import { checkInFor } from './presence.js';
 import { type Given, Voice } from './voice.js';
 
 /** Clients kill a server that has not ended about two seconds after they closed its input. */
@@ -30,13 +33,12 @@ export class Residence implements Host {
   readonly client: MindClient;
   readonly others: OtherCheckouts;
   tool: string | undefined;
-  /** The last agent that a call named. It signs the syncs of a bridge that has no name of its own. */
-  lastNamed?: string;
   /** The MCP client's folders, for a bridge that was started outside a checkout. */
   roots: string[] = [];
   readonly isStartedInCheckout: boolean;
   private readonly startedIn = workingDirectory() ?? process.cwd();
   private readonly inTurn = pLimit(1);
+  private readonly choresOutside = new Chores();
   private settled?: Settled;
   private chosenFolder = this.startedIn;
   private isClosed = false;
@@ -44,8 +46,10 @@ export class Residence implements Host {
   constructor(private readonly settings: Settings) {
     this.home = settings.home;
     this.maySync = settings.maySync;
-    this.isStartedInCheckout = checkoutAround(this.startedIn) !== undefined;
-    this.client = new MindClient(() => ({ ...serverNow(this.home), ...this.ownSpeaker() }));
+    // Editors start servers in the user's home folder, which may be a repository of settings.
+    const root = checkoutAround(this.startedIn)?.root;
+    this.isStartedInCheckout = root !== undefined && root !== realPath(homedir());
+    this.client = new MindClient(() => ({ ...serverNow(this.home), ...this.settled?.voice.own }));
     this.others = new OtherCheckouts(this, ({ gitFolders }) =>
       this.isOwnRepository(gitFolders?.common) ? settings.project : undefined,
     );
@@ -69,18 +73,27 @@ export class Residence implements Host {
     return settled;
   }
 
+  /** An agent outside any checkout is present from its first call, and may claim tasks. */
+  onAnswerOutside(answered: Answered): void {
+    if (this.isClosed || this.settled?.home.identity.gitFolders) return;
+    const { client, agent, tool } = this;
+    const place = { client: client.with({ project: this.settings.project, background: true }), agent, tool };
+    this.choresOutside.start(checkInFor, place);
+    this.choresOutside.start(keepClaims, place);
+    this.choresOutside.onAnswer(answered);
+  }
+
   async close(): Promise<void> {
     const { home, voice } = (await this.inTurn(() => this.settled)) ?? {};
     this.isClosed = true;
     voice?.leave();
-    const stopped = Promise.all([home?.open?.close('exit'), this.others.close('exit')]);
+    const stopped = Promise.all([
+      home?.open?.close('exit'),
+      this.others.close('exit'),
+      this.choresOutside.stop('exit'),
+    ]);
     await Promise.race([stopped, sleep(CHORES_END_MS, undefined, { ref: false })]);
     voice?.seat.release();
-  }
-
-  private ownSpeaker(): Speaker {
-    const own = this.settled?.voice.own ?? { agent: this.settings.agent };
-    return own.agent || own.defaultAgent ? own : { agent: this.lastNamed };
   }
 
   private async lookAround(isCalled: boolean): Promise<Settled> {
@@ -96,7 +109,8 @@ export class Residence implements Host {
     if (home.open && !home.open.isInPlace())
       return this.settleIn(await followHome(home, home.open, this, project));
     // A person may have mended what git refused, or run `git init`.
-    const isNewCheckout = !home.identity.gitFolders && checkoutAround(home.folder)?.root === home.folder;
+    const isNewCheckout =
+      !home.identity.gitFolders && !home.hadGitFolder && gitFoldersOf(home.folder) !== undefined;
     if ((home.problem && isCalled) || isNewCheckout)
       return this.settleIn(await homeAt(home.folder, this, project));
     return settled;
@@ -111,7 +125,7 @@ export class Residence implements Host {
       this.settled = { home, voice: before.voice };
       return this.settled;
     }
-    await this.others.close('exit');
+    await Promise.all([this.others.close('exit'), this.choresOutside.stop('exit')]);
     before?.voice.seat.release();
     this.settled = { home, voice: new Voice(this.home, home.identity, this.settings) };
     return this.settled;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { messageOf } from '#contracts';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
-import { privateFolder, writeJson } from '../identity/files.js';
+import { exclusively, privateFolder, writeJson } from '../identity/files.js';
 import { firstSeat, isHandingOver, seatsByPreference } from '../identity/kinship.js';
 import {
   allLeases,
@@ -96,15 +96,21 @@ export class Seat {
 
   private async take(): Promise<void> {
     const { home, series, ancestors } = this;
-    privateFolder(home, LEASES);
     privateFolder(home, join('seats', series));
     const preferred = seatsByPreference(ancestors, seatRecords(home, series));
     const taken = new Set<number>();
-    for (let seat = firstSeat(preferred, taken); !this.moveTo(seat); seat = firstSeat(preferred, taken))
-      taken.add(seat);
+    // Clearing holds a free seat's lock for a moment, in which its own bridge must not find it taken.
+    exclusively(privateFolder(home, LEASES), () => {
+      clearDeadLeases(home);
+      let isSeated = false;
+      while (!isSeated) {
+        const seat = firstSeat(preferred, taken);
+        isSeated = this.moveTo(seat);
+        if (!isSeated) taken.add(seat);
+      }
+    });
     await this.awaitHandover(taken);
     writeJson(join(seatsFolder(home, series), `${this.number}.json`), { seat: this.number, ancestors });
-    clearDeadLeases(home);
   }
 
   /** Returns whether the seat was free. */
@@ -126,7 +132,8 @@ export class Seat {
       liveLeases(this.home).filter((lease) => lease.series === this.series && taken.has(lease.seat));
     const awaited = holders().filter((lease) => isHandingOver(lease, this.ancestors));
     while (awaited.length > 0 && this.descriptor !== undefined) {
-      for (const { seat } of awaited) if (this.moveTo(seat)) return;
+      const hasMoved = awaited.some(({ seat }) => this.moveTo(seat));
+      if (hasMoved) return;
       const isPressed = this.isCalled && !holders().some((lease) => lease.isLeaving);
       if (performance.now() - startedAt > HANDOVER_MS[isPressed ? 'whileCalled' : 'otherwise']) return;
       await sleep(POLL_MS);

@@ -49,7 +49,6 @@ export class Voice {
     return this.ownAt(this.seat.number);
   }
 
-  /** Undefined where its key names the agent. */
   get ownName(): string | undefined {
     const { agent, defaultAgent } = this.own;
     return agent ?? defaultAgent;
@@ -78,8 +77,9 @@ export class Voice {
     this.seat.publish();
   }
 
+  /** A name that the server has been told stays, whatever becomes of the repository. */
   recognised({ isStranger }: { isStranger: boolean }): void {
-    this.isStranger = isStranger;
+    if (this.isStranger !== false) this.isStranger = isStranger;
     this.seat.publish();
   }
 

@@ -1,15 +1,16 @@
 import { readConfig, StartupError } from '#platform/config';
 import { connect } from '../connection.js';
+import { checkSavedKey } from './agent-checks.js';
 import { failure, type Finding } from './finding.js';
 import { checkClients, checkGit, checkHome, checkSettingNames } from './machine-checks.js';
 import { checkServer, failureOf } from './server-checks.js';
 
 const PATIENCE_MS = 45_000;
 
-async function ofServer(): Promise<Finding[]> {
+async function ofServer(home: string): Promise<Finding[]> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
-    return await checkServer(connect().with({ signal }), signal);
+    return await checkServer(connect().with({ signal }), home, signal);
   } catch (error) {
     return [failureOf('server', error)];
   }
@@ -18,8 +19,14 @@ async function ofServer(): Promise<Finding[]> {
 export async function examine(): Promise<Finding[]> {
   const machine = [await checkGit(), ...checkSettingNames(process.env)];
   try {
-    const home = checkHome(readConfig(process.env).MIND_HOME);
-    return [...machine, home, ...(await ofServer()), ...(await checkClients())];
+    const home = readConfig(process.env).MIND_HOME;
+    return [
+      ...machine,
+      checkHome(home),
+      ...checkSavedKey(home),
+      ...(await ofServer(home)),
+      ...(await checkClients()),
+    ];
   } catch (error) {
     if (!(error instanceof StartupError)) throw error;
     return [

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { MindClient, OutputOf } from '#client';
 import { LIMITS, messageOf, MindError, VERSION } from '#contracts';
-import { treeHere } from '../asking.js';
+import { linkHere } from '../asking.js';
 import { counted } from '../terminal/counted.js';
+import { checkAgent } from './agent-checks.js';
 import { failure, type Finding, ok, warning } from './finding.js';
 
 type Health = OutputOf<'health'>;
@@ -71,8 +72,12 @@ async function checkLibrarian(client: MindClient): Promise<Finding> {
 }
 
 async function checkCheckout(client: MindClient): Promise<Finding | undefined> {
-  const tree = await treeHere(client);
-  if (!tree) return undefined;
+  const link = await linkHere(client);
+  if (!link) return undefined;
+  const { tree, refusal } = await link.resolve();
+  if (refusal) return warning('checkout', refusal.message, refusal.hint ?? 'mind project add');
+  if (!tree)
+    return failure('checkout', 'the key does not reach its project', 'Ask an admin for another key.');
   if (await tree.isKnown()) return ok('checkout', `of the project ${tree.project}`);
   return warning('checkout', `the server does not have ${tree.project}`, 'mind ingest');
 }
@@ -82,7 +87,7 @@ function waiting(check: string, count: number, what: string, fix: string): Findi
 }
 
 /** Each check that cannot be made is a finding itself, unless its service is known to be down. */
-export async function checkServer(client: MindClient, signal: AbortSignal): Promise<Finding[]> {
+export async function checkServer(client: MindClient, home: string, signal: AbortSignal): Promise<Finding[]> {
   const health = await client.call('health', {});
   const page = { limit: LIMITS.pageSize };
   const checks: [name: string, service: keyof Health['services'], run: () => Promise<Finding | undefined>][] =
@@ -91,6 +96,7 @@ export async function checkServer(client: MindClient, signal: AbortSignal): Prom
       ['embeddings', 'memory', () => checkEmbeddings(client, health)],
       ['librarian', 'librarian', () => checkLibrarian(client)],
       ['checkout', 'ingest', () => checkCheckout(client)],
+      ['agent', 'ingest', () => checkAgent(home, signal)],
       [
         'entries',
         'memory',

@@ -27,7 +27,11 @@ export function gitFoldersOf(root: string): GitFolders | undefined {
   const folder = pointer ? resolve(root, pointer) : marker;
   if (!existsSync(join(folder, 'HEAD'))) return undefined;
   const own = realPath(folder);
-  return { own, common: realPath(resolve(own, textIn(join(own, 'commondir')) ?? '')) };
+  const common = textIn(join(own, 'commondir'));
+  if (common) return { own, common: realPath(resolve(own, common)) };
+  // A folder that holds a bare repository's worktrees may point to it, and is no working tree itself.
+  const isBare = /^\s*bare\s*=\s*true/im.test(textIn(join(own, 'config')) ?? '');
+  return isBare ? undefined : { own, common: own };
 }
 
 /** The git working tree that a file or folder lies in. */

@@ -1,6 +1,6 @@
 // A coding tool starts its bridge, its hooks and its shell commands. So those of one agent share an ancestor process.
 import type { Lease, SeatRecord } from './leases.js';
-import { type Ancestor, isRunning, isSameProcess } from './processes.js';
+import { type Ancestor, isInterpreter, isRunning, isSameProcess } from './processes.js';
 
 const UNRELATED = Number.MAX_SAFE_INTEGER;
 
@@ -46,6 +46,14 @@ function isOfSameTool({ kind, ancestors }: Asker, lease: Lease): boolean {
   return isAboveItsBridge || (kind === 'hook' && isBelowItsTool);
 }
 
+/** A second `claude` has a bridge of its own, even while that is starting or after it has crashed. */
+function isOfAnotherInstance({ ancestors }: Asker, lease: Lease): boolean {
+  const tool = toolAmong(ancestors);
+  return (
+    tool !== undefined && tool.program === toolAmong(lease.ancestors)?.program && !isInterpreter(tool.program)
+  );
+}
+
 /** The lease of the bridge that serves the same agent as a hook or a command. */
 export function leaseOf(asker: Asker, leases: Lease[]): Lease | undefined {
   const { kind, checkoutName, ancestors, conversations = [] } = asker;
@@ -65,19 +73,19 @@ export function leaseOf(asker: Asker, leases: Lease[]): Lease | undefined {
     lease.seat,
   ]);
   const related = nearestFirst.filter((lease) => isOfSameTool(asker, lease));
-  if (kind === 'starting hook') {
-    // A bridge that shares no ancestor at all with it, as one in another process tree, may still be its tool's.
-    const apart = nearestFirst.filter((lease) => stepsToShared(ancestors, lease.ancestors) === UNRELATED);
-    return related.find(isHere) ?? apart.find((lease) => isHere(lease) && lease.ancestors.length <= 1);
-  }
+  // Some tools run hooks from another process than bridges. Then only the checkout says whose they are.
+  const possible = nearestFirst.filter((lease) => isHere(lease) && !isOfAnotherInstance(asker, lease));
+  if (kind === 'starting hook')
+    return related.find(isHere) ?? possible.find((lease) => lease.ancestors.every(({ pid }) => pid === 1));
 
   const [nearest, next] = related;
-  if (!nearest) return kind === 'hook' ? nearestFirst.find(isHere) : undefined;
+  if (!nearest) return kind === 'hook' ? possible[0] : undefined;
   // One process with bridges in several other checkouts, such as an editor with several windows, tells nothing.
   const isTied =
     next !== undefined &&
     next.checkoutName !== nearest.checkoutName &&
-    stepsToShared(ancestors, next.ancestors) === stepsToShared(ancestors, nearest.ancestors);
+    stepsToShared(ancestors, next.ancestors) === stepsToShared(ancestors, nearest.ancestors) &&
+    stepsToShared(next.ancestors, ancestors) === stepsToShared(nearest.ancestors, ancestors);
   return isHere(nearest) || heardAt(nearest) !== UNRELATED || !isTied ? nearest : undefined;
 }
 

@@ -27,7 +27,7 @@ export interface Lease extends SeatId {
   checkoutName: string;
   checkoutId: string;
   root: string;
-  /** Who it is, apart from any session: see `speakerOf`. Empty where its key names the agent. */
+  /** Who it is, apart from any session: see `speakerOf`. */
   speaker: Speaker;
   /** False until the server has said whether it may know of the repository. Until then `speaker` has a stranger's name. */
   isRecognised: boolean;

@@ -33,13 +33,18 @@ function programIn(word: string): string {
     .replace(/\.(?:exe|cmd|[cm]?js|py)$/, '');
 }
 
+/** Such as `node`, whose name does not say which tool it is. */
+export function isInterpreter(program: string): boolean {
+  return INTERPRETERS.test(program);
+}
+
 export function describe([first = '', ...rest]: string[]): Pick<Ancestor, 'program' | 'isWrapper'> {
   const command = programIn(first);
   if (SHELLS.test(command)) {
     // A shell that was given neither a command nor a script is a person's terminal.
     return { program: command, isWrapper: rest.some((word) => /^(?:-[a-z]*c|-command|[^-].*)$/i.test(word)) };
   }
-  const script = INTERPRETERS.test(command) && rest.find((word) => /^[^-].*(?:[\\/]|\.\w+$)/.test(word));
+  const script = isInterpreter(command) && rest.find((word) => /^[^-].*(?:[\\/]|\.\w+$)/.test(word));
   const program = script && /^[\w./\\:@ -]+$/.test(script) ? programIn(script) : command;
   return { program, isWrapper: LAUNCHERS.test(program) };
 }

@@ -1,4 +1,4 @@
-import { machinePrefix, savedKeyIn, serverFor } from '../setup/saved-key.js';
+import { machinePrefix } from '../setup/saved-key.js';
 import type { CheckoutIdentity } from './checkouts.js';
 import type { Speaker } from './leases.js';
 import { nameAtSeat } from './names.js';
@@ -10,19 +10,12 @@ export interface Seated {
   isStranger: boolean;
 }
 
-/** A key that someone put in `MIND_KEY` says who its agent is. The keys in a home are shared by all the machine's agents. */
-export function isKeyShared(env: NodeJS.ProcessEnv, home: string): boolean {
-  const { key } = serverFor(env, home);
-  return key !== env.MIND_KEY?.trim() || key === savedKeyIn(home)?.key;
-}
-
-/** Who the bridge at a seat speaks as, if nobody has given it a name. */
+/** Who the bridge at a seat speaks as, unless it is given a name or its key may not speak as this one. */
 export function speakerAt(
   { checkout, seat, isStranger }: Seated,
   env: NodeJS.ProcessEnv,
   home: string,
 ): Speaker {
-  if (!isKeyShared(env, home)) return {};
   const name = isStranger ? `checkout-${checkout.token.slice(0, 6)}` : checkout.name;
   return { defaultAgent: `${machinePrefix(env, home)}/${nameAtSeat(name, seat)}` };
 }

@@ -1,10 +1,10 @@
-import { isSameServer, serverFor } from '../setup/saved-key.js';
+import { isSameServer, savedKeyIn, serverFor } from '../setup/saved-key.js';
 import { type CheckoutIdentity, expectedIdentity } from './checkouts.js';
 import { checkoutAround, realPath } from './folders.js';
 import { type Asker, firstSeat, leaseOf, seatsByPreference, toolAmong } from './kinship.js';
 import { allLeases, type Lease, liveLeases, seatRecords, type Speaker, speakerOf } from './leases.js';
 import { type Ancestor, ancestorsOfThisProcess, isSameProcess } from './processes.js';
-import { isKeyShared, speakerAt } from './speaker.js';
+import { speakerAt } from './speaker.js';
 
 export interface Surroundings {
   env: NodeJS.ProcessEnv;
@@ -32,9 +32,9 @@ function identityAround(folder: string, home: string): CheckoutIdentity {
   return expectedIdentity(checkoutAround(folder) ?? { root: realPath(folder) }, home);
 }
 
-function leasesOfServer({ env, home }: Surroundings): Lease[] {
+function ofThisServer(leases: Lease[], { env, home }: Surroundings): Lease[] {
   const { url } = serverFor(env, home);
-  return liveLeases(home).filter((lease) => URL.canParse(url) && isSameServer(lease.url, url));
+  return leases.filter((lease) => URL.canParse(url) && isSameServer(lease.url, url));
 }
 
 /** Who a bridge would be if the process with these ancestors started one now. */
@@ -52,8 +52,7 @@ function nextSpeaker(
 
 function whoseLease(lease: Lease, checkout: CheckoutIdentity, surroundings: HookSurroundings): Whose {
   const { env, home, isStranger } = surroundings;
-  const knowsBetter =
-    !lease.isRecognised && lease.speaker.defaultAgent && lease.checkoutName === checkout.name;
+  const knowsBetter = !lease.isRecognised && lease.checkoutName === checkout.name;
   const recognised = knowsBetter ? speakerAt({ checkout, seat: lease.seat, isStranger }, env, home) : {};
   return { speaker: speakerOf({ ...lease, speaker: { ...lease.speaker, ...recognised } }, home), lease };
 }
@@ -63,11 +62,13 @@ export function whoseHook(surroundings: HookSurroundings): Whose {
   const { env, home, folder, isStarting, conversations } = surroundings;
   const checkout = identityAround(folder, home);
   const givenName = env.MIND_AGENT?.trim();
-  const leases = leasesOfServer(surroundings).filter((lease) => !givenName || lease.givenName === givenName);
+  const leases = ofThisServer(liveLeases(home), surroundings).filter(
+    (lease) => !givenName || lease.givenName === givenName,
+  );
   const [only, ...others] = leases;
-  // Outside Linux it takes another program to learn of ancestors, so they are asked for only where there is a choice.
-  const isPlain = !isStarting && others.length === 0 && only?.checkoutName === checkout.name;
-  if (isPlain) return whoseLease(only, checkout, surroundings);
+  // Windows takes most of a second to list its processes, so there they are asked for only where there is a choice.
+  const isOnlyOne = !isStarting && others.length === 0 && only?.checkoutName === checkout.name;
+  if (isOnlyOne && process.platform === 'win32') return whoseLease(only, checkout, surroundings);
 
   const hasChoice = leases.length > 0 || seatRecords(home, checkout.name).length > 1;
   const ancestors = hasChoice ? ancestorsOfThisProcess() : [];
@@ -82,16 +83,40 @@ export function whoseHook(surroundings: HookSurroundings): Whose {
   return { speaker: givenName ? { agent: givenName } : nextSpeaker(checkout, ancestors, surroundings) };
 }
 
+/** The agents whose bridges run in a folder's checkout, and who the next one to start there would be. */
+export function agentsAt(surroundings: Omit<HookSurroundings, 'isStarting'>): {
+  running: Speaker[];
+  next: Speaker;
+} {
+  const { env, home, folder } = surroundings;
+  const checkout = identityAround(folder, home);
+  const leases = ofThisServer(liveLeases(home), surroundings).filter(
+    (lease) => lease.checkoutName === checkout.name,
+  );
+  const givenName = env.MIND_AGENT?.trim();
+  return {
+    running: leases.toSorted((a, b) => a.seat - b.seat).map((lease) => speakerOf(lease, home)),
+    next: givenName ? { agent: givenName } : nextSpeaker(checkout, [], surroundings),
+  };
+}
+
 /** The lease of the agent in whose shell a command runs. Undefined in a person's own terminal. */
 export function leaseOfCommand(surroundings: Surroundings): Lease | undefined {
   const { env, home, folder } = surroundings;
-  if (!isKeyShared(env, home)) return undefined;
+  // A command that is given a key of its own is that key's.
+  const givenKey = env.MIND_KEY?.trim();
+  const hasOwnKey = Boolean(givenKey) && givenKey !== savedKeyIn(home)?.key;
+  const fitting = (all: Lease[]): Lease[] =>
+    ofThisServer(all, surroundings).filter(
+      (lease) => lease.isRecognised && !(hasOwnKey && lease.usesSavedKey),
+    );
   // Codex runs commands in a sandbox from which no other process can be seen, and tells them its conversation.
   const conversation = env.CODEX_THREAD_ID;
-  const heard = conversation && allLeases(home).find((lease) => lease.conversations.includes(conversation));
+  const heard =
+    conversation && fitting(allLeases(home)).find((lease) => lease.conversations.includes(conversation));
   if (heard) return heard;
 
-  const leases = leasesOfServer(surroundings).filter((lease) => lease.isRecognised);
+  const leases = fitting(liveLeases(home));
   if (leases.length === 0) return undefined;
   const ancestors = ancestorsOfThisProcess();
   const lease = leaseOf(

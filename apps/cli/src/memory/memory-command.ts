@@ -1,32 +1,12 @@
 import type { Command } from 'commander';
-import {
-  memImport,
-  memSessionEnd,
-  memSessionStart,
-  messageOf,
-  type Operation,
-  type OperationName,
-  type OperationNamed,
-} from '#contracts';
-import { readConfig } from '#platform/config';
+import { memImport, messageOf, type Operation, type OperationName, type OperationNamed } from '#contracts';
 import { askFrom, askWithout, linkHere, type Question } from '../asking.js';
-import { connectFor, leaseOfShell } from '../connection.js';
-import { type Lease, noteSession } from '../identity/leases.js';
+import { connectFor, leaseOfShell, noteSessionInShell } from '../connection.js';
 import { type Behaviour, calls } from '../operation-command.js';
 import { printable } from '../terminal/output.js';
 import { showProgress } from '../terminal/progress.js';
 
 export type Ask = (operation: Operation, args: Record<string, unknown>) => Promise<unknown>;
-
-/** A session that an agent starts or ends in its shell holds for its bridge and its later commands too. */
-function tellBridge(lease: Lease, operation: Operation, answer: unknown): void {
-  if (operation !== memSessionStart && operation !== memSessionEnd) return;
-  noteSession(readConfig(process.env).MIND_HOME, lease, {
-    agent: (answer as { agent_id: string }).agent_id,
-    isStart: operation === memSessionStart,
-    ownName: lease.speaker.agent ?? lease.speaker.defaultAgent,
-  });
-}
 
 /** In a git checkout, calls come from its project, and see its code as it stands. In an agent's shell they are that agent's. */
 export async function askingHere({
@@ -56,7 +36,7 @@ export async function askingHere({
           .callUnchecked(operation.name, filled),
     };
     const answer = link ? (await askFrom(link, question)).answer : await askWithout(undefined, question);
-    if (lease) tellBridge(lease, operation, answer);
+    noteSessionInShell(lease, operation, answer);
     return answer;
   };
   return { ask, project: tree?.project, root: tree?.checkout.root };

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { freePort } from '#tools/stack';
-import { plainFolder, repository } from '#tools/testing';
+import { folderAt, plainFolder, repository } from '#tools/testing';
 import { cli, newWorkspace } from '../harness.js';
 import { push } from '../memory/samples.js';
 
@@ -12,6 +12,7 @@ export function doctor(shared) {
     it('gives a fix for each finding, and passes with warnings alone', async () => {
       const [admin, env] = [await newWorkspace(shared.fleet), { ...scratch(), MIND_AGNET: 'ada' }];
       chmodSync(env.MIND_HOME, 0o755);
+      folderAt(env.MIND_HOME).write({ 'agent.json': JSON.stringify({ url: admin.url, key: admin.key }) });
       await push(admin, { 'a.ts': 'one()' });
       await admin.add('About a', { refs: ['api:a.ts'] });
       await push(admin, { 'a.ts': 'two()' });
@@ -27,6 +28,8 @@ export function doctor(shared) {
           settings: { state: 'warning', fix: expect.stringContaining('MIND_AGENT') },
           home: { state: 'warning', fix: `chmod go-rwx '${env.MIND_HOME}'` },
           checkout: { state: 'warning', fix: 'mind ingest' },
+          'saved key': { state: 'warning', fix: 'mind setup' },
+          agent: { state: 'ok', detail: expect.stringMatching(/the next is .+\/shop$/) },
           entries: { state: 'warning', detail: '1 of 1 stale or broken', fix: 'mind check' },
         },
       ]);

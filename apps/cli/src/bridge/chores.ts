@@ -1,0 +1,31 @@
+import { messageOf, type Operation } from '#contracts';
+import type { Chore, StopReason } from './chore.js';
+import type { Arguments } from './intent.js';
+
+export interface Answered {
+  operation: Operation;
+  args: Arguments;
+  answer: unknown;
+}
+
+/** The chores that run for one place. */
+export class Chores {
+  private readonly running = new Map<unknown, Chore>();
+
+  /** Does nothing if that chore runs already. */
+  start<Place>(chore: (place: Place) => Chore, place: Place): void {
+    if (!this.running.has(chore)) this.running.set(chore, chore(place));
+  }
+
+  onAnswer({ operation, args, answer }: Answered): void {
+    for (const chore of this.running.values()) chore.onAnswer?.(operation, args, answer);
+  }
+
+  async stop(reason: StopReason): Promise<void> {
+    const chores = [...this.running.values()];
+    this.running.clear();
+    const report = (problem: unknown): void =>
+      console.error(`A chore did not end well: ${messageOf(problem)}`);
+    await Promise.all(chores.map((chore) => chore.stop(reason).catch(report)));
+  }
+}

@@ -1,0 +1,33 @@
+import { MindClient } from '#client';
+import { linkHere } from '../asking.js';
+import { serverNow } from '../connection.js';
+import { agentsAt } from '../identity/whose.js';
+import { savedKeyIn } from '../setup/saved-key.js';
+import { type Finding, ok, warning } from './finding.js';
+
+/** Setup in the first release saved a key that may speak as any agent. */
+export function checkSavedKey(home: string): Finding[] {
+  const saved = savedKeyIn(home);
+  if (!saved) return [];
+  if (saved.prefix !== undefined) return [ok('saved key', `speaks for the agents of ${saved.prefix}`)];
+  const detail = "is not limited to this machine's agents, so it may read other agents' private entries";
+  return [warning('saved key', detail, 'mind setup')];
+}
+
+/** Who the agents in this folder are, as the server takes their bridges' calls. */
+export async function checkAgent(home: string, signal: AbortSignal): Promise<Finding> {
+  const env = savedKeyIn(home) ? { ...process.env, MIND_SAVED_KEY: 'only' } : process.env;
+  const client = new MindClient({ ...serverNow(home, env), signal, background: true });
+  // The check of the checkout reports one that git will not read.
+  const link = await linkHere(client).catch(() => undefined);
+  const isStranger = (await link?.resolve())?.refusal !== undefined;
+  const { running, next } = agentsAt({ env, home, folder: process.cwd(), isStranger });
+  const answers = await Promise.all(
+    (running.length > 0 ? running : [next]).map((speaker) => client.with(speaker).call('health', {})),
+  );
+  const names = answers.map(({ caller }) => caller.agent).join(', ');
+  return ok(
+    'agent',
+    running.length > 0 ? `running here: ${names}` : `none runs here, and the next is ${names}`,
+  );
+}
