@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { MindClient } from '#client';
-import { type Ingested, type LockTouch, MindError } from '#contracts';
-import { type Checkout, CheckoutWatcher, Pusher } from '#platform/checkout';
+import { type Ingested, type LockTouch, messageOf, MindError } from '#contracts';
+import { type Checkout, CheckoutWatcher, type Destination, Pusher } from '#platform/checkout';
+import { GitFollower, type KnownDefault } from './following/follower.js';
+import { printable } from './terminal/output.js';
 
 /** Editors and git write several files in a burst. */
 const SETTLE_MS = 150;
@@ -12,12 +15,28 @@ const RETRY_MS = 10_000;
 /** A whole push now and then keeps the view from expiring, and mends one that something else has changed. */
 const WHOLE_PUSH_MS = 3_600_000;
 
-export function pusherTo(client: Pick<MindClient, 'call'>, checkout: Checkout, project: string): Pusher {
-  return new Pusher(checkout, {
+function destinationOf(client: MindClient, project: string): Destination {
+  return {
     plan: (hashes) => client.call('ingest_plan', { project, hashes }),
     upload: (upload) => client.call('ingest_upload', { project, ...upload }),
     commit: (commit) => client.call('ingest_commit', { project, ...commit }),
-  });
+  };
+}
+
+/** Pushes a checkout to its branch. A default branch that follows a remote moves only as far as git has it. */
+export function pusherTo(client: MindClient, checkout: Checkout, project: string): Pick<Pusher, 'push'> {
+  const destination = destinationOf(client, project);
+  const pusher = new Pusher(checkout, destination);
+  if (!checkout.gitFolders) return pusher;
+  const follower = new GitFollower({ client, checkout: checkout.whole, project, destination, pusher });
+  return {
+    async push(options = {}) {
+      const { follows_remote } = await destination.plan([]);
+      const moved = follows_remote ? await follower.moveDefault() : undefined;
+      const result = await pusher.push({ ...options, remote: await follower.remote() });
+      return moved?.tree === result.tree && moved.branch === result.branch ? moved : result;
+    },
+  };
 }
 
 export interface Watching {
@@ -26,9 +45,10 @@ export interface Watching {
   onProblem: (problem: unknown) => void;
 }
 
-/** Keeps a checkout's own view as the checkout is. It never changes a branch. */
+/** Keeps a checkout's own view as the checkout is, and the project's branches as git has them. */
 export class WorkingTree {
   private readonly pusher: Pusher;
+  private readonly follower?: GitFollower;
   private readonly inTurn = pLimit(1);
   private watching?: Watching & { watcher: CheckoutWatcher; heartbeat: NodeJS.Timeout };
   private timer?: NodeJS.Timeout;
@@ -36,42 +56,50 @@ export class WorkingTree {
   /** Unlike `last`, it outlives a push that fails. */
   private pushed?: Ingested;
   private isDirty = true;
+  /** A branch that the checkout has switched away from, whose commits may need a view of their own. */
+  private leftBranch?: string;
+  /** The default branch that the view's base was last measured against. */
+  private measuredAgainst?: KnownDefault;
   /** The locks that syncs have touched. A sync has no caller of its own to tell. */
   readonly untold = new Map<string, LockTouch>();
 
   constructor(
-    private client: MindClient,
+    private readonly client: MindClient,
     readonly checkout: Checkout,
     readonly project: string,
   ) {
-    this.pusher = pusherTo({ call: (name, args) => this.client.call(name, args) }, checkout, project);
+    const destination = destinationOf(client, project);
+    this.pusher = new Pusher(checkout, destination);
+    this.follower =
+      checkout.gitFolders && new GitFollower({ client, checkout, project, destination, pusher: this.pusher });
   }
 
-  /** Returns once the view holds every change that was made before the call. */
+  /** Returns once the view holds every change that was made before the call, and the default branch every fetch. */
   async sync(onProgress?: (sent: number, total: number) => void): Promise<Ingested> {
     // Lets a change that the system has reported be noticed first.
     await nextTurn();
     return this.inTurn(async () => {
-      if (await this.isViewOff()) this.forget();
-      if (this.last && !this.isDirty && performance.now() < this.last.trustedUntil) return this.last.result;
-      const before = this.last?.result;
-      [this.isDirty, this.last] = [false, undefined];
-      const watcher = this.watching?.watcher;
-      await watcher?.refresh();
-      const result = await this.pusher.push({ ownView: true, onProgress });
-      this.pushed = result;
-      for (const touch of result.lock_details ?? []) this.untold.set(touch.lock_id, touch);
-      const trustedMs = watcher && !watcher.failure ? TRUSTED_MS[watcher.isLocal ? 'local' : 'elsewhere'] : 0;
-      this.last = { result, trustedUntil: performance.now() + trustedMs };
-      if (result.tree !== before?.tree || result.branch !== before.branch) this.watching?.onSynced?.(result);
-      if (watcher?.failure) this.syncIn(RETRY_MS);
-      return result;
+      const onServer = await this.checkView();
+      const result = await this.pushChanges(onProgress);
+      const hasBaseMoved = await this.catchUp(onServer).catch((problem: unknown) => {
+        console.error(printable(`The default branch was not brought up to date: ${messageOf(problem)}`));
+        return false;
+      });
+      if (!hasBaseMoved) return result;
+      this.forget();
+      const again = await this.pushChanges(onProgress);
+      return again.tree === result.tree && again.branch === result.branch ? result : again;
     });
   }
 
-  /** Later syncs are this agent's. A bridge learns its agent's name only from the calls that it passes on. */
-  actAs(agent: string): void {
-    this.client = this.client.with({ agent });
+  /** Brings the project's branches up to date with git. While git is at rest, that costs a look at a few files. */
+  async followGit(): Promise<void> {
+    // The first sync does it, with the files that it has just read.
+    if (!this.pushed) return;
+    const hasBaseMoved = await this.inTurn(() => this.catchUp());
+    if (!hasBaseMoved) return;
+    this.forget();
+    await this.sync();
   }
 
   /** Whether the server has this project. It throws if the key may not ask. */
@@ -113,12 +141,43 @@ export class WorkingTree {
     this.watching = undefined;
   }
 
-  /** As after the view has expired, or the server's database has gone back to before the last push. */
-  private async isViewOff(): Promise<boolean> {
-    if (!this.pushed) return false;
-    const { branch: view, tree } = this.pushed;
+  /** The view may have expired, or the server's database may have gone back to before the last push. */
+  private async checkView(): Promise<KnownDefault> {
+    const view = this.pushed?.branch;
     const now = await this.client.call('ingest_plan', { project: this.project, hashes: [], view });
-    return now.tree !== tree;
+    if (now.tree !== this.pushed?.tree) this.forget();
+    return { default_branch: now.default_branch, default_commit: now.default_commit };
+  }
+
+  private async pushChanges(onProgress?: (sent: number, total: number) => void): Promise<Ingested> {
+    if (this.last && !this.isDirty && performance.now() < this.last.trustedUntil) return this.last.result;
+    const before = this.last?.result;
+    this.isDirty = false;
+    this.last = undefined;
+    const watcher = this.watching?.watcher;
+    await watcher?.refresh();
+    const remote = await this.follower?.remote();
+    const result = await this.pusher.push({ ownView: true, remote, onProgress });
+    this.pushed = result;
+    this.leftBranch ??= result.left_branch;
+    for (const touch of result.lock_details ?? []) this.untold.set(touch.lock_id, touch);
+    const trustedMs = watcher && !watcher.failure ? TRUSTED_MS[watcher.isLocal ? 'local' : 'elsewhere'] : 0;
+    this.last = { result, trustedUntil: performance.now() + trustedMs };
+    if (result.tree !== before?.tree || result.branch !== before.branch) this.watching?.onSynced?.(result);
+    if (watcher?.failure) this.syncIn(RETRY_MS);
+    return result;
+  }
+
+  /** Returns whether the view must be pushed again, because it now leaves the default branch elsewhere. */
+  private async catchUp(onServer?: KnownDefault): Promise<boolean> {
+    const { follower, leftBranch } = this;
+    if (!follower) return false;
+    this.leftBranch = undefined;
+    const before = this.measuredAgainst ?? onServer;
+    const now = await follower.catchUp({ onServer, leftBranch });
+    if (!now) return false;
+    this.measuredAgainst = now;
+    return !isDeepStrictEqual(before, now) && this.pusher.hasBaseMoved(now, await follower.remote());
   }
 
   private syncIn(ms: number): void {

@@ -27,6 +27,7 @@ const LOSES_NOTHING = new Set<string>([
   // A view is a copy of files that live elsewhere, and the next ingest restores it.
   'ingest',
   'ingest_commit',
+  'view_settle',
   'project_add',
   'project_pull',
   // It only queues work again.

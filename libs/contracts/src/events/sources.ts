@@ -1,8 +1,26 @@
 import { z } from 'zod';
 import type { EventDefinition } from './event.js';
 
-const projectData = z.object({ default_branch: z.string().nullable() });
+const projectData = z.object({
+  default_branch: z.string().nullable(),
+  /** Whether it was named in `project_add`, so that git may not rename it. Format 1 did not record this. */
+  default_chosen: z.boolean().optional(),
+});
 const projectText = z.object({ git_url: z.string().nullable(), contact: z.string().nullable() });
+
+/** How a default branch came by its commit. Times are in milliseconds since 1970, by the server's clock. */
+export const gitMark = z.object({
+  /** A clone's remote-tracking branch, or the local branch of a repository that has no remote. */
+  source: z.enum(['remote', 'local']),
+  /** When that clone saw the branch at this commit. */
+  seen_at: z.number(),
+  /** When git last said that this is the default branch. Absent while its name is a guess. */
+  named_at: z.number().optional(),
+  /** The last force push: when it was seen, and the commit that it replaced. */
+  rewrite: z.object({ at: z.number(), dropped: z.string() }).optional(),
+});
+
+export type GitMark = z.infer<typeof gitMark>;
 
 const viewData = z.object({
   view: z.string(),
@@ -22,6 +40,16 @@ const viewData = z.object({
   commit_tree: z.string().optional(),
   /** The first digits of that commit and of the latest before it, with spaces between. */
   ancestry: z.string().optional(),
+  /** On a default branch that holds exactly what git has for its commit. */
+  git: gitMark.optional(),
+  /** On a branch's view: the checkout that had the branch checked out, and so can tell when it is deleted. */
+  sent_by: z.string().optional(),
+  /** It is the committed work on a branch that `sent_by` has switched away from. */
+  left: z.literal(true).optional(),
+  /** `base_tree`, with the view's version of each file whose change has reached the default branch. */
+  landed: z.object({ tree: z.string(), since_rewrite: z.number().optional() }).optional(),
+  /** The last push, where this event is none: it only records what has landed. */
+  pushed: z.object({ at: z.string(), by: z.string() }).optional(),
   files: z.int(),
   files_changed: z.int(),
 });

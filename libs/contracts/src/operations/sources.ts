@@ -8,6 +8,7 @@ import {
   pathSchema,
   skippedFile,
 } from '../code.js';
+import { gitMark } from '../events/sources.js';
 import { LIMITS } from '../limits.js';
 import { nameSchema } from '../names.js';
 import { defineOperation } from '../operation.js';
@@ -49,6 +50,7 @@ const ingested = z.object({
   node_count: z.int().nullable().describe('Null if the graph service did not answer.'),
   edge_count: z.int().nullable(),
   ...fileNotes,
+  left_branch: z.string().optional().describe("The branch that the checkout's view was on before."),
   locks_touched: z.array(z.string()).describe("The ids of other agents' locks whose region this changed."),
   lock_details: z.array(lockTouch).optional().describe('Who holds the first of them, and what was touched.'),
   notice: z.string().optional(),
@@ -99,6 +101,12 @@ export const ingestPlan = defineOperation({
     default_branch: z.string().nullable(),
     default_commit: z.string().nullable().describe('What the default branch was last ingested at.'),
     tree: z.string().optional().describe('The state of the view, if there is one of that name.'),
+    follows_remote: z
+      .boolean()
+      .optional()
+      .describe(
+        "True if only a remote-tracking branch, and no checkout's files, may change the default branch.",
+      ),
   }),
 });
 
@@ -128,6 +136,21 @@ const differences = z.strictObject({
     .describe('The files that it holds with another content, or alone.'),
   lacks: z.array(pathSchema).max(LIMITS.viewFiles),
 });
+
+const fromGit = z.strictObject({
+  source: gitMark.shape.source,
+  after_branch: branchSchema.optional().describe('The default branch that view_survey gave, if any.'),
+  after_commit: commitSchema.optional().describe('Its commit. If either has changed, this is a conflict.'),
+  seen_at: z
+    .number()
+    .nonnegative()
+    .optional()
+    .describe('When the clone saw this commit there. Default: now.'),
+  named_at: z.number().nonnegative().optional().describe('When git said that it is the default branch.'),
+  is_rewrite: z.boolean().optional().describe('It does not descend from after_commit.'),
+});
+
+export type FromGit = z.infer<typeof fromGit>;
 
 export const ingestCommit = defineOperation({
   ...sources,
@@ -164,6 +187,11 @@ export const ingestCommit = defineOperation({
       .max(LIMITS.ancestry)
       .optional()
       .describe('commit and the latest before it.'),
+    from_git: fromGit.optional().describe('The listing is exactly commit, and branch is the default branch.'),
+    held: z
+      .enum(['checked_out', 'left'])
+      .optional()
+      .describe('The checkout is on this branch, or has switched away from it.'),
   },
   output: ingested,
 });
@@ -189,7 +217,10 @@ export const projectAdd = defineOperation({
       .max(1_000)
       .optional()
       .describe('Its branches are then pulled on a schedule. Empty to stop.'),
-    default_branch: branchSchema.optional().describe('Default: the first that is ingested.'),
+    default_branch: branchSchema
+      .or(z.literal(''))
+      .optional()
+      .describe("Default: git's, or else the first that is ingested. Empty to let git say again."),
     contact: z.string().trim().max(LIMITS.titleLength).optional(),
   },
   output: project.extend({ created: z.boolean() }),

@@ -6,11 +6,14 @@ import {
   Contents,
   descendsFrom,
   type FileRef,
+  landedTreeOf,
+  mergedInto,
   Objects,
   type Project,
   type Shelf,
   type Tree,
   Trees,
+  trunkOf,
 } from '#platform/code-store';
 import { contentHash } from '#platform/checkout';
 import { nodeId, spotOf } from '#platform/languages';
@@ -39,8 +42,16 @@ export interface Standpoint {
 
 /** The tree at which a view and one's own parted, as far as their latest commits tell. */
 function partingOf(view: ViewData, { project, own, defaultBase }: Standpoint): string | null | undefined {
+  const trunk = trunkOf(project);
   // Its commits have been merged, or are earlier ones of one's own.
   if (own && view.commit_tree && descendsFrom(own, view.commit)) return view.commit_tree;
+  if (view.view === trunk?.view) {
+    if (defaultBase === null) return null;
+  } else if (trunk) {
+    // A default branch that follows git speaks for its own commits.
+    if (view.commit_tree && descendsFrom(trunk, view.commit)) return view.commit_tree;
+    if (trunk.git || descendsFrom(trunk, view.base_commit)) return view.base_tree;
+  }
   // It has commits of the default branch that one lacks, such as a change that was pushed a moment ago.
   if (
     own?.base_tree &&
@@ -51,6 +62,17 @@ function partingOf(view: ViewData, { project, own, defaultBase }: Standpoint): s
   )
     return own.base_tree;
   return view.view === project.default_branch ? defaultBase : view.base_tree;
+}
+
+/** The trees that hold whatever of a view's work has reached the default branch. */
+function landingsOf(view: ViewData, project: Project): string[] {
+  return [landedTreeOf(project, view), mergedInto(project, view)?.tree].filter((tree) => tree !== undefined);
+}
+
+/** One's own checkout is no rival, under any name, nor is a branch that it has left. */
+function isOwnWork(view: ViewData, own: ViewData | undefined): boolean {
+  const checkout = view.left ? view.sent_by : view.checkout;
+  return Boolean(checkout) && checkout === own?.checkout;
 }
 
 /** Tells which nodes differ between states of the code, by their fingerprints. It needs no graph. */
@@ -122,7 +144,7 @@ export class Changes {
     if (own.length === 0) return own;
     // A file or a class also differs by what the view is behind in, so only the innermost changes decide.
     let news = innermost(own);
-    for (const tree of new Set(standpoint.known)) {
+    for (const tree of new Set([...standpoint.known, ...landingsOf(view, standpoint.project)])) {
       const differing = new Set(await this.idsBetween(shelf, tree, view.tree, area));
       news = news.filter((id) => differing.has(id));
     }
@@ -151,7 +173,7 @@ export class Changes {
     except: string[],
   ): Promise<BranchChange[]> {
     const views = [...standpoint.project.views.values()]
-      .filter(({ view }) => !except.includes(view))
+      .filter((view) => !except.includes(view.view) && !isOwnWork(view, standpoint.own))
       .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
     const changes: BranchChange[] = [];
     for (const view of views) {

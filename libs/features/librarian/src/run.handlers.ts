@@ -12,7 +12,7 @@ import {
   type ResultOf,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { Catalogues } from '#platform/code-store';
+import { Catalogues, viewNamed } from '#platform/code-store';
 import { CONFIG, type Config } from '#platform/config';
 import { EventLog, newId } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
@@ -121,7 +121,7 @@ export class RunHandlers {
   private async refusalOf({ caller, head, args }: Call<typeof librarianRun>): Promise<MindError | undefined> {
     const { branch } = args;
     const projects = (await this.catalogues.at(caller.workspace, head)).reachedBy(caller);
-    if (branch !== undefined && !projects.some(({ views }) => views.has(branch)))
+    if (branch !== undefined && !projects.some((project) => viewNamed(project, branch)))
       return new MindError('not_found', `No project has a view called ${branch}.`, {
         hint: 'Call view_list for names.',
       });

@@ -64,11 +64,9 @@ export class Expiry implements OnModuleInit {
   private async sweep(shelf: Shelf): Promise<void> {
     const { projects } = await this.catalogues.current(shelf.workspace);
     const views = [...(projects.get(shelf.project)?.views.values() ?? [])];
-    const roots = views.flatMap(({ tree, base_tree = tree, commit_tree = tree }) => [
-      tree,
-      base_tree,
-      commit_tree,
-    ]);
+    const roots = views
+      .flatMap(({ tree, base_tree, commit_tree, landed }) => [tree, base_tree, commit_tree, landed?.tree])
+      .filter((hash) => hash !== undefined);
     const held = new Set<string>();
     for (const hash of new Set(roots)) {
       const tree = await this.trees.load(shelf, hash);

@@ -21,6 +21,8 @@ import { changeOf, ingestedOf, Receiver } from './receiver.js';
 import { type ViewChange, ViewWriter } from './view-writer.js';
 
 const TOUCHES_DETAILED = 10;
+/** Who moves the default branch. The agent whose bridge brings a commit need not have written it. */
+const GIT = 'git';
 
 type SourcesCall = Call<typeof ingest | typeof ingestPlan | typeof ingestUpload | typeof ingestCommit>;
 
@@ -57,7 +59,9 @@ export class IngestHandlers {
 
   @Handles(ingestCommit)
   async commit(call: Call<typeof ingestCommit>): Promise<Ingested> {
-    return this.write(call, await this.shelfFor(call), await changeOf(call.args, call.caller.agent));
+    const agent = call.args.from_git ? GIT : call.caller.agent;
+    const credited = { ...call, caller: { ...call.caller, agent } };
+    return this.write(credited, await this.shelfFor(call), await changeOf(call.args, agent));
   }
 
   private async fromFiles(call: Call<typeof ingest>): Promise<Ingested> {
@@ -116,6 +120,10 @@ export class IngestHandlers {
     const args = { project: shelf.project, branch: written.view };
     const { tree, previous_tree } = written;
     const notices: string[] = [];
+    if (written.keptFrom)
+      notices.push(
+        `${written.keptFrom} follows git, so this went to the view ${written.view}. Commit and push to change ${written.keptFrom}.`,
+      );
     const noting = (lack: string) => (error: unknown) => void notices.push(`${lack} ${messageOf(error)}`);
     const [counts, locks] = await Promise.all([
       this.services

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '#platform/checkout';
@@ -34,10 +35,9 @@ export class Mirror {
 
   /** The remote's branches, last committed first, and the one that its HEAD names. */
   async fetch(): Promise<{ branches: RemoteBranch[]; head?: string }> {
-    const head = /^ref: refs\/heads\/(\S+)/.exec(
-      await this.inFolder('ls-remote', '--symref', '--', this.url, 'HEAD'),
-    )?.[1];
-    await this.run('init', '--quiet', '--template=');
+    const advertised = await this.inFolder('ls-remote', '--symref', '--', this.url, 'HEAD', 'refs/heads/*');
+    const head = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(advertised)?.[1];
+    await this.prepare(/^[0-9a-f]{64}\t/m.test(advertised) ? 'sha256' : 'sha1');
     await this.run(
       'fetch',
       '--quiet',
@@ -67,6 +67,14 @@ export class Mirror {
     await rm(join(this.folder, '.git', 'index.lock'), { force: true });
     await this.inFolder('checkout', '--quiet', '--force', '--detach', commit);
     await this.inFolder('clean', '--quiet', '-ffdx');
+  }
+
+  /** Git fetches only between repositories that name their objects by the same hash. */
+  private async prepare(format: 'sha1' | 'sha256'): Promise<void> {
+    const isCloned = existsSync(join(this.folder, '.git'));
+    const current = isCloned ? (await this.run('rev-parse', '--show-object-format')).trim() : format;
+    if (current !== format) await rm(this.folder, { recursive: true, force: true });
+    await this.run('init', '--quiet', '--template=', `--object-format=${format}`);
   }
 
   private async inFolder(...args: string[]): Promise<string> {

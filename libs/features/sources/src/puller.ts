@@ -8,6 +8,7 @@ import { LogWatcher, serverOrigin } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
 import { logger } from '#platform/telemetry';
 import { assertPullable } from './git-url.js';
+import { Landings } from './landings.js';
 import { Mirror } from './mirror.js';
 import { Mirrors } from './mirrors.js';
 import { PullReports } from './pull-reports.js';
@@ -29,6 +30,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
     private readonly catalogues: Catalogues,
     private readonly receiver: Receiver,
     private readonly writer: ViewWriter,
+    private readonly landings: Landings,
     private readonly mirrors: Mirrors,
     private readonly reports: PullReports,
     private readonly services: OperationClient,
@@ -117,6 +119,7 @@ export class Puller implements OnModuleInit, OnModuleDestroy {
     for (const view of [...project.views.values()])
       if (view.pulled && !branches.some(({ name }) => name === view.view))
         await this.writer.expire(shelf, view);
+    await this.landings.record(shelf);
     return problems;
   }
 

@@ -15,6 +15,7 @@ import { type Commit, type Destination, type Upload, withoutNames } from '#platf
 import { ancestryOf, Catalogues, Contents, NAMES, type Shelf } from '#platform/code-store';
 import { isAtOrWithin } from '#platform/languages';
 import { mapPaced } from '#platform/pacing';
+import { followsRemote } from './target.js';
 import type { ViewChange, Written } from './view-writer.js';
 
 interface LineFormat<File> {
@@ -47,6 +48,9 @@ function filesIn<File extends { path: string }>(
 /** What the last step of a push asks for. */
 export async function changeOf(commit: Commit, agent: string): Promise<ViewChange> {
   const { under = '', after_tree: afterTree, removed = [], ancestry } = commit;
+  if (commit.from_git && !(commit.branch && commit.commit && !under && !commit.own_view && !commit.held))
+    throw new MindError('invalid', 'from_git needs branch and commit, and takes no under, own_view or held.');
+  if (commit.held && !commit.checkout) throw new MindError('invalid', 'held needs checkout.');
   const put = await filesIn(commit.listing, LISTING_LINES, 'listing', under);
   const editIn = async (name: 'since_base' | 'since_commit'): Promise<ViewChange['base']> => {
     const { listing, lacks = [] } = commit[name] ?? {};
@@ -56,6 +60,9 @@ export async function changeOf(commit: Commit, agent: string): Promise<ViewChang
     branch: commit.branch,
     pusher: commit.checkout ?? agent,
     ownView: commit.own_view,
+    checkout: commit.checkout,
+    held: commit.held,
+    fromGit: commit.from_git,
     put,
     unread: await filesIn(commit.unread ?? [], UNREAD_LINES, 'unread', under),
     cleared: afterTree ? removed : [under, ...removed],
@@ -72,7 +79,7 @@ export async function changeOf(commit: Commit, agent: string): Promise<ViewChang
 /** Without what only the graph service knows. */
 export function ingestedOf(
   { project }: Shelf,
-  { view, tree, files, files_changed, parsed, warnings }: Written,
+  { view, tree, files, files_changed, parsed, warnings, leftBranch }: Written,
 ): Ingested {
   return {
     project,
@@ -86,6 +93,7 @@ export function ingestedOf(
     skipped: [],
     skipped_total: 0,
     warnings,
+    left_branch: leftBranch,
     locks_touched: [],
   };
 }
@@ -104,12 +112,15 @@ export class Receiver {
       this.catalogues.current(shelf.workspace),
     ]);
     const missing = await this.contents.lacking(shelf, noTexts, NAMES);
-    const { default_branch = null, views } = catalogue.projects.get(shelf.project) ?? {};
+    const project = catalogue.projects.get(shelf.project);
+    const main = project?.views.get(project.default_branch ?? '');
+    const asked = project?.views.get(view);
     return {
       missing,
-      default_branch,
-      default_commit: views?.get(default_branch ?? '')?.commit ?? null,
-      tree: views?.get(view)?.tree,
+      default_branch: project?.default_branch ?? null,
+      default_commit: main?.commit ?? null,
+      tree: asked?.tree,
+      follows_remote: followsRemote(main) || undefined,
     };
   }
 

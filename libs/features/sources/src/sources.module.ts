@@ -4,11 +4,13 @@ import { JobsModule } from '#platform/jobs';
 import { EraseHandler } from './erase.handler.js';
 import { Expiry } from './expiry.js';
 import { IngestHandlers } from './ingest.handlers.js';
+import { Landings } from './landings.js';
 import { Mirrors } from './mirrors.js';
 import { ProjectHandlers } from './project.handlers.js';
 import { PullReports } from './pull-reports.js';
 import { Puller } from './puller.js';
 import { Receiver } from './receiver.js';
+import { SurveyHandlers } from './survey.handlers.js';
 import { ViewWriter } from './view-writer.js';
 
 @Module({
@@ -17,11 +19,13 @@ import { ViewWriter } from './view-writer.js';
     EraseHandler,
     Expiry,
     IngestHandlers,
+    Landings,
     Mirrors,
     ProjectHandlers,
     PullReports,
     Puller,
     Receiver,
+    SurveyHandlers,
     ViewWriter,
   ],
 })

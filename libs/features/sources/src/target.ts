@@ -1,5 +1,5 @@
-import { type ViewData, viewName } from '#contracts';
-import type { Project, View } from '#platform/code-store';
+import { type FromGit, type ViewData, viewName } from '#contracts';
+import { descendsFrom, type Project, type View, viewOfCheckout } from '#platform/code-store';
 
 const FIRST_BRANCH = 'main';
 
@@ -10,26 +10,55 @@ export interface Aim {
   pusher: string;
   ownView?: boolean;
   pulled?: boolean;
+  fromGit?: FromGit;
 }
 
 export type Target = Pick<ViewData, 'view' | 'branch' | 'checkout' | 'pulled'>;
 
-/** The view that a push changes. The branches of a project with a git_url are the team's, and only pulls change them. */
+export function followsRemote(view: ViewData | undefined): boolean {
+  return view?.git?.source === 'remote';
+}
+
+/** The view that a push changes. What follows a remote is the team's, so a push to it goes to the pusher's own view. */
 export function targetOf(
   project: Project | undefined,
-  { pusher, ownView, pulled = false, ...aim }: Aim,
+  { pusher, ownView, pulled = false, fromGit, ...aim }: Aim,
 ): Target {
   const named = aim.branch ?? project?.default_branch ?? FIRST_BRANCH;
+  if (pulled || fromGit) return { view: named, branch: named, checkout: null, pulled };
   const known = project?.views.get(named);
-  if (known?.checkout && !pulled)
-    return { view: named, branch: known.branch, checkout: known.checkout, pulled };
-  const checkout = !pulled && (ownView || project?.git_url) ? pusher : null;
+  if (known?.checkout) return { view: named, branch: known.branch, checkout: known.checkout, pulled };
+  const isTeams = Boolean(project?.git_url) || (named === project?.default_branch && followsRemote(known));
+  const checkout = ownView || isTeams ? pusher : null;
   return { view: viewName(named, checkout), branch: named, checkout, pulled };
 }
 
-/** What a change applies to: the view, or for a new one its branch, or else the default branch. */
-export function startOf(project: Project | undefined, { view, branch }: Target): View | undefined {
+/** What a change applies to: the view, or for a new one its checkout's last, its branch, or the default branch. */
+export function startOf(
+  project: Project | undefined,
+  { view, branch }: Target,
+  checkout?: string,
+): View | undefined {
   return (
-    project?.views.get(view) ?? project?.views.get(branch) ?? project?.views.get(project.default_branch ?? '')
+    project?.views.get(view) ??
+    (checkout === undefined ? undefined : viewOfCheckout(project, checkout)) ??
+    project?.views.get(branch) ??
+    project?.views.get(project.default_branch ?? '')
   );
+}
+
+/** The views that a checkout's own takes the place of: its earlier ones, and the branch that it has come back to. */
+export function replacedByCheckout(project: Project | undefined, next: ViewData): View[] {
+  const isResumed = (other: View): boolean =>
+    other.left === true &&
+    other.branch === next.branch &&
+    (other.sent_by === next.checkout || descendsFrom(next, other.commit));
+  return [...(project?.views.values() ?? [])].filter(
+    (other) => other.view !== next.view && (other.checkout === next.checkout || isResumed(other)),
+  );
+}
+
+/** What followed git while the default branch had another name. */
+export function formerDefaults(project: Project | undefined, next: ViewData): View[] {
+  return [...(project?.views.values() ?? [])].filter((other) => other.git && other.view !== next.view);
 }

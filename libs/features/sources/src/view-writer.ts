@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type FileWarning, type Head, MindError, nameFilterHash, type UnreadFile } from '#contracts';
+import {
+  type FileWarning,
+  type Head,
+  MindError,
+  nameFilterHash,
+  type UnreadFile,
+  type ViewData,
+} from '#contracts';
 import {
   Catalogues,
   Contents,
@@ -17,8 +24,23 @@ import {
 } from '#platform/code-store';
 import { EventLog, type Origin, serverOrigin } from '#platform/event-log';
 import { type BaseEdit, baseTreeOf, inheritedBase } from './base-tree.js';
-import { changedMeanwhile, expireView, updateView, type ViewUpdated } from './sources.deciders.js';
-import { type Aim, startOf, targetOf } from './target.js';
+import { gitMarkOf } from './git-mark.js';
+import {
+  changedMeanwhile,
+  expireView,
+  isDefaultAt,
+  updateView,
+  type ViewUpdated,
+} from './sources.deciders.js';
+import {
+  type Aim,
+  followsRemote,
+  formerDefaults,
+  replacedByCheckout,
+  startOf,
+  type Target,
+  targetOf,
+} from './target.js';
 import { edited, type TreeEdit } from './tree-edit.js';
 
 const TRIES = 10;
@@ -33,6 +55,9 @@ export interface ViewChange extends Aim, TreeEdit {
   base?: BaseEdit;
   committed?: BaseEdit;
   ancestry?: string;
+  /** The checkout that pushes, if one does. */
+  checkout?: string;
+  held?: 'checked_out' | 'left';
 }
 
 export interface Written extends ViewUpdated {
@@ -40,6 +65,20 @@ export interface Written extends ViewUpdated {
   head: Head;
   parsed: number;
   warnings: FileWarning[];
+  /** The branch that the checkout's view was on until now. */
+  leftBranch?: string;
+  /** The default branch that the push was aimed at, and kept from. */
+  keptFrom?: string;
+}
+
+/** Who holds a branch in git. A push that does not say leaves that as it was. */
+function holderOf(
+  { checkout, held }: ViewChange,
+  target: Target,
+  current: View | undefined,
+): Pick<ViewData, 'sent_by' | 'left'> {
+  if (target.checkout !== null || target.pulled) return {};
+  return { sent_by: held ? checkout : current?.sent_by, left: held === 'left' || undefined };
 }
 
 function hashesOf(objects: readonly { hash: string }[]): string[] {
@@ -91,20 +130,37 @@ export class ViewWriter {
     });
   }
 
-  async expire(shelf: Shelf, view: View): Promise<void> {
-    const tree = await this.trees.load(shelf, view.tree);
-    await this.objects.touch(shelf, [...partsOf(tree), ...hashesOf(tree.files())]);
-    await this.log.execute(serverOrigin(shelf.workspace), expireView, {
+  /** False if the view has changed meanwhile, or is the default branch. */
+  async expire(shelf: Shelf, view: View): Promise<boolean> {
+    await this.startGrace(shelf, view);
+    const { result } = await this.log.execute(serverOrigin(shelf.workspace), expireView, {
       project: shelf.project,
       view: view.view,
       tree: view.tree,
     });
+    return result.expired;
+  }
+
+  /** The code of a view that ends is kept for a while from now, however long ago it was stored. */
+  async startGrace(shelf: Shelf, view: View): Promise<void> {
+    const tree = await this.trees.load(shelf, view.tree);
+    await this.objects.touch(shelf, [...partsOf(tree), ...hashesOf(tree.files())]);
   }
 
   private async attempt(origin: Origin, shelf: Shelf, change: ViewChange): Promise<Written | MindError> {
-    const project = (await this.catalogues.current(shelf.workspace)).projects.get(shelf.project);
+    const { projects } = await this.catalogues.current(shelf.workspace);
+    const project = projects.get(shelf.project);
     const target = targetOf(project, change);
-    const [current, start] = [project?.views.get(target.view), startOf(project, target)];
+    const ownCheckout = target.checkout === change.checkout ? change.checkout : undefined;
+    const current = project?.views.get(target.view);
+    const start = startOf(project, target, ownCheckout);
+    const main = project?.views.get(project.default_branch ?? '');
+    const { fromGit } = change;
+    const expectedDefault = fromGit && {
+      branch: fromGit.after_branch ?? null,
+      commit: fromGit.after_commit ?? null,
+    };
+    if (!isDefaultAt(project, expectedDefault)) throw changedMeanwhile(target.view);
     if (change.afterTree && change.afterTree !== current?.tree) throw changedMeanwhile(target.view);
 
     if (change.isPlainFolder && change.branch === undefined && current?.commit)
@@ -116,13 +172,24 @@ export class ViewWriter {
 
     const before = start && (await this.trees.load(shelf, start.tree));
     const tree = await edited(before, change, Math.floor(Date.now() / 1_000));
+    const isKept =
+      !change.ownView &&
+      followsRemote(main) &&
+      target.checkout !== null &&
+      change.branch !== target.view &&
+      target.branch === main?.view;
+    const isNoNews = isKept && change.commit === main.commit && (await this.isSameCode(shelf, tree, main));
+    if (isNoNews && origin.head) {
+      const unchanged = { tree: main.tree, previous_tree: main.tree, files: main.files, files_changed: 0 };
+      return { ...unchanged, view: main.view, head: origin.head, parsed: 0, warnings: [] };
+    }
     await this.assertUploaded(shelf, filtersOf(change.unread ?? []), NAMES);
     const { filesChanged, parsing } = await this.store(shelf, tree, before);
     parsing.warnings.push(...erasedAmong(change.put, project));
     const inherited = inheritedBase(project, target.view, start);
     const atSameCommit = (change.commit ?? current?.commit) === current?.commit ? current : undefined;
 
-    const view = {
+    const view: ViewData = {
       ...target,
       tree: tree.hash,
       previous_tree: start?.tree ?? null,
@@ -135,17 +202,46 @@ export class ViewWriter {
         ? await this.saveBase(shelf, tree, change.committed, current?.commit_tree)
         : atSameCommit?.commit_tree,
       ancestry: change.ancestry ?? atSameCommit?.ancestry,
+      ...holderOf(change, target, current),
+      ...(fromGit && {
+        base_commit: change.commit ?? null,
+        base_tree: tree.hash,
+        commit_tree: tree.hash,
+        git: gitMarkOf(fromGit, current, Date.now()),
+        sent_by: undefined,
+      }),
     };
+    const replaced = [
+      ...(fromGit ? formerDefaults(project, view) : []),
+      ...(ownCheckout ? replacedByCheckout(project, view) : []),
+    ];
+    // What the start has lost is in its grace already.
+    for (const old of replaced) if (old !== start) await this.startGrace(shelf, old);
     if (!change.pulled) await this.uses.note(shelf, target.view);
-    return this.log
-      .execute(origin, updateView, { project: shelf.project, view, expectedTree: current?.tree ?? null })
-      .then(
-        ({ result, head }) => ({ ...result, ...parsing, view: target.view, head }),
-        (error: unknown) => {
-          if (error instanceof MindError && error.details?.push_again) return error;
-          throw error;
-        },
-      );
+
+    const hasSwitched = ownCheckout && start?.checkout === ownCheckout && start.branch !== target.branch;
+    const notes = {
+      leftBranch: hasSwitched ? start.branch : undefined,
+      keptFrom: isKept ? main.view : undefined,
+    };
+    const command = {
+      project: shelf.project,
+      view,
+      expectedTree: current?.tree ?? null,
+      expectedDefault,
+      replaces: replaced.map((old) => old.view),
+    };
+    return this.log.execute(origin, updateView, command).then(
+      ({ result, head }) => ({ ...result, ...parsing, ...notes, view: target.view, head }),
+      (error: unknown) => {
+        if (error instanceof MindError && error.details?.push_again) return error;
+        throw error;
+      },
+    );
+  }
+
+  private async isSameCode(shelf: Shelf, tree: Tree, view: View): Promise<boolean> {
+    return (await tree.since(await this.trees.load(shelf, view.tree))).length === 0;
   }
 
   /** Saves a tree, once the contents that it adds are seen to be uploaded and parsed. */

@@ -22,8 +22,9 @@ export function contentHash(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, 22);
 }
 
-export function blobId(text: string): string {
-  return hash('sha1', `blob ${Buffer.byteLength(text)}\0${text}`);
+/** `format` is the hash that the repository names its objects by. */
+export function blobId(text: string, format: string): string {
+  return hash(format, `blob ${Buffer.byteLength(text)}\0${text}`);
 }
 
 export function tooLarge(path: string, bytes: number): SkippedFile | undefined {

@@ -2,11 +2,10 @@ import { type ingestPlan, LIMITS, listingLine, type ResultOf, viewPath } from '#
 import { inBatches } from './batches.js';
 import type { Checkout, Head } from './checkout.js';
 import { blanked, contentHash, normalised, secretByName, unstorable } from './content.js';
-import { entriesOf, git, gitBytes } from './git.js';
-import type { Commit, Destination } from './pusher.js';
+import { entriesOf, git } from './git.js';
+import { ancestryAt, contentsOfBlobs, MissingObjects, OFFLINE } from './objects.js';
+import type { Commit, Destination } from './sender.js';
 import type { ScannedFile } from './scanner.js';
-
-const USUAL_DEFAULTS = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master'];
 
 export type Defaults = Pick<ResultOf<typeof ingestPlan>, 'default_branch' | 'default_commit'>;
 
@@ -26,15 +25,23 @@ export async function mergeBaseOf(
   checkout: Checkout,
   head: Head,
   { default_branch: branch, default_commit: ingested }: Defaults,
+  remote = 'origin',
 ): Promise<string | undefined> {
-  if (!branch) return (await checkout.baseCommit(USUAL_DEFAULTS)) ?? head.commit;
-  // With no remote, what is committed on the default branch is the checkout's own until it is ingested.
+  const tracking = `refs/remotes/${remote}`;
+  if (!branch)
+    return (
+      (await checkout.baseCommit([`${tracking}/HEAD`, 'refs/heads/main', 'refs/heads/master'])) ?? head.commit
+    );
+  // With no remote, what is committed on the default branch is the checkout's own until the server has it.
   const shared = head.branch === branch && ingested ? [ingested] : [];
-  return checkout.baseCommit([`refs/remotes/origin/${branch}`, ...shared, `refs/heads/${branch}`]);
+  // A clone may not have heard of a renamed default branch, or may hold only one other branch.
+  const fallbacks = [`${tracking}/HEAD`, ...(ingested ? [ingested] : [])];
+  return checkout.baseCommit([`${tracking}/${branch}`, ...shared, `refs/heads/${branch}`, ...fallbacks]);
 }
 
 async function blobsIn({ root, under }: Checkout, commit: string): Promise<Blob[]> {
   const listed = await git(root, [
+    ...OFFLINE,
     '--literal-pathspecs',
     'ls-tree',
     '-r',
@@ -45,7 +52,8 @@ async function blobsIn({ root, under }: Checkout, commit: string): Promise<Blob[
     under || '.',
   ]);
   return entriesOf(listed).flatMap((entry) => {
-    const [, id, bytes, name = ''] = /^100\d{3} blob (\w+) +(\d+)\t(.*)$/s.exec(entry) ?? [];
+    const [, id, bytes, name = ''] = /^100\d{3} blob (\w+) +(\w+)\t(.*)$/s.exec(entry) ?? [];
+    if (bytes === 'BAD') throw new MissingObjects();
     const path = viewPath(name);
     return id && path && Number(bytes) <= LIMITS.fileBytes ? [{ path, id, bytes: Number(bytes) }] : [];
   });
@@ -56,16 +64,10 @@ async function textsOf(
   root: string,
   blobs: Blob[],
 ): Promise<{ path: string; content: string; hash: string }[]> {
-  const output = await gitBytes(root, ['cat-file', '--batch='], {
-    input: blobs.map(({ id }) => `${id}\n`).join(''),
-  });
+  const contents = await contentsOfBlobs(root, blobs);
   const texts = [];
-  let end = -1;
-  for (const { path, bytes } of blobs) {
-    // Each has an empty line before it, and a line break after it.
-    const start = end + 2;
-    end = start + bytes;
-    const original = normalised(output.toString('utf8', start, end));
+  for (const { path, id } of blobs) {
+    const original = normalised(contents.get(id)?.toString() ?? '');
     if (secretByName(path) ?? unstorable(path, original)) continue;
     const { text } = await blanked(original);
     texts.push({ path, content: text, hash: contentHash(text) });
@@ -114,9 +116,9 @@ export async function historyOf(
   pushed: Pushed,
   destination: Destination,
 ): Promise<Pick<Commit, 'since_base' | 'since_commit' | 'ancestry'>> {
-  const [since_commit, commits] = await Promise.all([
+  const [since_commit, ancestry] = await Promise.all([
     differencesFrom(checkout, commit, pushed, destination),
-    git(checkout.root, ['rev-list', `--max-count=${LIMITS.ancestry}`, commit, '--']),
+    ancestryAt(checkout.root, commit),
   ]);
   const since_base =
     base === commit
@@ -124,5 +126,5 @@ export async function historyOf(
       : base
         ? await differencesFrom(checkout, base, pushed, destination)
         : undefined;
-  return { since_base, since_commit, ancestry: commits.trim().split('\n') };
+  return { since_base, since_commit, ancestry };
 }

@@ -1,45 +1,35 @@
-import type { z } from 'zod';
 import {
   type FileWarning,
-  type ingestCommit,
   type Ingested,
-  type ingestPlan,
-  type ingestUpload,
-  LIMITS,
   listingLine,
   MindError,
   NOTED_FILES,
-  type ResultOf,
   SKIP_REASONS,
   type SkippedFile,
   unreadLine,
 } from '#contracts';
-import { inBatches } from './batches.js';
+import { branchUnderWay } from './branch-under-way.js';
 import type { Checkout, Head } from './checkout.js';
 import { GitError } from './git.js';
-import { type LeftOut, withNames } from './left-out.js';
+import type { LeftOut } from './left-out.js';
 import { type Defaults, historyOf, mergeBaseOf } from './merge-base.js';
-import { type ScannedFile, Scanner } from './scanner.js';
+import { type Scan, type ScannedFile, Scanner } from './scanner.js';
+import { type Destination, Sender } from './sender.js';
 
-const UPLOADS_AT_ONCE = 4;
+export * from './batches.js';
+export * from './commit-pusher.js';
+export * from './objects.js';
+export type { Commit, Destination, Upload } from './sender.js';
+
 const TRIES = 5;
-const UNTOUCHED = { locks_touched: [], lock_details: undefined };
-
-export type Commit = z.input<typeof ingestCommit.input> & { listing: string[] };
-
-export type Upload = z.input<typeof ingestUpload.input> & { files: { path: string; content: string }[] };
-
-/** The three steps of a push, to one project. */
-export interface Destination {
-  plan(hashes: string[]): Promise<ResultOf<typeof ingestPlan>>;
-  upload(upload: Upload): Promise<ResultOf<typeof ingestUpload>>;
-  commit(commit: Commit): Promise<Ingested>;
-}
+const NO_NEWS = { locks_touched: [], lock_details: undefined, left_branch: undefined };
 
 export interface PushOptions {
   /** In place of the checkout's. */
   branch?: string;
   ownView?: boolean;
+  /** The remote that the team shares. Default: origin. */
+  remote?: string;
   onProgress?: (sent: number, total: number) => void;
 }
 
@@ -75,9 +65,10 @@ function goneFrom(before: Map<string, string> | undefined, now: Map<string, stri
 export class Pusher {
   /** All that the last push left out. */
   skipped: LeftOut[] = [];
+  /** All that the last push read. */
+  files: ScannedFile[] = [];
   private readonly scanner: Scanner;
-  /** By hash: what the destination would not store, as one of a later release may not. */
-  private readonly refused = new Map<string, LeftOut>();
+  private readonly sender: Sender;
   private last?: Pushed;
 
   constructor(
@@ -85,11 +76,19 @@ export class Pusher {
     private readonly destination: Destination,
   ) {
     this.scanner = new Scanner(checkout);
+    this.sender = new Sender(destination);
   }
 
   /** Makes the next push a whole one, which also brings back a view that has expired. */
   forget(): void {
     this.last = undefined;
+  }
+
+  /** Whether HEAD now leaves the default branch elsewhere than the last push said, as after a push or a fetch. */
+  async hasBaseMoved(defaults: Defaults, remote: string | undefined): Promise<boolean> {
+    const { last } = this;
+    if (!last?.head.commit) return false;
+    return (await mergeBaseOf(this.checkout, last.head, defaults, remote)) !== last.baseCommit;
   }
 
   async push(options: PushOptions = {}): Promise<Ingested> {
@@ -105,37 +104,43 @@ export class Pusher {
   }
 
   private async attempt(options: PushOptions): Promise<Ingested> {
-    const [scan, found] = await Promise.all([this.scanner.scan(), this.checkout.head()]);
+    const { scan, found } = await this.scanAtOneCommit();
     if (!options.ownView) await this.assertSpeaksForBranch(found, options);
-    const head = { ...found, branch: options.branch ?? found.branch };
+    const underWay = found.isDetached ? branchUnderWay(this.checkout) : undefined;
+    const head = { ...found, branch: options.branch ?? underWay ?? found.branch };
+    const isCheckedOut = !options.ownView && head.commit && !found.isDetached && head.branch === found.branch;
+    this.files = scan.files;
     const last =
       this.last?.head.branch === head.branch && this.last?.head.commit === head.commit
         ? this.last
         : undefined;
-    const isKept = ({ hash }: ScannedFile): boolean => !this.refused.has(hash);
+    const isKept = ({ hash }: ScannedFile): boolean => !this.sender.hasRefused(hash);
 
     const differing = scan.files.filter((file) => isKept(file) && last?.hashes.get(file.path) !== file.hash);
-    const sent = await this.send(differing, last === undefined, options);
+    const sent = await this.sender.send(differing, (missing) => this.contentsOf(missing), options.onProgress);
     const hashes = new Map(scan.files.filter(isKept).map(({ path, hash }) => [path, hash]));
     const changed = differing.filter(isKept);
-    this.skipped = [...scan.skipped, ...scan.files.flatMap(({ path, hash }) => this.refusalOf(path, hash))];
+    this.skipped = [...scan.skipped, ...this.sender.refusedAmong(scan.files)];
     const unread = new Map(this.skipped.map((file) => [file.path, unreadLine(file)]));
     const newlyUnread = this.skipped.filter(({ path }) => last?.unread.get(path) !== unread.get(path));
     const removed = [...goneFrom(last?.hashes, hashes), ...goneFrom(last?.unread, unread)];
-    await this.sendFilters(newlyUnread);
+    await this.sender.sendFilters(newlyUnread);
 
     let result: Ingested | undefined = last && {
       ...last.result,
       files_changed: 0,
       files_parsed: 0,
-      ...UNTOUCHED,
+      ...NO_NEWS,
     };
     let baseCommit = last?.baseCommit;
     if (!result || changed.length + newlyUnread.length + removed.length > 0) {
-      const isFirst = !last && !sent.defaults.default_branch;
-      if (!last && head.commit)
+      const defaults = last ? undefined : (sent.defaults ?? (await this.destination.plan([])));
+      const isFirst = defaults?.default_branch === null;
+      if (defaults && head.commit)
         baseCommit =
-          isFirst && !options.ownView ? head.commit : await mergeBaseOf(this.checkout, head, sent.defaults);
+          isFirst && !options.ownView
+            ? head.commit
+            : await mergeBaseOf(this.checkout, head, defaults, options.remote);
       const pushed = { files: scan.files.filter(isKept), leftOut: this.skipped.map(({ path }) => path) };
       const history =
         !last &&
@@ -159,6 +164,7 @@ export class Pusher {
         ...history,
         checkout: this.checkout.id,
         own_view: options.ownView,
+        held: isCheckedOut ? 'checked_out' : undefined,
         listing: changed.map(({ path, hash }) =>
           listingLine({ path, hash, changedAt: times?.get(path) ?? 0 }),
         ),
@@ -175,6 +181,17 @@ export class Pusher {
     );
   }
 
+  /** Files of one commit beside the name of another would pass a pull off as the checkout's own work. */
+  private async scanAtOneCommit(): Promise<{ scan: Scan; found: Head }> {
+    let before = await this.checkout.head();
+    for (let tries = 1; ; tries++) {
+      const scan = await this.scanner.scan();
+      const found = await this.checkout.head();
+      if (found.commit === before.commit || tries === TRIES) return { scan, found };
+      before = found;
+    }
+  }
+
   private async assertSpeaksForBranch({ isDetached }: Head, { branch }: PushOptions): Promise<void> {
     if (isDetached && branch === undefined)
       throw new MindError('invalid', 'HEAD is detached, so the checkout does not say which branch it is.', {
@@ -188,56 +205,6 @@ export class Pusher {
           hint: 'Ingest a folder that it holds in full.',
         },
       );
-  }
-
-  private refusalOf(path: string, hash: string): LeftOut[] {
-    const refusal = this.refused.get(hash);
-    return refusal ? [{ ...refusal, path }] : [];
-  }
-
-  private async send(
-    files: ScannedFile[],
-    isWhole: boolean,
-    { onProgress }: PushOptions,
-  ): Promise<{ parsed: number; warnings: FileWarning[]; defaults: Defaults }> {
-    const byHash = new Map(files.map((file) => [file.hash, file]));
-    const defaults: Defaults = { default_branch: null, default_commit: null };
-    const outcome = { parsed: 0, warnings: [] as FileWarning[], defaults };
-    const missing: ScannedFile[] = [];
-    for (const hashes = [...byHash.keys()]; hashes.length > 0 || isWhole; isWhole = false) {
-      const plan = await this.destination.plan(hashes.splice(0, LIMITS.hashesAsked));
-      missing.push(...plan.missing.flatMap((hash) => byHash.get(hash) ?? []));
-      outcome.defaults = plan;
-    }
-
-    let done = 0;
-    const batches = inBatches(this.contentsOf(missing), ({ content }) => content.length);
-    const uploader = async (): Promise<void> => {
-      for await (const batch of batches) {
-        const uploaded = await this.destination.upload({
-          files: batch.map(({ path, content }) => ({ path, content })),
-        });
-        for (const skipped of uploaded.skipped) {
-          const file = batch.find(({ path }) => path === skipped.path);
-          if (file) this.refused.set(file.hash, await withNames(skipped, file.content));
-        }
-        outcome.parsed += uploaded.files_parsed;
-        outcome.warnings.push(...uploaded.warnings);
-        onProgress?.((done += batch.length), missing.length);
-      }
-    };
-    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, uploader));
-    return outcome;
-  }
-
-  private async sendFilters(files: LeftOut[]): Promise<void> {
-    const filters = new Map(files.flatMap(({ names, filter }) => (filter ? [[names, filter] as const] : [])));
-    for (const hashes = [...filters.keys()]; hashes.length > 0;) {
-      const { missing } = await this.destination.plan(hashes.splice(0, LIMITS.hashesAsked));
-      const wanted = missing.flatMap((hash) => filters.get(hash) ?? []);
-      for await (const batch of inBatches(wanted, (filter) => filter.length))
-        await this.destination.upload({ files: [], name_filters: batch });
-    }
   }
 
   /** Reads each file only when its turn comes, so that memory does not grow with the checkout. */

@@ -10,6 +10,8 @@ export interface View extends ViewData {
 export interface Project {
   name: string;
   default_branch: string | null;
+  /** Undefined where format 1 set the default branch. */
+  default_chosen?: boolean;
   git_url: string | null;
   contact: string | null;
   views: Map<string, View>;
@@ -65,8 +67,8 @@ export class Catalogue {
     else if (event.type === 'view.updated')
       project.views.set(event.data.view, {
         ...event.data,
-        updatedAt: event.at ?? '',
-        updatedBy: event.agent ?? '',
+        updatedAt: event.data.pushed?.at ?? event.at ?? '',
+        updatedBy: event.data.pushed?.by ?? event.agent ?? '',
       });
     else if (event.type === 'view.expired') project.views.delete(event.data.view);
     else if (event.type === 'file.erased') {

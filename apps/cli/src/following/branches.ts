@@ -1,0 +1,59 @@
+import { MindError, type SurveyedView } from '#contracts';
+import { MissingObjects } from '#platform/checkout';
+import type { Clone } from './clone.js';
+import type { Round } from './default-branch.js';
+
+function hasTrackingBranch({ refs }: Clone, branch: string): boolean {
+  return [...refs.keys()].some((ref) => ref.startsWith('refs/remotes/') && ref.endsWith(`/${branch}`));
+}
+
+/** Of a branch that was sent from elsewhere, a clone knows only that it had the commit, and that nothing leads to it now. */
+async function wasPrunedHere(
+  clone: Clone,
+  { branch, commit }: SurveyedView,
+  remote: string | undefined,
+): Promise<boolean> {
+  if (!commit || hasTrackingBranch(clone, branch) || !(await clone.has(commit))) return false;
+  if (remote !== undefined && !(await clone.fetchesAllOf(remote))) return false;
+  return (await clone.ask('rev-list', '--max-count=1', commit, '--not', '--all', '--')) !== '';
+}
+
+/** Whether the branch of a view is no more. `ours` are the ids of this repository's checkouts. */
+export async function isDeleted(
+  clone: Clone,
+  view: SurveyedView,
+  ours: ReadonlySet<string>,
+  remote: string | undefined,
+): Promise<boolean> {
+  if (view.checkout !== null || view.pulled) return false;
+  const local = clone.refs.get(`refs/heads/${view.branch}`);
+  const isOurs = view.sent_by !== undefined && ours.has(view.sent_by);
+  if (!local) return isOurs || wasPrunedHere(clone, view, remote);
+  const isAtView = local.commit === view.commit;
+  // A branch that was left has no view once it has moved on, or all of it has landed.
+  if (isOurs && view.left && (!isAtView || view.paths.length === 0)) return true;
+  return local.isUpstreamGone && (isOurs || isAtView);
+}
+
+/** Gives a branch that the checkout has switched away from a view of its own, if it has commits that are nowhere else. */
+export async function keepLeftBranch(round: Round, branch: string, tip: string): Promise<boolean> {
+  const { checkout, clone, survey } = round;
+  const ref = clone.refs.get(`refs/heads/${branch}`);
+  const isShown = survey.views.some(
+    (view) => view.view === branch || (view.branch === branch && view.commit === ref?.commit),
+  );
+  if (!ref || ref.isUpstreamGone || isShown || survey.is_pulled || branch === survey.default_branch)
+    return false;
+  const { commit: head } = await checkout.head();
+  const isCarriedOn = head !== undefined && (await clone.contains(head, ref.commit));
+  const base = await clone.ask('merge-base', ref.commit, tip);
+  if (isCarriedOn || base === undefined || base === ref.commit) return false;
+  try {
+    await round.commits().push({ branch, commit: ref.commit, base, checkout: checkout.id, held: 'left' });
+    return true;
+  } catch (error) {
+    const isTaken = error instanceof MindError && error.code === 'conflict';
+    if (isTaken || error instanceof MissingObjects) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,149 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ask, type Checkout, git, GitError, OFFLINE } from '#platform/checkout';
+
+const REFLOG_ENTRIES = 100;
+/** How git ends the reflog's message when it has set a ref to what the remote said. */
+const FROM_REMOTE = /^update by push$|: (?:fast-forward|forced-update|storing (?:head|ref))$|^clone: /;
+const OF_RENAMED_REMOTE = /^remote: renamed /;
+
+export interface Ref {
+  commit: string;
+  /** For a local branch: it was pushed under its own name, and that branch has been pruned since. */
+  isUpstreamGone: boolean;
+}
+
+export interface LogEntry {
+  commit: string;
+  /** The last moment, in milliseconds, at which it can have been written. */
+  at: number;
+  message: string;
+}
+
+/** When a ref came by its value. */
+export interface Sighting {
+  at: number;
+  /** By a clone, fetch or push, and not by hand. */
+  isFromRemote: boolean;
+}
+
+function modifiedAt(path: string): number | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+}
+
+/** What a repository's refs, reflogs and commits say. It needs no working tree, and never fetches. */
+export class Clone {
+  private constructor(
+    readonly common: string,
+    /** By full name: local and remote-tracking branches. */
+    readonly refs: ReadonlyMap<string, Ref>,
+  ) {}
+
+  static async of({ gitFolders }: Checkout): Promise<Clone> {
+    const common = gitFolders?.common ?? '';
+    const format = '--format=%(objectname) %(refname) %(symref) %(upstream:remoteref) %(upstream:track)';
+    const listed = await git(common, [
+      '--git-dir=.',
+      ...OFFLINE,
+      'for-each-ref',
+      format,
+      'refs/heads',
+      'refs/remotes',
+    ]);
+    const refs = new Map<string, Ref>();
+    for (const line of listed.split('\n').filter(Boolean)) {
+      const [commit = '', name = '', target, upstream, track] = line.split(' ');
+      if (!target)
+        refs.set(name.normalize(), { commit, isUpstreamGone: upstream === name && track === '[gone]' });
+    }
+    return new Clone(common, refs);
+  }
+
+  /** Undefined where git answers "no". */
+  ask(...args: string[]): Promise<string | undefined> {
+    return ask(this.common, ['--git-dir=.', ...OFFLINE, ...args]);
+  }
+
+  async has(commit: string): Promise<boolean> {
+    const found = await this.ask('rev-parse', '--quiet', '--verify', `${commit}^{commit}`).catch(
+      (error: unknown) => {
+        // Some versions of git give up where a partial clone may not fetch.
+        if (!(error instanceof GitError && /promisor/.test(error.message))) throw error;
+      },
+    );
+    return found !== undefined;
+  }
+
+  /** False also where the clone lacks the commit, or is too shallow to tell. */
+  async contains(tip: string, commit: string): Promise<boolean> {
+    if (tip === commit) return true;
+    return (
+      (await this.has(commit)) && (await this.ask('merge-base', '--is-ancestor', commit, tip)) !== undefined
+    );
+  }
+
+  isShallow(): boolean {
+    return modifiedAt(join(this.common, 'shallow')) !== undefined;
+  }
+
+  /** Whether a fetch brings all of a remote's branches, so that one which is not here is not there. */
+  async fetchesAllOf(remote: string): Promise<boolean> {
+    const refspecs = (await this.ask('config', '--get-all', `remote.${remote}.fetch`)) ?? '';
+    return /^\+?refs\/heads\/\*:/m.test(refspecs);
+  }
+
+  /** The newest first. HEAD is that of the main worktree. */
+  async reflog(ref: string, most = REFLOG_ENTRIES): Promise<LogEntry[]> {
+    const hasLog = (await this.ask('reflog', 'exists', ref)) !== undefined;
+    const options = ['--walk-reflogs', '--ignore-missing', '--date=unix', `--max-count=${most}`];
+    const log = hasLog ? await this.ask('log', ...options, '--format=%H %gd %gs', ref, '--') : undefined;
+    return Array.from(
+      (log ?? '').matchAll(/^(\w+) \S*@\{(\d+)\} (.*)$/gm),
+      ([, commit = '', seconds, message = '']) => ({
+        commit,
+        at: Number(seconds) * 1_000 + 999,
+        message,
+      }),
+    );
+  }
+
+  /** Undefined where no reflog tells. */
+  async sighting(ref: string): Promise<Sighting | undefined> {
+    const entries = (await this.reflog(ref)).filter(({ message }) => !OF_RENAMED_REMOTE.test(message));
+    const [last] = entries;
+    if (!last) return ref.startsWith('refs/remotes/') ? this.cloning() : undefined;
+    // With reftable, a clone logs each branch without a message.
+    const isCloned = last.message === '' && entries.length === 1;
+    // A reflog counts in seconds. The time of its file tells what came first within one.
+    const written =
+      modifiedAt(join(this.common, 'logs', ref)) ?? modifiedAt(join(this.common, 'reftable', 'tables.list'));
+    return {
+      at: Math.min(last.at, written ?? Infinity),
+      isFromRemote: isCloned || FROM_REMOTE.test(last.message),
+    };
+  }
+
+  /** Whether a ref has ever been at a commit, or beyond it. */
+  async hasHeld(ref: string, commit: string): Promise<boolean> {
+    const entries = await this.reflog(ref);
+    if (entries.length === 0) return false;
+    // No entry has the value that a clone began with, but the oldest one says what it replaced.
+    const first = await this.ask('rev-parse', '--quiet', '--verify', `${ref}@{${entries.length}}`).catch(
+      () => undefined,
+    );
+    const values = [...entries.map((entry) => entry.commit), ...(first ? [first] : [])];
+    if (values.includes(commit)) return true;
+    if (!(await this.has(commit))) return false;
+    return (
+      (await this.ask('rev-list', '--ignore-missing', '--max-count=1', commit, '--not', ...values, '--')) ===
+      ''
+    );
+  }
+
+  private async cloning(): Promise<Sighting | undefined> {
+    const first = (await this.reflog('HEAD', -1)).at(-1);
+    if (!first?.message.startsWith('clone: ')) return undefined;
+    const packed = modifiedAt(join(this.common, 'packed-refs'));
+    return { at: Math.min(first.at, packed ?? Infinity), isFromRemote: true };
+  }
+}

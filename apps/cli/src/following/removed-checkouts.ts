@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { knownCheckout, type UsedCheckout } from '../identity/checkouts.js';
+import { gitFoldersOf, linkedRootOf } from '../identity/folders.js';
+
+const FOLDERS_SEARCHED = 5_000;
+const LEVELS_SEARCHED = 3;
+
+/** `removed`: git itself says so. `vanished`: its folder is gone, and it is nowhere near. */
+export type Fate = 'kept' | 'vanished' | 'removed';
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries
+      .filter((entry) => entry.isDirectory() && !['.git', 'node_modules'].includes(entry.name))
+      .map(({ name }) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+/** The folders around the place where one was, the nearest first. */
+function* foldersNear(path: string): Generator<string> {
+  const parent = nearestExisting(dirname(path));
+  const seen = new Set<string>();
+  for (const start of [parent, dirname(parent)]) {
+    let level = [start];
+    for (let depth = 0; depth < LEVELS_SEARCHED; depth++) {
+      const next: string[] = [];
+      for (const folder of level) {
+        if (seen.size >= FOLDERS_SEARCHED) return;
+        const inner = foldersIn(folder).filter((each) => !seen.has(each));
+        for (const each of inner) seen.add(each);
+        yield* inner;
+        next.push(...inner);
+      }
+      level = next;
+    }
+  }
+}
+
+/** Git is not told of a plain `mv`. A checkout is known again by its mark, and a worktree also by its moved clone. */
+function isMovedNearby({ root, gitFolders: { own, common }, token }: UsedCheckout, home: string): boolean {
+  const hasLostClone = own !== common && !existsSync(common);
+  for (const folder of foldersNear(hasLostClone ? dirname(common) : root)) {
+    const gitFolders = gitFoldersOf(folder);
+    if (!gitFolders) continue;
+    const movedFolders = { ...gitFolders, own: join(gitFolders.common, 'worktrees', basename(own)) };
+    if (hasLostClone && linkedRootOf(movedFolders) === root) return true;
+    if (knownCheckout({ root: folder, gitFolders }, home)?.token === token) return true;
+  }
+  return false;
+}
+
+/** What has become of a checkout that this machine has used. In doubt it is kept, and its view expires when idle. */
+export function fateOf(checkout: UsedCheckout, home: string): Fate {
+  const { root, gitFolders, isGone, host, device } = checkout;
+  const { own, common } = gitFolders;
+  // A home can be copied to another machine, or shared with one.
+  if (!isGone || host !== hostname()) return 'kept';
+  const isLinked = own !== common;
+  if (isLinked && existsSync(join(common, 'HEAD')) && !existsSync(own)) return 'removed';
+  if (isLinked && existsSync(join(own, 'locked'))) return 'kept';
+  // If what is left of its path lies on another disk, its own is not mounted.
+  if (statSync(nearestExisting(root)).dev !== device) return 'kept';
+  return isMovedNearby(checkout, home) ? 'kept' : 'vanished';
+}

@@ -1,0 +1,78 @@
+import { isUtf8 } from 'node:buffer';
+import { type FileWarning, viewPath } from '#contracts';
+import {
+  blanked,
+  blankedWarning,
+  contentHash,
+  normalised,
+  secretByName,
+  tooLarge,
+  unstorable,
+} from './content.js';
+import { isNoText, type LeftOut, SEARCHED_BYTES, standInPath, withNames } from './left-out.js';
+
+export interface ReadFile {
+  /** As the view holds it. */
+  path: string;
+  /** Of its text with any secret blanked. */
+  hash: string;
+  /** What git would call its text. It covers any secret, so it never leaves this process. */
+  blob: string;
+  warnings: FileWarning[];
+}
+
+/** A file on a disk or in a commit. Only as much of it is read as is needed. */
+export interface Bytes {
+  size: number;
+  start(): Buffer | Promise<Buffer>;
+  all(): Buffer | Promise<Buffer>;
+}
+
+interface Examined extends Pick<ReadFile, 'hash' | 'warnings'> {
+  /** Normalised, but with its secrets. */
+  original: string;
+}
+
+export function unreadable(path: string, detail: string | undefined): LeftOut {
+  return { path, reason: 'unreadable', detail, names: 'any' };
+}
+
+/** The path that a view holds for a name that git lists. Undefined if it can hold none. */
+export function portablePath(listed: string): string | undefined {
+  return /[\\\uFFFD]/.test(listed) ? undefined : viewPath(listed);
+}
+
+export function unportable(listed: string): LeftOut {
+  return unreadable(standInPath(listed), 'its name is not portable UTF-8');
+}
+
+export function twinOf(path: string): LeftOut {
+  return unreadable(path, 'a second file has this name, in another Unicode form');
+}
+
+export function submoduleAt(path: string): LeftOut {
+  return { path, reason: 'submodule', detail: 'a repository of its own', names: 'none' };
+}
+
+/** What a view holds of a regular file. */
+export async function examineFile(path: string, file: Bytes): Promise<Examined | LeftOut> {
+  const credentials = secretByName(path);
+  if (credentials) return { ...credentials, names: 'none' };
+  const large = tooLarge(path, file.size);
+  if (large) {
+    const sample = (await file.start()).toString();
+    if (isNoText(sample)) return { ...large, names: 'none' };
+    if (file.size > SEARCHED_BYTES) return { ...large, names: 'any' };
+    return withNames(large, (await file.all()).toString());
+  }
+
+  const bytes = await file.all();
+  const original = normalised(bytes.toString());
+  const refusal = unstorable(path, original);
+  if (refusal) return withNames(refusal, original);
+  const { text, found } = await blanked(original);
+  const warnings: FileWarning[] = [];
+  if (found) warnings.push({ path, warning: blankedWarning(found) });
+  if (!isUtf8(bytes)) warnings.push({ path, warning: 'it is not UTF-8, so some characters were replaced' });
+  return { hash: contentHash(text), warnings, original };
+}
