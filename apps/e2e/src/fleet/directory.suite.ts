@@ -51,6 +51,16 @@ export function directory(shared) {
       expect(answers).not.toMatch(/billing|ledger|"al"/);
     });
 
+    it('counts no check-in as work, however often it is repeated', async () => {
+      const checkIn = () =>
+        agentOn(admin, 'shop', 'ada').call('agent_check_in', { tool: 'codex', uptime_secs: 60 });
+      await checkIn();
+      const first = Date.parse((await listed('ada')).last_seen);
+      await checkIn();
+      await expect.poll(async () => Date.parse((await listed('ada')).last_seen)).toBeGreaterThan(first + 400);
+      expect(await listed('ada')).toMatchObject({ state: 'idle', tool: 'codex' });
+    });
+
     it('lets agents that were given no names find each other, and keeps their mail apart', async () => {
       const checkout = gitHost(FILES).clone();
       const worktree = checkout.worktree('../shop-login', 'login');
@@ -71,6 +81,8 @@ export function directory(shared) {
       ]);
       const [{ agent_id: address, machine: prefix }] = await others();
       expect(address).toBe(`${prefix}/shop`);
+      const ofMachine = (await second.agents('list')).agents.filter((agent) => agent.machine === prefix);
+      expect(ofMachine.map(({ agent_id }) => agent_id)).toEqual([address, `${prefix}/shop-login`]);
 
       // Roles that have not called yet are this machine's own.
       const roles = await first.agents('thread_start', {

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { Activity } from './activity.js';
 import { AgentCards } from './agent-cards.js';
 import { AgentSessions } from './agent-sessions.js';
+import { CheckIns } from './check-ins.js';
 import { Presences } from './presences.js';
 import { ProjectMailboxes } from './project-mailboxes.js';
 import { RemovedCheckouts } from './removed-checkouts.js';
@@ -11,6 +12,7 @@ const PROVIDERS = [
   Activity,
   AgentCards,
   AgentSessions,
+  CheckIns,
   Presences,
   ProjectMailboxes,
   RemovedCheckouts,

@@ -3,6 +3,7 @@ export * from './agent-cards.js';
 export * from './agent-project.js';
 export * from './agent-sessions.js';
 export * from './agents.module.js';
+export * from './check-ins.js';
 export * from './presence.js';
 export * from './presences.js';
 export * from './project-mailboxes.js';

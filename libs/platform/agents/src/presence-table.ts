@@ -1,8 +1,12 @@
 import { sqlMigration } from '#platform/database';
+import { STAY_ENDS_MS } from './presence.js';
 
 /** An agent's name stays known for this long, so that mail to it is not taken for a typo. */
 export const KEPT = "interval '30 days'";
 export const TASK_KEPT = "interval '12 hours'";
+
+/** In an upsert: the stored row's stay has ended. */
+export const WAS_AWAY = `greatest(presence.worked_at, presence.checked_in_at) < now() - interval '${STAY_ENDS_MS} milliseconds'`;
 
 const createActivity = sqlMigration(
   'Activity1798156800004',

@@ -21,7 +21,7 @@ function presenceIn({ worked_at, checked_in_at, left_at, now, ...row }: Row): Pr
   return presenceOf({ ...row, ...times }, here);
 }
 
-/** Tells any service where agents are, and whether they are at work. Only the gateway writes that, in `Activity`. */
+/** Tells any service where agents are, and whether they are at work. Only the gateway writes that, in `Activity` and `CheckIns`. */
 @Injectable()
 export class Presences {
   constructor(private readonly database: Database) {}
