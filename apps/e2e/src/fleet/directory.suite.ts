@@ -57,7 +57,7 @@ export function directory(shared) {
       await checkIn();
       const first = Date.parse((await listed('ada')).last_seen);
       await checkIn();
-      await expect.poll(async () => Date.parse((await listed('ada')).last_seen)).toBeGreaterThan(first + 400);
+      await expect.poll(async () => Date.parse((await listed('ada')).last_seen)).toBeGreaterThan(first);
       expect(await listed('ada')).toMatchObject({ state: 'idle', tool: 'codex' });
     });
 

@@ -6,6 +6,9 @@ import { type Presence, presenceOf, RECENT_MS, type Sighting, visibleTo } from '
 
 const SEEN_AT = 'greatest(worked_at, checked_in_at)';
 
+/** A smaller difference between the two clocks is only the time that an answer took. */
+const MOST_DELAY_MS = 2_000;
+
 type Row = Omit<Sighting, 'workedAt' | 'checkedInAt' | 'leftAt'> & {
   worked_at: Date | null;
   checked_in_at: Date | null;
@@ -16,7 +19,9 @@ type Row = Omit<Sighting, 'workedAt' | 'checkedInAt' | 'leftAt'> & {
 function presenceIn({ worked_at, checked_in_at, left_at, now, ...row }: Row): Presence {
   // The database's clock wrote these times, and may differ from the one that they will be compared with.
   const here = Date.now();
-  const local = (time: Date | null): number | null => time && here - (now.getTime() - time.getTime());
+  const offset = here - now.getTime();
+  const skew = Math.abs(offset) > MOST_DELAY_MS ? offset : 0;
+  const local = (time: Date | null): number | null => time && time.getTime() + skew;
   const times = { workedAt: local(worked_at), checkedInAt: local(checked_in_at), leftAt: local(left_at) };
   return presenceOf({ ...row, ...times }, here);
 }
