@@ -1,17 +1,19 @@
 import { stat } from 'node:fs/promises';
-import { basename, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { importedEntry, isRecord, messageOf, MindError, readArguments } from '#contracts';
 import { normalised } from '#platform/checkout';
 import { readFrontmatter } from '#platform/frontmatter';
+import { withQualifiedHeader } from '../repository/typed-refs.js';
 import { readText } from '../terminal/input.js';
 import { readExported } from './exported-file.js';
 import { type GraphFile, readGraphFile } from './graph-file.js';
 import { ignoredAmong } from './ignored.js';
+import { isInstructions } from './instruction-files.js';
 import { isMarkdown, type MarkdownFile, MarkdownFiles } from './markdown-file.js';
 import { readMemoryGraph } from './memory-graph.js';
 import { isMemoryOf, readerFor } from './readers.js';
-import { type FileOutcome, type Found, type SourceFile, sourceFilesAt, type Tool } from './source-file.js';
+import { type FileOutcome, type Found, type ProjectFinder, type SourceFile, sourceFilesAt, type Tool } from './source-file.js';
 
 const LARGEST_FILE = 50 * 1024 * 1024;
 export const UNKNOWN_FORMAT = 'it is not Markdown, a memory graph or a graph of decisions';
@@ -26,7 +28,7 @@ export class Gathering {
   private readonly markdown: MarkdownFile[] = [];
   private readonly seen = new Set<string>();
 
-  private constructor(private readonly options: { as?: Tool; project?: string }) {}
+  private constructor(private readonly options: { as?: Tool; project?: string; projectOf: ProjectFinder }) {}
 
   static async from(paths: string[], options: Gathering['options']): Promise<Gathering> {
     const gathering = new Gathering(options);
@@ -49,7 +51,7 @@ export class Gathering {
   }
 
   private async visit(typed: string): Promise<void> {
-    const { root, files, ignored } = await sourceFilesAt(typed);
+    const { root, files, ignored } = await sourceFilesAt(typed, this.options.projectOf);
     for (const path of ignored) this.skipIgnored(path);
     const { as } = this.options;
     const isEntry = ({ path }: SourceFile): boolean => path.startsWith(join(root, 'entries') + sep);
@@ -83,7 +85,7 @@ export class Gathering {
     const unknown: FileOutcome = { path, outcome: isNamed ? 'refused' : 'skipped', notes: [UNKNOWN_FORMAT] };
     const facts = await stat(path);
     if (facts.isDirectory()) throw new Error('it is a link to a folder, or a folder that cannot be listed');
-    if (!facts.isFile() || !(isMarkdown(path) || mayBeGraph)) return void this.left.push(unknown);
+    if (!facts.isFile() || !(isMarkdown(path) || isInstructions(path) || mayBeGraph)) return void this.left.push(unknown);
     if (facts.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE} bytes`);
     const content = normalised(await readText(path));
     if (content.trim() === '')
@@ -106,8 +108,11 @@ export class Gathering {
         path,
         entry: { key: file.key, content: exported.content, record: exported.record },
       });
-    const { fields, bodyStart } = readFrontmatter(content);
-    this.markdown.push({ ...file, content, fields, body: content.slice(bodyStart) });
+    const { project, root } = file;
+    const place = project && root && { project, root, folder: dirname(path), isRootFirst: true };
+    const text = place ? withQualifiedHeader(content, place) : content;
+    const { fields, bodyStart } = readFrontmatter(text);
+    this.markdown.push({ ...file, content: text, fields, body: text.slice(bodyStart) });
   }
 
   /** Checked here, since one entry over a limit would fail its whole batch. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type ImportedEntry, isRecord, splitList } from '#contracts';
 import { readAdr } from './adr.js';
+import { isInstructions } from './instruction-files.js';
 import {
   entryOf,
   type MarkdownFile,
@@ -55,10 +56,17 @@ function readToolMemory(file: MarkdownFile, tool: Tool): ImportedEntry {
   };
 }
 
-const readInstructions: Reader = (file) =>
-  /^(?:CLAUDE|AGENTS)(?:\.local|\.override)?$/.test(stemOf(file.path))
-    ? { ...entryOf(file, `instructions:${projectOrFolderOf(file)}`), tags: ['instructions'], personal: true }
-    : undefined;
+const readInstructions: Reader = (file) => {
+  // Outside a team's repository, GEMINI.md is where Gemini keeps its memory.
+  const isMemory = stemOf(file.path) === 'GEMINI' && !file.isTeams;
+  if (!isInstructions(file.path) || isMemory) return undefined;
+  return {
+    ...entryOf(file, `instructions:${projectOrFolderOf(file)}`),
+    tags: ['instructions'],
+    is_instructions: true,
+    ...(!file.isTeams && { personal: true }),
+  };
+};
 
 function linksIn({ fields }: MarkdownFile, field: string): string[] {
   const value = fields.get(field);

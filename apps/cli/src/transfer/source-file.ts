@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { type ImportedEntry, type ImportOutcome, messageOf, MindError } from '#contracts';
 import { Checkout } from '#platform/checkout';
 import { Ignored } from './ignored.js';
+import { teamInstructionsAmong } from './instruction-files.js';
 
 const NEVER_ENTERED = new Set(['.git', 'node_modules', '.venv']);
 
@@ -17,6 +18,10 @@ export interface SourceFile {
   /** Relative to its repository, or else to the folder above it. */
   shortPath: string;
   project?: string;
+  /** The top folder of its checkout. */
+  root?: string;
+  /** It is a coding tool's instructions, and git tracks it for a team. */
+  isTeams: boolean;
   /** It was named, and not found in a folder. */
   isNamed: boolean;
 }
@@ -58,16 +63,21 @@ async function unignoredIn(folder: string): Promise<{ paths: string[]; ignored: 
   return { paths, ignored };
 }
 
+/** The project of a git checkout. It throws if nothing of the checkout may be sent. */
+export type ProjectFinder = (checkout: Checkout) => Promise<string>;
+
 export async function sourceFilesAt(
   typed: string,
+  projectOf: ProjectFinder,
 ): Promise<{ root: string; files: SourceFile[]; ignored: string[] }> {
   const root = await realpath(typed).catch((error: unknown) => {
     throw new MindError('not_found', `${typed} cannot be read: ${messageOf(error)}.`);
   });
   const isNamed = !(await stat(root)).isDirectory();
   const checkout = await Checkout.at(root);
-  const project = checkout.gitFolders && (await checkout.project());
+  const project = checkout.gitFolders && (await projectOf(checkout));
   const { paths, ignored } = isNamed ? { paths: [root], ignored: [] } : await unignoredIn(root);
+  const teams = await teamInstructionsAmong(paths, checkout);
   const files = paths.map((path) => {
     const shortPath = project
       ? relative(checkout.root, path).replaceAll(sep, '/')
@@ -77,6 +87,8 @@ export async function sourceFilesAt(
       key: (project ? `${project}:${shortPath}` : path).normalize(),
       shortPath,
       project,
+      root: checkout.gitFolders && checkout.root,
+      isTeams: teams.has(path),
       isNamed,
     };
   });

@@ -61,6 +61,10 @@ export const importedEntry = z.strictObject({
   project: nameSchema.optional(),
   source: entrySource.optional(),
   personal: z.boolean().optional().describe('It stays private unless namespace is given.'),
+  is_instructions: z
+    .boolean()
+    .optional()
+    .describe('It is shared or private by whether git tracks it, so an earlier import may have put it elsewhere.'),
   links: z
     .record(z.string(), sourceKey)
     .optional()

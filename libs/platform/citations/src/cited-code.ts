@@ -4,12 +4,14 @@ import {
   type Catalogue,
   Catalogues,
   Contents,
+  defaultViewOf,
   Objects,
   type Project,
   TEXT,
   TREE,
   Trees,
   type View,
+  viewNamed,
   ViewUses,
 } from '#platform/code-store';
 import { mapPaced, pace } from '#platform/pacing';
@@ -113,9 +115,7 @@ export class CitedCode {
     const problems = await mapPaced(findings, ({ citation: { ref, project }, view, now }) => {
       if (view) return now ? [] : [whyMissing(view, ref)];
       if (mayLackCode.includes(ref)) return [];
-      return [
-        `the ref ${ref} is in ${project}, which ${this.project(project) ? 'has no code yet' : 'is not a registered project'} (ingest it first)`,
-      ];
+      return [`the ref ${ref} is in ${project}, which ${this.whyNoCode(project)}`];
     });
     return { anchors: findings.flatMap(({ now }) => now ?? []), problems: problems.flat() };
   }
@@ -163,15 +163,17 @@ export class CitedCode {
     return new CodeView(this.stores, shelf, view.view, tree, project.erased);
   }
 
-  /** The view that the call names, where a project has it. A project that only checkouts have pushed has no default branch. */
-  private choose({ name, views, default_branch }: Project): View | undefined {
-    const { args, homeProject = name, homeBranch } = this.call;
-    const named = args.branch ?? (homeProject === name ? homeBranch : undefined);
-    return (
-      views.get(named ?? '') ??
-      views.get(default_branch ?? '') ??
-      [...views.values()].sort((a, b) => b.updatedAt.localeCompare(a.updatedAt))[0]
-    );
+  /** The view that the call names, where a project has it, or else its default branch. */
+  private choose(project: Project): View | undefined {
+    const { args, homeProject = project.name, homeBranch } = this.call;
+    const named = args.branch ?? (homeProject === project.name ? homeBranch : undefined);
+    return viewNamed(project, named) ?? defaultViewOf(project);
+  }
+
+  private whyNoCode(name: string): string {
+    const project = this.project(name);
+    if (!project) return 'is not a registered project (ingest it first)';
+    return project.views.size > 0 ? 'has no default branch yet, so name a branch' : 'has no code yet (ingest it first)';
   }
 }
 
@@ -189,7 +191,7 @@ export class Codebases {
   async open(call: ViewCall): Promise<CitedCode> {
     const catalogue = await this.catalogues.at(call.caller.workspace, call.head);
     const { branch } = call.args;
-    if (branch !== undefined && !catalogue.reachedBy(call.caller).some(({ views }) => views.has(branch)))
+    if (branch !== undefined && !catalogue.reachedBy(call.caller).some((project) => viewNamed(project, branch)))
       throw new MindError('not_found', `No project has a view called ${branch}.`, {
         hint: 'Call view_list for names, or ingest it.',
       });

@@ -1,4 +1,4 @@
-import { LineCounter, parseDocument, stringify } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, stringify } from 'yaml';
 import { isRecord, messageOf, refusal, refuseUnstorable } from '#contracts';
 import { refuseSecrets } from '#platform/secrets';
 
@@ -57,6 +57,19 @@ export function withFields(content: string, changes: Record<string, unknown>): s
     { schema: 'failsafe', lineWidth: 0 },
   );
   return `---\n${header}---\n${content.slice(bodyStart)}`;
+}
+
+/** The text with a list in place of one field's value. The rest of the header stays as it was typed. */
+export function withList(content: string, field: string, values: string[]): string {
+  const start = OPENING.exec(content)?.[0].length ?? 0;
+  const header = content.slice(start, readFrontmatter(content).bodyStart).replace(CLOSING, '');
+  const { contents } = parseDocument(header, { schema: 'failsafe' });
+  const pairs = isMap(contents) ? contents.items : [];
+  const pair = pairs.find(({ key }) => isScalar(key) && String(key.value).toLowerCase() === field);
+  if (!pair || !isNode(pair.value)) return content;
+  const from = pair.key.range[1];
+  const to = header.slice(0, pair.value.range[1]).trimEnd().length;
+  return `${content.slice(0, start + from)}: ${JSON.stringify(values)}${content.slice(start + to)}`;
 }
 
 function isOversized(header: string): boolean {

@@ -1,5 +1,6 @@
-import { type EntryText, type Kind, LIMITS, type MindError, refusal } from '#contracts';
-import { readFrontmatter } from '#platform/frontmatter';
+import { type EntryText, type Kind, LIMITS, type MindError, readRef, refusal } from '#contracts';
+import { readFrontmatter, withList } from '#platform/frontmatter';
+
 import { clip, type Heading, headingsOf } from '#platform/text-search';
 import { FieldChecks } from './field-checks.js';
 
@@ -36,23 +37,42 @@ export function invalidEntry(problems: string[]): MindError {
   );
 }
 
-export function draftOf(input: DraftInput): Draft {
+/** So that the stored text means the same code wherever it is read or edited later. */
+function withQualifiedRefs(content: string, home: string | undefined): string {
+  const check = new FieldChecks(readFrontmatter(content).fields);
+  const typed = check.list('refs', LIMITS.refs, LIMITS.refLength) ?? [];
+  if (typed.every((ref) => readRef(ref).project !== undefined)) return content;
+  const refs = check.refs(typed, check.name('project') ?? home) ?? [];
+  return check.problems.length > 0 ? content : withList(content, 'refs', refs);
+}
+
+/** A ref that names no project is in the one that the frontmatter names, or else in `home`. */
+export function draftOf(input: DraftInput, home?: string): Draft {
   const content = input.content.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
+  const draft = readDraft({ ...input, content }, home);
+  const qualified = draft.stated.refs?.length ? withQualifiedRefs(content, home) : content;
+  return qualified === content ? draft : readDraft({ ...input, content: qualified }, home);
+}
+
+function readDraft(input: DraftInput, home: string | undefined): Draft {
+  const { content } = input;
   const { fields, bodyStart } = readFrontmatter(content);
   const body = content.slice(bodyStart);
   const headings = headingsOf(body);
   const check = new FieldChecks(fields);
+  const kind = check.kind(headings);
+  const project = check.name('project');
   const draft: Draft = {
     content,
     bodyStart,
-    kind: check.kind(headings),
-    project: check.name('project'),
+    kind,
+    project,
     stated: {
       title: check.text('title', LIMITS.titleLength),
       tags: check.list('tags', LIMITS.tags, LIMITS.nameLength),
-      refs: check.refs(check.list('refs', LIMITS.refs, LIMITS.refLength)),
+      refs: check.refs(check.list('refs', LIMITS.refs, LIMITS.refLength), project ?? home),
     },
-    given: { title: input.title || undefined, tags: input.tags, refs: check.refs(input.refs) },
+    given: { title: input.title || undefined, tags: input.tags, refs: check.refs(input.refs, project ?? home) },
     derivedTitle: titleFrom(body, headings, fields.get('description') ?? fields.get('name')),
     facts: {
       facets: {

@@ -1,4 +1,5 @@
-import { type Kind, KINDS, LIMITS, nameSchema, splitList } from '#contracts';
+import { type Kind, KINDS, LIMITS, nameSchema, readRef, splitList } from '#contracts';
+
 import { clip, type Heading } from '#platform/text-search';
 import { KIND_RULES } from './kinds.js';
 
@@ -78,20 +79,15 @@ export class FieldChecks {
     return ids?.length ? [...new Set(ids)] : undefined;
   }
 
-  /** Those that are well formed, in one spelling. */
-  refs(refs: string[] | undefined): string[] | undefined {
+  /** Those that are well formed, in one spelling. One that names no project is in `home`. */
+  refs(refs: string[] | undefined, home: string | undefined): string[] | undefined {
     return refs?.flatMap((typed) => {
-      const [, project = '', path = ''] =
-        /^([^:]+):(.*)$/.exec(typed.normalize().replaceAll('\\', '/')) ?? [];
-      const relative = path
-        .trim()
-        .replace(/^(?:\.\/)+/, '')
-        .replace(/\/{2,}/g, '/');
-      const isInside = /^[^/#]/.test(relative) && !relative.split('/').includes('..');
-      if (isInside && nameSchema.safeParse(project).success) return `${project.trim()}:${relative}`;
-      this.problems.push(
-        `the ref "${clip(typed, 80)}" must be project:path or project:path#Symbol, with a path inside the project`,
-      );
+      const { project = home, target } = readRef(typed);
+      const path = target.replace(/^(?:\.\/)+/, '').replace(/\/{2,}/g, '/');
+      const isInside = /^[^/#]/.test(path) && !path.split('/').includes('..');
+      if (isInside && nameSchema.safeParse(project).success) return `${project}:${path}`;
+      const forms = home ? 'project:path, path or path#Symbol' : 'project:path or project:path#Symbol';
+      this.problems.push(`the ref "${clip(typed, 80)}" must be ${forms}, with a path inside the project`);
       return [];
     });
   }

@@ -53,7 +53,7 @@ export function templateOf(kind: Kind, project: string | undefined): string {
     verified: false,
     verified_how: '',
   };
-  const header = `${stringify(fields)}refs: [] # project:path or project:path#Symbol\nrelated: [] # ids\nsupersedes: [] # ids\n`;
+  const header = `${stringify(fields)}refs: [] # path, path#Symbol, or project:path in another project\nrelated: [] # ids\nsupersedes: [] # ids\n`;
   const sections = Object.entries(KIND_RULES[kind].sections).map(
     ([name, advice]) => `\n## ${name}\n\n<!-- ${advice} -->\n`,
   );

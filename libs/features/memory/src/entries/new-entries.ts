@@ -22,7 +22,7 @@ type Input = Omit<ArgsOf<typeof memAdd>, 'branch'>;
 
 /** Its problems are those that its text shows. */
 function drafted({ call, by }: Writing, input: Input): NewEntry & { problems: string[] } {
-  const draft = draftOf(input);
+  const draft = draftOf(input, input.project ?? by.home);
   const project = draft.project ?? input.project ?? by.home ?? null;
   // A kind with no project may yet get the only one that is registered.
   const refusal = project === null && draft.kind !== 'note' ? undefined : outOfReach(by, project);

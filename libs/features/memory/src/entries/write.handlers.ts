@@ -95,10 +95,10 @@ export class WriteHandlers {
   async update(made: Call<typeof memUpdate>): Promise<ResultOf<typeof memUpdate>> {
     const { id, project, expected_version: expectedVersion, expected_code } = made.args;
     const written = await this.writes.run(made, reviseEntry, async ({ call, by }) => {
-      const draft = draftOf(call.args);
       const reading = await this.readings.asItsCaller(call);
       const row = await reading.entry(id);
       const earlier = candidateOf(row);
+      const draft = draftOf(call.args, by.home ?? earlier.project ?? undefined);
       const fallback = project ?? (draft.kind === 'note' ? undefined : by.home);
       const text = composeText(draft, earlier.text.given);
       const entry = {

@@ -6,6 +6,7 @@ import {
   PRIVATE_PREFIX,
   reachesAllProjects,
   refuseUnstorable,
+  SHARED,
 } from '#contracts';
 import { accepting } from '#platform/citations';
 import { derivedId } from '#platform/event-log';
@@ -15,7 +16,7 @@ import { refuseSecretsPaced } from '#platform/secrets';
 import { type Draft, draftOf, invalidEntry } from '../entries/draft.js';
 import { composeText, linksOf } from '../entries/entry.js';
 import { nameOf, outOfReach, type Writer } from '../entries/memory-state.js';
-import { asOwnerOf, permittedNamespace } from '../namespaces.js';
+import { asOwnerOf, namespacesOf, permittedNamespace } from '../namespaces.js';
 import type { ImportId, SourceName, WantedId } from './import-ids.js';
 import type { Arrival } from './import.deciders.js';
 
@@ -55,9 +56,16 @@ function withHeaderAsText({ content, bodyStart, stated, given, derivedTitle }: D
   });
 }
 
+/** The other namespaces where an earlier import may have put the same file, as one under the caller's former name did. */
+function otherPlacesOf(by: Writer, item: ImportedEntry, namespace: string): string[] {
+  const others = namespacesOf(by).filter((other) => other !== namespace);
+  if (item.is_instructions) return others;
+  return item.personal ? others.filter((other) => other !== SHARED) : [];
+}
+
 function fromSource(by: Writer, item: ImportedEntry, { named, usual }: Destination): Parsed {
   const namespace = permittedNamespace(by, named || (item.personal ? PRIVATE_PREFIX + by.agent : usual()));
-  const typed = draftOf(item);
+  const typed = draftOf(item, item.project ?? by.home);
   const isForeign = typed.kind === 'note' && typed.bodyStart > 0 && typed.problems.length > 0;
   const stated = sound(isForeign ? withHeaderAsText(typed) : typed);
   const { content, facts, given } = stated;
@@ -70,6 +78,8 @@ function fromSource(by: Writer, item: ImportedEntry, { named, usual }: Destinati
   const keys = new Map(Object.entries(item.links ?? {}));
   const linkedKeys = linksOf(facts).flatMap((link) => keys.get(link) ?? []);
   const allKeys = [item.key, ...linkedKeys, ...(item.retired?.by ? [item.retired.by] : [])];
+  const others = named ? [] : otherPlacesOf(by, item, namespace);
+  const elsewhere = others.map((other) => ({ namespace: other, scope, key: item.key, project }));
   const arrive: Parsed['arrive'] = (find) => {
     const idOf = (key: string): string => find({ namespace, scope, key }).id;
     const relinked = (links?: string[]): string[] | undefined =>
@@ -95,9 +105,10 @@ function fromSource(by: Writer, item: ImportedEntry, { named, usual }: Destinati
       text,
     };
     const caution = isForeign ? `its frontmatter was kept as text, since ${typed.problems[0]}` : undefined;
-    return { entry, retired, isUnclaimed, caution, proposalId: proposalIdOf(entry) };
+    const earlierIds = elsewhere.map((name) => find(name).id);
+    return { entry, retired, isUnclaimed, caution, earlierIds, proposalId: proposalIdOf(entry) };
   };
-  return { wanted: allKeys.map((key) => ({ namespace, scope, key, project })), arrive };
+  return { wanted: [...allKeys.map((key) => ({ namespace, scope, key, project })), ...elsewhere], arrive };
 }
 
 function fromExport(

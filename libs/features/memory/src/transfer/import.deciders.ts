@@ -1,8 +1,8 @@
-import { type DomainEvent, type ImportOutcome, MindError } from '#contracts';
+import { type DomainEvent, type ImportOutcome, MindError, SHARED } from '#contracts';
 import { accepting } from '#platform/citations';
 import type { Decider } from '#platform/event-log';
 import { checksumOf } from '#platform/frontmatter';
-import { digestOf, type Entry, entryEvent, isSameText } from '../entries/entry.js';
+import { digestOf, type Entry, entryEvent, entryStream, isSameText } from '../entries/entry.js';
 import {
   marksOf,
   type MemoryState,
@@ -23,6 +23,8 @@ export interface Arrival {
   projectIfNew?: string;
   /** An earlier import left the entry in no project, and this one may move it into its own. */
   isUnclaimed?: boolean;
+  /** The ids that the same file has in the importer's other namespaces, if it was ever imported there. */
+  earlierIds?: string[];
   /** For the importer to read. It may quote the text, so it is not stored. */
   caution?: string;
 }
@@ -130,11 +132,38 @@ function update(memory: MemoryState, by: Writer, current: Entry, arrival: Arriva
   return { outcome: 'updated', events: [...revised.events, ...withdrawal] };
 }
 
+/** A private copy gives way to the shared one, unless it holds edits that the file lacks. */
+function publish(memory: MemoryState, by: Writer, copy: Entry, arrival: Arrival): Taken {
+  const created = create(memory, by, arrival);
+  if (created.outcome === 'refused') return created;
+  const mayBeEdited = copy.version > 1 && copy.text.content !== arrival.entry.text.content;
+  if (mayBeEdited) return { ...created, note: `its private copy ${copy.id} differs, and was kept` };
+  const successor = created.id ?? arrival.entry.id;
+  const retirement = retiring(by, copy, { why: 'Git tracks its file, so it is shared now.', by: successor });
+  return { ...created, events: [...(created.events ?? []), retirement], note: `it replaces the private ${copy.id}` };
+}
+
+/** For a file that is new to its namespace, and that an earlier import may have put in another. */
+function createOnce(memory: MemoryState, by: Writer, arrival: Arrival): Taken {
+  const { entry, earlierIds = [] } = arrival;
+  if (earlierIds.some((id) => memory.erased.has(id))) return { outcome: 'skipped', note: 'it was erased here' };
+  const [copy] = earlierIds.flatMap((id) => memory.seenBy(by, id) ?? []);
+  if (!copy) return create(memory, by, arrival);
+  if (copy.namespace === SHARED) {
+    const isSame = copy.state === 'active' && copy.text.content === entry.text.content;
+    return isSame ? { outcome: 'unchanged', id: copy.id } : create(memory, by, arrival);
+  }
+  if (copy.state !== 'active') return { outcome: 'skipped', id: copy.id, note: `it is ${copy.state} here` };
+  if (entry.namespace === SHARED) return publish(memory, by, copy, arrival);
+  const inPlace = { ...arrival, entry: { ...entry, id: copy.id, namespace: copy.namespace } };
+  return { ...update(memory, by, copy, inPlace), id: copy.id };
+}
+
 function take(memory: MemoryState, importer: Writer, arrival: Arrival): Taken {
   const { id, namespace } = arrival.entry;
   const by = asOwnerOf(importer, namespace);
   if (memory.erased.has(id)) return { outcome: 'skipped', note: 'it was erased here' };
-  if (!memory.entries.has(id)) return create(memory, by, arrival);
+  if (!memory.entries.has(id)) return createOnce(memory, by, arrival);
   const current = memory.seenBy(by, id);
   if (current?.namespace !== namespace) return { outcome: 'refused', note: 'another entry has its id' };
   return current.state === 'removed'
@@ -149,9 +178,10 @@ export const importEntries: Decider<
 > = {
   ...remembering,
   reads: ({ arrivals }) => ({
-    streams: arrivals.flatMap(({ entry: { id, text }, proposalId }) =>
-      streamsOfRevising({ id, proposalId, superseded: text.supersedes ?? [] }),
-    ),
+    streams: arrivals.flatMap(({ entry: { id, text }, proposalId, earlierIds = [] }) => [
+      ...streamsOfRevising({ id, proposalId, superseded: text.supersedes ?? [] }),
+      ...earlierIds.map(entryStream),
+    ]),
     digests: arrivals.map((arrival) => digestOf(asCreated(arrival))),
   }),
   decide(memory, { by, arrivals, isDryRun, now }) {
