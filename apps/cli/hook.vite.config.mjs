@@ -11,6 +11,10 @@ export default defineConfig({
     ssr: resolve(root, 'dist/apps/cli/src/hooks/run.js'),
     outDir: resolve(root, 'dist/apps/cli/hook'),
     target: 'node20',
-    rolldownOptions: { output: { format: 'cjs', entryFileNames: 'run.cjs' } },
+    rolldownOptions: {
+      // What a hook loads in a fresh clone needs git, and none of the schemas that the same libraries hold.
+      treeshake: { moduleSideEffects: false },
+      output: { format: 'cjs', entryFileNames: 'run.cjs' },
+    },
   },
 });

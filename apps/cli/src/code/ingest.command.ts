@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { type Ingested, messageOf } from '#contracts';
-import { Checkout } from '#platform/checkout';
-import { connect } from '../connection.js';
+import { readConfig } from '#platform/config';
+import { checkoutAt } from '../checkout-at.js';
+import { connectFor, leaseOfShell } from '../connection.js';
 import { showTouch } from '../investigation/investigation-output.js';
+import { projectOf } from '../repository/project-of.js';
 import { counted } from '../terminal/counted.js';
 import { print, printable } from '../terminal/output.js';
 import { showProgress } from '../terminal/progress.js';
@@ -21,7 +23,7 @@ export function addIngestCommand(program: Command): Command {
     .command('ingest')
     .description('Push a checkout to its branch on the server, sending only what the server lacks.')
     .argument('[path]', 'a checkout, or a folder of one: only that folder changes', '.')
-    .option('--project <name>', "Default: the repository's name.")
+    .option('--project <name>', "Default: the repository's.")
     .option('--branch <name>', "Default: the checkout's.")
     .option('--agent <name>')
     .addOption(
@@ -37,9 +39,15 @@ async function ingest(
   { branch, agent, watch, ...options }: Options,
   command: Command,
 ): Promise<void> {
-  const client = connect(agent);
-  const checkout = await Checkout.at(path);
-  const project = options.project ?? (await checkout.project());
+  const client = connectFor('agent', agent, leaseOfShell());
+  const checkout = await checkoutAt(path, readConfig(process.env).MIND_HOME);
+  const found = await projectOf(client, checkout, {
+    project: options.project,
+    isWanted: true,
+    toWrite: true,
+  });
+  if (found.refusal) throw found.refusal;
+  const { project } = found;
   if (!watch) {
     const result = await pusherTo(client, checkout, project).push({ branch, onProgress: showProgress });
     return print(command, result, () => [summaryOf(result), ...notesOn(result)].join('\n'));

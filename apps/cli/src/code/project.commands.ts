@@ -1,24 +1,70 @@
 import type { Command } from 'commander';
-import { projectAdd, projectList, projectPull, viewList } from '#contracts';
-import { treeHere } from '../asking.js';
+import { MindError, projectAdd, projectList, projectPull, viewList } from '#contracts';
+import { Checkout } from '#platform/checkout';
 import { connect } from '../connection.js';
 import { calls } from '../operation-command.js';
-import { more, table } from '../terminal/output.js';
+import { addRepository } from '../repository/add-repository.js';
+import { projectOf, type Recognised, type Trunk } from '../repository/project-of.js';
+import { more, print, table } from '../terminal/output.js';
+
+/** Undefined outside git. */
+async function projectHere(): Promise<Recognised | undefined> {
+  const checkout = await Checkout.at(process.cwd());
+  const found = checkout.gitFolders && (await projectOf(connect(), checkout));
+  if (found?.refusal) throw found.refusal;
+  return found;
+}
 
 const named = {
   filled: ['project'],
-  fill: async ({ args }: Command) => ({ project: args[0] ?? (await treeHere(connect()))?.project }),
+  fill: async ({ args }: Command) => ({ project: args[0] ?? (await projectHere())?.project }),
 };
+
+function trunkLine(trunk: Trunk): string {
+  if (trunk.kind === 'remote') return `Its default branch follows the remote ${trunk.remote}.`;
+  if (trunk.kind === 'local') return 'Its default branch follows the local one.';
+  return "This clone does not move its default branch. If a remote is the project's own, and no fork, run: mind project add --remote <name>";
+}
+
+async function add(args: Record<string, unknown>, command: Command): Promise<unknown> {
+  const client = connect();
+  const [typed] = command.args;
+  const { here, remote } = command.opts<{ here?: boolean; remote?: string }>();
+  const added = await addRepository(client, { name: typed, here, remote, hasGitUrl: Boolean(args.git_url) });
+  const answer = (await client.callUnchecked(projectAdd.name, { ...args, name: added ?? typed })) as object;
+  return added === undefined ? answer : { ...answer, is_this_repository: true };
+}
 
 export function addProjectCommands(program: Command): void {
   const project = program.command('project').description('Register projects, and list them and their views.');
 
-  calls(project.command('add').argument('<name>'), projectAdd, {
+  const adding = project
+    .command('add')
+    .argument('[name]', "Default: this repository's, which is then added to the workspace.")
+    .option('--here', 'this repository is that project, whatever it was taken for')
+    .option('--remote <name>', "this remote is the project's own, and its others are forks");
+  calls(adding, projectAdd, {
     filled: ['name', 'project'],
-    fill: ({ args }) => ({ name: args[0] }),
-    show: ({ name, created, git_url }) =>
-      `${created ? 'Registered' : 'Updated'} ${name}${git_url ? `, which follows ${git_url}` : ''}`,
+    send: add,
+    show(result) {
+      const { name, created, git_url } = result;
+      const line = `${created ? 'Registered' : 'Updated'} ${name}${git_url ? `, which follows ${git_url}` : ''}`;
+      return 'is_this_repository' in result ? `${line}\nThis repository is ${name}.` : line;
+    },
   });
+
+  project
+    .command('show')
+    .description('Say which project this repository is. It registers nothing.')
+    .action(async (_options: object, command: Command) => {
+      const found = await projectHere();
+      if (!found) throw new MindError('invalid', 'This folder is in no git repository.');
+      const { project: name, isKnown, trunk } = found;
+      const first = isKnown
+        ? `This repository is the project ${name}.`
+        : `This repository will be the project ${name}.`;
+      print(command, { project: name, is_listed: isKnown, trunk }, () => `${first}\n${trunkLine(trunk)}`);
+    });
 
   for (const list of [project.command('list'), program.command('projects')])
     calls(list, projectList, {

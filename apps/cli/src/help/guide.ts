@@ -60,7 +60,9 @@ export const GUIDE: Record<string, Record<string, Guidance>> = {
     ingest: ['Push a checkout to its branch', 'ingest', 'ingest ../shop --watch'],
     project: [
       'Register projects, and list their views',
+      'project add',
       'project add shop --contact "#shop"',
+      'project show',
       'project views',
     ],
     projects: ['List the projects', 'projects'],

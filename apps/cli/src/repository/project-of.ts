@@ -1,6 +1,14 @@
 import type { MindClient } from '#client';
-import { MindError } from '#contracts';
+import { MindError, type Recognition } from '#contracts';
 import type { Checkout } from '#platform/checkout';
+import { readConfig } from '#platform/config';
+import { CloneNotes, digestOf, plainFolderName, Repository } from '#platform/repository';
+import { askWithoutRepository, identify, isOwnServer, type Server, type Wishes } from './identify.js';
+import { stateOf } from './last-answer.js';
+import { ambiguityRefusal, folderRefusal, strangerRefusal } from './refusals.js';
+
+/** How soon a running bridge learns that someone on another machine has corrected which project its repository is. */
+const TRUSTED_MS = 30_000;
 
 /** What may move a project's default branch from one clone: a remote's branch, the local branch, or nothing. */
 export type Trunk = { kind: 'remote'; remote: string } | { kind: 'local' } | { kind: 'none' };
@@ -20,26 +28,141 @@ export interface Refused {
   refusal: MindError;
 }
 
-export interface Asking {
-  /** As `--project` gives it. */
-  project?: string;
+export interface Asking extends Wishes {
   /** Something is about to be stored under the name, so the server records whose it is. */
   toWrite?: boolean;
 }
 
-/** Which project a checkout is. It throws if the server cannot be asked. */
+interface Remembered {
+  state: string;
+  until: number;
+  repository: Repository;
+  /** Only for a project that the server lists. Any other answer may change with the next call. */
+  found?: Recognition;
+}
+
+const remembered = new Map<string, Remembered>();
+
+/** Without the client's defaults, whose names may come from the checkout. */
+export function serverOf(client: MindClient): Server {
+  const nameless = client.with({
+    agent: undefined,
+    defaultAgent: undefined,
+    signature: undefined,
+    project: undefined,
+    branch: undefined,
+    background: true,
+  });
+  return {
+    url: client.url,
+    home: readConfig(process.env).MIND_HOME,
+    call: (operation, args) => nameless.callUnchecked(operation, args),
+  };
+}
+
+export function trunkOf({ remotes }: Repository, { trunk, trunk_remote }: Recognition): Trunk {
+  const remote = remotes[trunk_remote ?? -1]?.name;
+  if (remote !== undefined) return { kind: 'remote', remote };
+  return trunk === 'local' ? { kind: 'local' } : { kind: 'none' };
+}
+
+function answerOf(repository: Repository, found: Recognition): Recognised | Refused {
+  if (found.project === null)
+    return { isKnown: false, refusal: ambiguityRefusal(repository, found.candidates) };
+  return { project: found.project, isKnown: found.is_listed, trunk: trunkOf(repository, found) };
+}
+
+export async function bind(server: Server, repository: Repository, more: object): Promise<Recognition> {
+  const args = { repository: repository.facts, names: repository.names, ...more };
+  const bound = (await server.call('repository_bind', args)) as Recognition;
+  if (bound.mark) repository.remember(bound.mark, bound.trunk_remote);
+  return bound;
+}
+
+async function recorded(
+  server: Server,
+  repository: Repository,
+  found: Recognition,
+  project?: string,
+): Promise<Recognition> {
+  try {
+    return await bind(server, repository, { project });
+  } catch (error) {
+    // A reader's key records nothing. Whatever it was about to write is refused with a message of its own.
+    if (error instanceof MindError && error.code === 'forbidden') return found;
+    throw error;
+  }
+}
+
+async function projectOfFolder(
+  server: Server,
+  folder: string,
+  asking: Asking,
+): Promise<Recognised | Refused> {
+  const maySend = asking.isWanted || isOwnServer(server, await askWithoutRepository(server));
+  if (!maySend) return { isKnown: false, refusal: folderRefusal(server.url) };
+  const project = asking.project ?? plainFolderName(folder);
+  const { is_listed } = await askWithoutRepository(server, project);
+  return { project, isKnown: is_listed, trunk: { kind: 'none' } };
+}
+
+async function askServer(
+  server: Server,
+  root: string,
+  common: string,
+  asking: Asking,
+): Promise<Recognised | Refused> {
+  const question = JSON.stringify([server.url, common, asking.project]);
+  const state = stateOf(common);
+  const earlier = remembered.get(question);
+  const isCurrent = earlier?.state === state && performance.now() < earlier.until;
+  const last = isCurrent ? earlier : undefined;
+  if (last?.found && (last.found.is_recorded || !asking.toWrite))
+    return answerOf(last.repository, last.found);
+
+  const repository = last?.repository ?? (await Repository.at(root, common));
+  const identity = await identify(server, repository, asking);
+  const isToRecord =
+    asking.toWrite && !identity.is_recorded && !identity.isStranger && identity.project !== null;
+  const found = isToRecord ? await recorded(server, repository, identity, asking.project) : identity;
+  // An empty repository may gain its first commit at any moment.
+  if (repository.facts.commits.length > 0)
+    remembered.set(question, {
+      state,
+      until: last?.until ?? performance.now() + TRUSTED_MS,
+      repository,
+      found: found.is_listed && !identity.isStranger ? found : undefined,
+    });
+  const mustAskWhich = found.outcome === 'ambiguous' && found.project === null;
+  if (identity.isStranger && !mustAskWhich) return { isKnown: false, refusal: strangerRefusal(server.url) };
+  const answer = answerOf(repository, found);
+  if (!answer.refusal && found.outcome === 'known')
+    new CloneNotes(common).write(fallbackNote(server, asking), { state: stateOf(common), answer });
+  return answer;
+}
+
+function fallbackNote({ url, home }: Server, { project }: Asking): string {
+  return `last-${digestOf(JSON.stringify([url, home, project]))}`;
+}
+
+/** Which project a checkout is. It is cheap to ask again. It throws if the server cannot be asked, and never could. */
 export async function projectOf(
   client: MindClient,
-  checkout: Checkout,
+  { root, gitFolders }: Checkout,
   asking: Asking = {},
 ): Promise<Recognised | Refused> {
-  const project = asking.project ?? (await checkout.project());
-  const isKnown = await client.call('view_list', { project, limit: 1 }).then(
-    () => true,
-    (error: unknown) => {
-      if (error instanceof MindError && error.code === 'not_found') return false;
-      throw error;
-    },
-  );
-  return { project, isKnown, trunk: { kind: 'remote', remote: 'origin' } };
+  const server = serverOf(client);
+  if (!gitFolders) return projectOfFolder(server, root, asking);
+  const { common } = gitFolders;
+  try {
+    return await askServer(server, root, common, asking);
+  } catch (error) {
+    if (!(error instanceof MindError && error.code === 'unavailable')) throw error;
+    // Memory and mail go on while the ingest service is down.
+    const last = new CloneNotes(common).read<{ state: string; answer: Recognised }>(
+      fallbackNote(server, asking),
+    );
+    if (last?.state !== stateOf(common)) throw error;
+    return last.answer;
+  }
 }

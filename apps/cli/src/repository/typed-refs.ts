@@ -39,12 +39,14 @@ function real(path: string): string {
  */
 function fromTop(typed: string, { root, folder, isRootFirst }: TypedIn): string | undefined {
   const { project, target } = readRef(typed);
-  if (project !== undefined) return undefined;
+  const isNodeId = typed.startsWith('file::');
+  if (project !== undefined || isNodeId) return undefined;
   const [path = ''] = target.split('#');
   const meant = real(resolve(folder, path));
   if (!isInside(meant, root) || meant === root) return undefined;
   const isAtTop = existsSync(join(root, path));
-  const isFromFolder = existsSync(meant) && meant !== join(root, path) && !(isRootFirst && isAtTop && !path.startsWith('./'));
+  const isFromFolder =
+    existsSync(meant) && meant !== join(root, path) && !(isRootFirst && isAtTop && !path.startsWith('./'));
   if (!isAbsolute(path) && !path.startsWith('../') && !isFromFolder) return undefined;
   return relative(root, meant).replaceAll(sep, '/') + target.slice(path.length);
 }
@@ -74,7 +76,8 @@ export function withQualifiedHeader(typed: string, place: TypedIn): string {
 
 function entryWithRefs(entry: Arguments, place: TypedIn): Arguments {
   const refs = qualified(entry.refs, place);
-  const content = typeof entry.content === 'string' ? withQualifiedHeader(entry.content, place) : entry.content;
+  const content =
+    typeof entry.content === 'string' ? withQualifiedHeader(entry.content, place) : entry.content;
   if (!refs && content === entry.content) return entry;
   return { ...entry, content, ...(refs && { refs }) };
 }
@@ -94,7 +97,11 @@ function withEach(args: Arguments, field: string, change: (item: Arguments) => A
 }
 
 /** A call's arguments, with each ref that was typed as a path on this machine written as the server stores it. */
-export function withQualifiedRefs(operation: Operation | undefined, args: Arguments, place: TypedIn): Arguments {
+export function withQualifiedRefs(
+  operation: Operation | undefined,
+  args: Arguments,
+  place: TypedIn,
+): Arguments {
   if (operation === memAdd || operation === memUpdate) return entryWithRefs(args, place);
   if (operation === memBatchAdd) return withEach(args, 'entries', (entry) => entryWithRefs(entry, place));
   if (operation?.category !== 'reasoning') return args;

@@ -13,7 +13,14 @@ import { isInstructions } from './instruction-files.js';
 import { isMarkdown, type MarkdownFile, MarkdownFiles } from './markdown-file.js';
 import { readMemoryGraph } from './memory-graph.js';
 import { isMemoryOf, readerFor } from './readers.js';
-import { type FileOutcome, type Found, type ProjectFinder, type SourceFile, sourceFilesAt, type Tool } from './source-file.js';
+import {
+  type FileOutcome,
+  type Found,
+  type ProjectFinder,
+  type SourceFile,
+  sourceFilesAt,
+  type Tool,
+} from './source-file.js';
 
 const LARGEST_FILE = 50 * 1024 * 1024;
 export const UNKNOWN_FORMAT = 'it is not Markdown, a memory graph or a graph of decisions';
@@ -85,7 +92,8 @@ export class Gathering {
     const unknown: FileOutcome = { path, outcome: isNamed ? 'refused' : 'skipped', notes: [UNKNOWN_FORMAT] };
     const facts = await stat(path);
     if (facts.isDirectory()) throw new Error('it is a link to a folder, or a folder that cannot be listed');
-    if (!facts.isFile() || !(isMarkdown(path) || isInstructions(path) || mayBeGraph)) return void this.left.push(unknown);
+    if (!facts.isFile() || !(isMarkdown(path) || isInstructions(path) || mayBeGraph))
+      return void this.left.push(unknown);
     if (facts.size > LARGEST_FILE) throw new Error(`it is over the limit of ${LARGEST_FILE} bytes`);
     const content = normalised(await readText(path));
     if (content.trim() === '')

@@ -44,7 +44,8 @@ function batchesOf(found: Found[]): Found[][] {
 /** The project that a checkout's files are imported for. Its name is also part of what a later import knows them by. */
 async function projectOfSource(checkout: Checkout, options: ImportOptions): Promise<string> {
   const { root, gitFolders } = checkout;
-  const formerName = async (): Promise<string> => (await Repository.at(root, gitFolders?.common ?? root)).names.former;
+  const formerName = async (): Promise<string> =>
+    (await Repository.at(root, gitFolders?.common ?? root)).names.former;
   // A home folder that is kept in git is no project, and a person's memory may be imported from it to any server.
   if (await holdsHomeFolder(root)) return formerName();
   const toWrite = !options.dryRun && options.project === undefined;

@@ -43,7 +43,10 @@ async function personalPlacesFor(root: string): Promise<string[]> {
 }
 
 /** Of some files of a checkout, the instructions that git tracks, and that are not one person's by their name or place. */
-export async function teamInstructionsAmong(paths: string[], { root, gitFolders }: Checkout): Promise<Set<string>> {
+export async function teamInstructionsAmong(
+  paths: string[],
+  { root, gitFolders }: Checkout,
+): Promise<Set<string>> {
   const teams = new Set<string>();
   const candidates = paths.filter((path) => isInstructions(path) && !PERSONAL_NAME.test(basename(path)));
   if (!gitFolders || candidates.length === 0) return teams;
@@ -51,12 +54,14 @@ export async function teamInstructionsAmong(paths: string[], { root, gitFolders 
   if (isHome) return teams;
 
   const tracked = new Set(entriesOf((await git(root, ['ls-files', '-z', '--cached'])).normalize()));
-  const isTracked = (path: string): boolean => tracked.has(relative(root, path).replaceAll(sep, '/').normalize());
+  const isTracked = (path: string): boolean =>
+    tracked.has(relative(root, path).replaceAll(sep, '/').normalize());
   const personal = await personalPlacesFor(root);
   for (const path of candidates) {
     // A tracked link may lead to a file that is not.
     const target = await real(path);
-    const isPersonal = PERSONAL_NAME.test(basename(target)) || personal.some((place) => isInside(target, place));
+    const isPersonal =
+      PERSONAL_NAME.test(basename(target)) || personal.some((place) => isInside(target, place));
     if (isTracked(path) && isTracked(target) && !isPersonal) teams.add(path);
   }
   return teams;

@@ -14,7 +14,10 @@ const USUAL_PLACES: Record<Tool, string[]> = {
 
 function withImportOptions(command: Command): Command {
   return command
-    .option('--namespace <name>', "Default: private for an agent's own memory and for instructions that git does not track, and shared for the rest.")
+    .option(
+      '--namespace <name>',
+      "Default: private for an agent's own memory and for instructions that git does not track, and shared for the rest.",
+    )
     .option('--dry-run', 'say what would happen, and store nothing');
 }
 

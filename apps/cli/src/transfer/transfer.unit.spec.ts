@@ -1,13 +1,66 @@
-import { describe, expect, it } from 'vitest';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { checksumOf } from '#platform/frontmatter';
-import { plainFolder } from '#tools/testing';
+import { plainFolder, repository } from '#tools/testing';
 import { exportedPath, exportedText, readExported } from './exported-file.js';
 import { Gathering } from './gather.js';
 
+const projectOf = async () => 'shop';
+
 async function gathered(files, options = {}) {
-  const { found, left } = await Gathering.from([plainFolder(files).root], options);
+  const { found, left } = await Gathering.from([plainFolder(files).root], { ...options, projectOf });
   return { entries: found.map(({ entry }) => entry), left };
 }
+
+describe('instructions', () => {
+  const TEAMS = [
+    'CLAUDE.md',
+    'api/AGENTS.md',
+    'GEMINI.md',
+    '.cursorrules',
+    '.cursor/rules/style.mdc',
+    '.claude/rules/db.md',
+    '.github/copilot-instructions.md',
+  ];
+  const PERSONAL = ['CLAUDE.local.md', 'AGENTS.override.md', '.claude/rules/mine.local.md'];
+  const filesAt = (paths) => Object.fromEntries(paths.map((path) => [path, `Text of ${path}`]));
+  async function sharedIn(folder) {
+    const { found } = await Gathering.from([folder.root], { projectOf });
+    const shared = found.filter(({ entry }) => !entry.personal).map(({ entry }) => entry.source.path);
+    return { shared: shared.sort(), count: found.length };
+  }
+  afterEach(() => vi.unstubAllEnvs());
+
+  it('are shared if git tracks them, unless they are personal by their name or are a link to what is', async () => {
+    const shop = repository(filesAt([...TEAMS, ...PERSONAL, 'web/x.js']));
+    symlinkSync('../mine/CLAUDE.md', join(shop.root, 'web/CLAUDE.md'));
+    shop.commit().write(filesAt(['mine/CLAUDE.md', '.windsurfrules', '.claude/rules/new.md']));
+    expect(await sharedIn(shop)).toEqual({ shared: TEAMS.toSorted(), count: 14 });
+  });
+
+  it('are private in a home folder that is kept in git', async () => {
+    const home = repository(filesAt(['CLAUDE.md', '.claude/CLAUDE.md', '.codex/AGENTS.md']));
+    vi.stubEnv('HOME', home.root);
+    expect(await sharedIn(home)).toEqual({ shared: [], count: 3 });
+  });
+
+  it('are private in dotfiles that the home folder links to', async () => {
+    const dotfiles = repository(filesAt(['claude/CLAUDE.md', 'AGENTS.md']));
+    const home = plainFolder({ '.claude/settings.json': '{}' });
+    symlinkSync(join(dotfiles.root, 'claude/CLAUDE.md'), join(home.root, '.claude/CLAUDE.md'));
+    vi.stubEnv('HOME', home.root);
+    expect(await sharedIn(dotfiles)).toEqual({ shared: ['AGENTS.md'], count: 2 });
+  });
+
+  it("are shared from a worktree in a tool's own folder", async () => {
+    const home = plainFolder({ '.codex/config.toml': '' });
+    const path = join(home.root, '.codex/worktrees/shop');
+    repository(filesAt(['AGENTS.md'])).worktree(path, 'work');
+    vi.stubEnv('HOME', home.root);
+    expect(await sharedIn({ root: path })).toEqual({ shared: ['AGENTS.md'], count: 1 });
+  });
+});
 
 describe('a file is recognised', () => {
   it.each([

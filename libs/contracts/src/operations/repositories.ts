@@ -7,6 +7,9 @@ const MOST_REMOTES = 16;
 
 export const digestSchema = z.string().regex(/^[0-9a-f]{12}$/, 'must be 12 hex digits of a SHA-256');
 
+/** An argument that is null counts as left out. */
+const optionalDigest = digestSchema.nullable().default(null);
+
 const nameDigests = z.object({
   whole: digestSchema,
   stem: digestSchema.describe('Of the name without a word such as -fork.'),
@@ -18,8 +21,8 @@ export const remoteDigests = z.object({
   place: z
     .enum(['host', 'machine', 'checkout'])
     .describe('On a git host, on one machine only, or in a working tree there.'),
-  owner: digestSchema.nullable().describe('Of its host and organisation.'),
-  organisation: digestSchema.nullable(),
+  owner: optionalDigest.describe('Of its host and organisation.'),
+  organisation: optionalDigest,
   name: nameDigests,
 });
 export type RemoteDigests = z.infer<typeof remoteDigests>;
@@ -36,20 +39,22 @@ const repositoryFacts = z.object({
   remotes: z.array(remoteFacts).max(MOST_REMOTES),
   folder: nameDigests,
   former_name: nameDigests.describe("Of origin's last part, or else of the folder."),
-  root: digestSchema.nullable().describe('Null for an empty or a shallow clone.'),
+  root: optionalDigest.describe('Null for an empty or a shallow clone.'),
   tips: z.array(digestSchema).max(2).describe('The default branch, in the clone and on origin.'),
   commits: z.array(digestSchema).max(400).describe('Along first parents, newest first.'),
   machine: digestSchema,
   clone: digestSchema,
   marks: z.array(digestSchema).max(10).describe('Of the projects that the clone has been recognised as.'),
-  former_trunk: digestSchema.nullable().describe('The address that its default branch last came from.'),
+  former_trunk: optionalDigest.describe('The address that its default branch last came from.'),
 });
 export type RepositoryFacts = z.infer<typeof repositoryFacts>;
 
 const repositoryNames = z.object({
   folder: nameSchema,
   former: nameSchema,
-  remotes: z.array(z.object({ name: nameSchema, owner: nameSchema.nullable() })).max(MOST_REMOTES),
+  remotes: z
+    .array(z.object({ name: nameSchema, owner: nameSchema.nullable().default(null) }))
+    .max(MOST_REMOTES),
 });
 export type RepositoryNames = z.infer<typeof repositoryNames>;
 
@@ -103,6 +108,6 @@ export const repositoryBind = defineOperation({
   output: recognition,
 });
 
-export const REPOSITORY_OPERATIONS = [] as const;
+export const REPOSITORY_OPERATIONS = [repositoryFind, repositoryBind] as const;
 
 export const INTERNAL_REPOSITORY_OPERATIONS = [] as const;

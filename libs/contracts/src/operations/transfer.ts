@@ -64,7 +64,9 @@ export const importedEntry = z.strictObject({
   is_instructions: z
     .boolean()
     .optional()
-    .describe('It is shared or private by whether git tracks it, so an earlier import may have put it elsewhere.'),
+    .describe(
+      'It is shared or private by whether git tracks it, so an earlier import may have put it elsewhere.',
+    ),
   links: z
     .record(z.string(), sourceKey)
     .optional()

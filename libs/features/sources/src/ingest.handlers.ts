@@ -1,7 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import {
   type Call,
-  covers,
   graphSummary,
   ingest,
   ingestCommit,
@@ -18,6 +17,7 @@ import { checkoutWithin, type Commit, Pusher, withFileNotes } from '#platform/ch
 import { Catalogues, Contents, type Shelf } from '#platform/code-store';
 import { CONFIG, type Config } from '#platform/config';
 import { changeOf, ingestedOf, Receiver } from './receiver.js';
+import { ServerFolders } from './repositories/server-folders.js';
 import { type ViewChange, ViewWriter } from './view-writer.js';
 
 const TOUCHES_DETAILED = 10;
@@ -35,6 +35,7 @@ export class IngestHandlers {
     private readonly receiver: Receiver,
     private readonly writer: ViewWriter,
     private readonly services: OperationClient,
+    private readonly folders: ServerFolders,
   ) {}
 
   @Handles(ingest)
@@ -91,20 +92,7 @@ export class IngestHandlers {
         'The server may not read that path: it is not under MIND_INGEST_ROOTS.',
         { hint: 'Run `mind ingest` in the checkout, connect through `mind mcp`, or send files.' },
       );
-    const own = await checkout.project();
-    const { projects } = await this.catalogues.at(call.caller.workspace, call.head);
-    // Under another name, the code of a project would reach a key that is not meant for it.
-    if (projects.has(own) && !covers(call.caller.projects, own))
-      throw new MindError('forbidden', 'This key may not have the server read that folder.', {
-        hint: 'Run `mind ingest` in the checkout, connect through `mind mcp`, or send files.',
-      });
-    const project = call.args.project ?? call.homeProject ?? own;
-    if (!covers(call.caller.projects, project))
-      throw new MindError(
-        'forbidden',
-        `This key does not reach the project ${project}, which is named after that folder.`,
-        { hint: 'Give the argument project.' },
-      );
+    const project = await this.folders.projectOf(call, checkout);
     const shelf = { workspace: call.caller.workspace, project };
     const commit = async (made: Commit): Promise<Ingested> =>
       this.write(call, shelf, await changeOf(made, call.caller.agent));

@@ -11,6 +11,7 @@ import { PullReports } from './pull-reports.js';
 import { Puller } from './puller.js';
 import { Receiver } from './receiver.js';
 import { SurveyHandlers } from './survey.handlers.js';
+import { REPOSITORY_PROVIDERS } from './repositories/providers.js';
 import { ViewWriter } from './view-writer.js';
 
 @Module({
@@ -26,6 +27,7 @@ import { ViewWriter } from './view-writer.js';
     Puller,
     Receiver,
     SurveyHandlers,
+    ...REPOSITORY_PROVIDERS,
     ViewWriter,
   ],
 })

@@ -173,7 +173,9 @@ export class CitedCode {
   private whyNoCode(name: string): string {
     const project = this.project(name);
     if (!project) return 'is not a registered project (ingest it first)';
-    return project.views.size > 0 ? 'has no default branch yet, so name a branch' : 'has no code yet (ingest it first)';
+    return project.views.size > 0
+      ? 'has no default branch yet, so name a branch'
+      : 'has no code yet (ingest it first)';
   }
 }
 
@@ -191,7 +193,10 @@ export class Codebases {
   async open(call: ViewCall): Promise<CitedCode> {
     const catalogue = await this.catalogues.at(call.caller.workspace, call.head);
     const { branch } = call.args;
-    if (branch !== undefined && !catalogue.reachedBy(call.caller).some((project) => viewNamed(project, branch)))
+    if (
+      branch !== undefined &&
+      !catalogue.reachedBy(call.caller).some((project) => viewNamed(project, branch))
+    )
       throw new MindError('not_found', `No project has a view called ${branch}.`, {
         hint: 'Call view_list for names, or ingest it.',
       });

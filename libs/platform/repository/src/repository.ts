@@ -56,6 +56,13 @@ async function ownAmong(
   return own;
 }
 
+/** As typed, with no decoding, since that is what projects were named after in format 1. */
+function lastPartOf(url: string): string {
+  const withoutSecrets = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
+  const path = withoutSecrets.replace(/[\\/]*(?:\.git|\.bare|\.)?[\\/]*$/, '');
+  return asProjectName(path.replace(/^.*[\\/:]/, ''));
+}
+
 /** Facts that match no project. */
 export function noRepository(): RepositoryFacts {
   const nothing = digestOf('');
@@ -103,10 +110,7 @@ export class Repository {
     const remotes = await ownAmong(all, history, tips, first);
 
     const folder = asProjectName(folderAddress(commonGitFolder).parts.at(-1) ?? '');
-    const originName = origin
-      ?.replace(/[?#].*|[\\/]*(?:\.git|\.bare|\.)?[\\/]*$/g, '')
-      .replace(/^.*[\\/:]/, '');
-    const former = originName === undefined ? folder : asProjectName(originName);
+    const former = origin === undefined ? folder : lastPartOf(origin);
     const clone = digestOf(notes.birthmark() ?? randomUUID());
     const remembered = notes.read<Past>('past');
     const past = remembered?.clone === clone ? remembered : undefined;

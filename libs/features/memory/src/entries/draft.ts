@@ -72,7 +72,11 @@ function readDraft(input: DraftInput, home: string | undefined): Draft {
       tags: check.list('tags', LIMITS.tags, LIMITS.nameLength),
       refs: check.refs(check.list('refs', LIMITS.refs, LIMITS.refLength), project ?? home),
     },
-    given: { title: input.title || undefined, tags: input.tags, refs: check.refs(input.refs, project ?? home) },
+    given: {
+      title: input.title || undefined,
+      tags: input.tags,
+      refs: check.refs(input.refs, project ?? home),
+    },
     derivedTitle: titleFrom(body, headings, fields.get('description') ?? fields.get('name')),
     facts: {
       facets: {

@@ -67,6 +67,45 @@ describe('an entry with frontmatter', () => {
     });
   });
 
+  it.each([
+    ['src/a.ts', 'shop:src/a.ts'],
+    ['./Makefile', 'shop:Makefile'],
+    ['src\\a.rs#Cart::total', 'shop:src/a.rs#Cart::total'],
+    ['tests/a.py::test_total', 'shop:tests/a.py#test_total'],
+    ['file::src/a.ts::fn::Cart.total', 'shop:src/a.ts#Cart.total'],
+    ['src/a.ts:42', 'shop:src/a.ts'],
+    ['a.ts:10-20', 'shop:a.ts'],
+    ['src/a.ts#L7', 'shop:src/a.ts'],
+    ['api:src/a.ts:42:7', 'api:src/a.ts'],
+    ['api:src/a.ts#L7-L9', 'api:src/a.ts'],
+    ['api:cache.go#L2', 'api:cache.go#L2'],
+    ['api:404', 'api:404'],
+  ])('reads the ref %s in the project shop as %s', (typed, ref) => {
+    expect(draftOf({ content: 'x', refs: [typed] }, 'shop').given.refs).toEqual([ref]);
+  });
+
+  it.each([
+    ['refs: a.ts, api:b.ts # cited', ' # cited'],
+    ['Refs:\n- a.ts\n- api:b.ts', ''],
+    ['refs: [a.ts,\n  "api:b.ts"]', ''],
+  ])('stores %j with its projects, and the rest of the header as it was', (line, comment) => {
+    const header = (refs) => `---\n# Mine\n${refs}\nproject:   web\n---\nText`;
+    const { content, bodyStart } = draftOf({ content: header(line) }, 'shop');
+    expect(content).toBe(header(`${line.slice(0, 4)}: ["web:a.ts","api:b.ts"]${comment}`));
+    expect(content.slice(bodyStart)).toBe('Text');
+  });
+
+  it.each([
+    ['src/a.ts', undefined],
+    ['/etc/hosts', 'shop'],
+    ['C:\\code\\a.ts', 'shop'],
+    ['../a.ts', 'shop'],
+  ])('refuses the ref %s in the project %s', (typed, home) => {
+    expect(draftOf({ content: 'x', refs: [typed] }, home).problems).toEqual([
+      expect.stringContaining('with a path inside the project'),
+    ]);
+  });
+
   it('is refused with every problem at once', () => {
     const content = FIX.replace('## Solution', '```\n## Solution\n```').replace('api:src', 'api:../src');
     expect(problemsOf(content)).toEqual([

@@ -84,7 +84,7 @@ export class FieldChecks {
     return refs?.flatMap((typed) => {
       const { project = home, target } = readRef(typed);
       const path = target.replace(/^(?:\.\/)+/, '').replace(/\/{2,}/g, '/');
-      const isInside = /^[^/#]/.test(path) && !path.split('/').includes('..');
+      const isInside = /^(?![A-Za-z]:\/)[^/#]/.test(path) && !path.split('/').includes('..');
       if (isInside && nameSchema.safeParse(project).success) return `${project}:${path}`;
       const forms = home ? 'project:path, path or path#Symbol' : 'project:path or project:path#Symbol';
       this.problems.push(`the ref "${clip(typed, 80)}" must be ${forms}, with a path inside the project`);

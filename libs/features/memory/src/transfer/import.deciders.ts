@@ -140,13 +140,18 @@ function publish(memory: MemoryState, by: Writer, copy: Entry, arrival: Arrival)
   if (mayBeEdited) return { ...created, note: `its private copy ${copy.id} differs, and was kept` };
   const successor = created.id ?? arrival.entry.id;
   const retirement = retiring(by, copy, { why: 'Git tracks its file, so it is shared now.', by: successor });
-  return { ...created, events: [...(created.events ?? []), retirement], note: `it replaces the private ${copy.id}` };
+  return {
+    ...created,
+    events: [...(created.events ?? []), retirement],
+    note: `it replaces the private ${copy.id}`,
+  };
 }
 
 /** For a file that is new to its namespace, and that an earlier import may have put in another. */
 function createOnce(memory: MemoryState, by: Writer, arrival: Arrival): Taken {
   const { entry, earlierIds = [] } = arrival;
-  if (earlierIds.some((id) => memory.erased.has(id))) return { outcome: 'skipped', note: 'it was erased here' };
+  if (earlierIds.some((id) => memory.erased.has(id)))
+    return { outcome: 'skipped', note: 'it was erased here' };
   const [copy] = earlierIds.flatMap((id) => memory.seenBy(by, id) ?? []);
   if (!copy) return create(memory, by, arrival);
   if (copy.namespace === SHARED) {

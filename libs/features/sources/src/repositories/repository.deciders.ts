@@ -4,10 +4,13 @@ import {
   type DomainEvent,
   MindError,
   REPOSITORIES_STREAM,
+  type RemoteFacts,
   type RepositoryFacts,
 } from '#contracts';
 import type { Project } from '#platform/code-store';
 import type { Decider } from '#platform/event-log';
+import { addressesOf, primaryOf } from './clone-remotes.js';
+import { kinshipOf } from './kinship.js';
 import { type KnownProject, knownProject, knownProjects, ownersOf } from './known-projects.js';
 import { learn, learnAnswer, UNBOUND, unlearn } from './learn.js';
 import { type Naming, newName } from './new-name.js';
@@ -52,30 +55,49 @@ function ownNameOf(
   return newName(question.clone, question.naming, projects, question.reach);
 }
 
-/** A remote that another project has stays that project's, unless a person says otherwise. */
-function withoutOthersRemotes(binding: Binding, project: KnownProject, projects: KnownProject[]): Binding {
-  const others = projects.filter(({ name }) => name !== project.name).flatMap(({ remotes }) => remotes);
-  const isOthers = (digest: string): boolean =>
-    others.some(({ address, place }) => address === digest && place === 'host');
-  const isHeld = (digest: string): boolean => project.remotes.some(({ address }) => address === digest);
+/** An `upstream` that is another project's, or is about to be by its name and history, must not become this one's. */
+function withoutOthersRemotes(
+  clone: RepositoryFacts,
+  project: KnownProject,
+  projects: KnownProject[],
+): RepositoryFacts {
+  const others = projects.filter(({ name }) => name !== project.name);
+  const isOthers = (remote: RemoteFacts): boolean =>
+    others.some((other) => {
+      const isNamesake = other.digests.whole === remote.name.whole && kinshipOf(clone, other).isRelated;
+      return isNamesake || other.remotes.some(({ address }) => address === remote.address);
+    });
+  const primary = addressesOf(clone, primaryOf(clone));
   return {
-    ...binding,
-    remotes: binding.remotes.filter(({ address }) => isHeld(address) || !isOthers(address)),
+    ...clone,
+    remotes: clone.remotes.filter((remote) => primary.includes(remote) || !isOthers(remote)),
   };
 }
 
-function answeredBindings(project: KnownProject, projects: KnownProject[], question: Question): Bindings {
-  const { clone, answer } = question;
-  const ownRemote = clone.remotes[answer?.ownRemote ?? -1];
-  const bindings: Bindings = new Map();
-  for (const { name, binding } of projects)
-    if (binding) bindings.set(name, unlearn(binding, clone, ownRemote));
-  return bindings.set(project.name, learnAnswer(project, clone, ownersOf(projects), ownRemote));
+function wantedBindings(
+  project: KnownProject,
+  projects: KnownProject[],
+  { clone, answer }: Question,
+  isOwn: boolean,
+): Bindings {
+  const wanted: Bindings = new Map();
+  const owners = ownersOf(projects);
+  const own = withoutOthersRemotes(clone, project, projects);
+  if (answer) {
+    const ownRemote = clone.remotes[answer.ownRemote ?? -1];
+    for (const { name, binding } of projects)
+      if (binding) wanted.set(name, unlearn(binding, clone, ownRemote));
+    return wanted.set(project.name, learnAnswer(project, ownRemote ? clone : own, owners, ownRemote));
+  }
+  if (isOwn) return wanted.set(project.name, learn(project, own, owners));
+  // A project that is chosen by name may hold one folder, so its history must not make it the repository's project.
+  const isNew = !project.isListed && !project.binding;
+  return isNew ? wanted.set(project.name, UNBOUND) : wanted;
 }
 
 /** Which project a clone is, and what there is to record of that. */
 export function resolve(bindings: ReadonlyMap<string, Binding>, question: Question): Resolution | MindError {
-  const { clone, chosen, answer, listed, reach } = question;
+  const { clone, chosen, listed, reach } = question;
   const projects = knownProjects(bindings, listed, reach);
   const match = recognise(clone, projects);
   const ownName = ownNameOf(match, projects, question);
@@ -84,12 +106,7 @@ export function resolve(bindings: ReadonlyMap<string, Binding>, question: Questi
   if (name === undefined) return { match, projects, changes: new Map() };
 
   const project = projects.find((each) => each.name === name) ?? knownProject(name);
-  let wanted: Bindings = new Map();
-  if (answer) wanted = answeredBindings(project, projects, question);
-  else if (name === ownName)
-    wanted.set(name, withoutOthersRemotes(learn(project, clone, ownersOf(projects)), project, projects));
-  // Such a project may hold one folder of the repository, so its history must not make it the repository's project.
-  else if (!project.isListed && !project.binding) wanted.set(name, UNBOUND);
+  const wanted = wantedBindings(project, projects, question, name === ownName);
   const changed = [...wanted].filter(([each, binding]) => !isDeepStrictEqual(binding, bindings.get(each)));
   return { match, projects, project, changes: new Map(changed) };
 }

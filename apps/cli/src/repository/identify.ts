@@ -1,0 +1,51 @@
+// Hooks load this file in a fresh clone, so it uses no schemas and no client.
+import type { Recognition } from '#contracts';
+import { machineDigest, noRepository, Repository } from '#platform/repository';
+import { type Asked, hasOwnAddress } from './this-machine.js';
+
+export interface Server extends Asked {
+  /** Calls an operation with no header that names a project, a branch or a checkout. */
+  call: (operation: string, args: object) => Promise<unknown>;
+}
+
+export interface Identity extends Recognition {
+  /** It is for a server on another machine, whose workspace neither knows nor allows it. */
+  isStranger: boolean;
+}
+
+export interface Wishes {
+  project?: string;
+  /** A person has asked for the repository to be sent. */
+  isWanted?: boolean;
+}
+
+export function isOwnServer(server: Asked, { machine }: Recognition): boolean {
+  return machine === machineDigest() && hasOwnAddress(server);
+}
+
+/** Asks which project a repository is. Its names leave this machine only once it is known that the repository may. */
+export async function identify(
+  server: Server,
+  repository: Repository,
+  { project, isWanted }: Wishes = {},
+): Promise<Identity> {
+  const find = async (more: object = {}): Promise<Recognition> =>
+    (await server.call('repository_find', { repository: repository.facts, project, ...more })) as Recognition;
+  let found = await find();
+  const isMoreKnown =
+    found.commits_to_confirm.length > 0 && (await repository.confirm(found.commits_to_confirm));
+  if (isMoreKnown) found = await find();
+  const isStranger = !found.is_allowed && !isWanted && !isOwnServer(server, found);
+  if (found.outcome === 'new' && !isStranger) found = await find({ names: repository.names });
+  if (found.mark) repository.remember(found.mark, found.trunk_remote);
+  return { ...found, isStranger };
+}
+
+export async function identifyAt(server: Server, root: string, common: string): Promise<Identity> {
+  return identify(server, await Repository.at(root, common));
+}
+
+/** For a folder outside git. The answer tells where the server runs, and whether it lists a project. */
+export async function askWithoutRepository(server: Server, project?: string): Promise<Recognition> {
+  return (await server.call('repository_find', { repository: noRepository(), project })) as Recognition;
+}

@@ -1,0 +1,26 @@
+// Hooks load this file, so it imports nothing but Node's own modules.
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+export interface Asked {
+  url: string;
+  /** `MIND_HOME`. */
+  home: string;
+}
+
+/** The solo server of this home, which a person may reach by any of the machine's names. */
+function isOwnSolo({ url, home }: Asked): boolean {
+  const path = join(home, 'url');
+  const own = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  return URL.canParse(own) && new URL(own).port === new URL(url).port;
+}
+
+/**
+ * Whether the address is one that a person's own server would have. A tunnel has such an address too, so it counts
+ * only if the server also says that it runs on this machine.
+ */
+export function hasOwnAddress(server: Asked): boolean {
+  return LOOPBACK.includes(new URL(server.url).hostname) || isOwnSolo(server);
+}
