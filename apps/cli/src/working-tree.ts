@@ -34,7 +34,7 @@ export function pusherTo(client: MindClient, checkout: Checkout, project: string
       const { follows_remote } = await destination.plan([]);
       const moved = follows_remote ? await follower.moveDefault() : undefined;
       const result = await pusher.push({ ...options, remote: await follower.remote() });
-      return moved?.tree === result.tree && moved.branch === result.branch ? moved : result;
+      return moved?.branch === result.branch ? { ...result, files_changed: moved.files_changed } : result;
     },
   };
 }
@@ -97,7 +97,8 @@ export class WorkingTree {
     // The first sync does it, with the files that it has just read.
     if (!this.pushed) return;
     const hasBaseMoved = await this.inTurn(() => this.catchUp());
-    if (!hasBaseMoved) return;
+    // Once it is closed, its folder may be another checkout's.
+    if (!hasBaseMoved || !this.watching) return;
     this.forget();
     await this.sync();
   }

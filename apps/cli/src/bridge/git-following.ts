@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '#contracts';
+import { VANISHED_MS } from '../following/reports.js';
 import { printable } from '../terminal/output.js';
 import type { Chore, Workplace } from './chore.js';
 
@@ -31,12 +33,15 @@ export function followGit({ tree, maySync }: Workplace): Chore {
 
   lookIn(POLL_MS);
   return {
-    async stop() {
+    async stop(reason) {
       const wasRunning = !isStopped;
       isStopped = true;
       clearTimeout(timer);
       // An agent's last act is often to push, or to remove its worktree.
       if (wasRunning) await look();
+      // A folder that has vanished is reported at a second look, and this may be its repository's last bridge.
+      const hasVanished = wasRunning && reason === 'leave' && !existsSync(tree.checkout.root);
+      if (hasVanished) setTimeout(() => void look(), VANISHED_MS + POLL_MS).unref();
     },
   };
 }

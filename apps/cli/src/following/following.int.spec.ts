@@ -45,7 +45,10 @@ function server(start = {}) {
   return async function offer(folder, source = sourceOf('origin')) {
     const checkout = await Checkout.at(folder.root);
     const round = { checkout, clone: await Clone.of(checkout), survey, clockAheadMs: 0 };
-    await moveDefault({ ...round, commits: () => ({ push }), hasPassed: (commit) => passed.has(commit) }, source);
+    await moveDefault(
+      { ...round, commits: () => ({ push }), hasPassed: (commit) => passed.has(commit) },
+      source,
+    );
     return `${survey.default_branch} ${survey.default_view?.commit}`;
   };
 }
@@ -192,7 +195,9 @@ it('takes a branch for deleted only on evidence from its own repository', async 
     folder.git('fetch', '--quiet', '--prune');
     const repository = await Clone.of(await Checkout.at(folder.root));
     const verdicts = await Promise.all(
-      Object.values(views).map((view) => isDeleted(repository, { ...view, sent_by }, new Set(['ours']), 'origin')),
+      Object.values(views).map((view) =>
+        isDeleted(repository, { ...view, sent_by }, new Set(['ours']), 'origin'),
+      ),
     );
     return Object.keys(views).filter((_, i) => verdicts[i]);
   };

@@ -25,11 +25,12 @@ function foldersIn(folder: string): string[] {
   }
 }
 
-/** The folders around the place where one was, the nearest first. */
-function* foldersNear(path: string): Generator<string> {
-  const parent = nearestExisting(dirname(path));
+/** The folders around the places where a checkout and its clone were, the nearest first. */
+function* foldersNear({ root, gitFolders }: UsedCheckout): Generator<string> {
+  const parent = nearestExisting(dirname(root));
+  const besideClone = nearestExisting(dirname(dirname(gitFolders.common)));
   const seen = new Set<string>();
-  for (const start of [parent, dirname(parent)]) {
+  for (const start of new Set([parent, besideClone, dirname(parent), dirname(besideClone)])) {
     let level = [start];
     for (let depth = 0; depth < LEVELS_SEARCHED; depth++) {
       const next: string[] = [];
@@ -46,9 +47,11 @@ function* foldersNear(path: string): Generator<string> {
 }
 
 /** Git is not told of a plain `mv`. A checkout is known again by its mark, and a worktree also by its moved clone. */
-function isMovedNearby({ root, gitFolders: { own, common }, token }: UsedCheckout, home: string): boolean {
+function isMovedNearby(checkout: UsedCheckout, home: string): boolean {
+  const { root, token } = checkout;
+  const { own, common } = checkout.gitFolders;
   const hasLostClone = own !== common && !existsSync(common);
-  for (const folder of foldersNear(hasLostClone ? dirname(common) : root)) {
+  for (const folder of foldersNear(checkout)) {
     const gitFolders = gitFoldersOf(folder);
     if (!gitFolders) continue;
     const movedFolders = { ...gitFolders, own: join(gitFolders.common, 'worktrees', basename(own)) };

@@ -69,10 +69,10 @@ function landingsOf(view: ViewData, project: Project): string[] {
   return [landedTreeOf(project, view), mergedInto(project, view)?.tree].filter((tree) => tree !== undefined);
 }
 
-/** One's own checkout is no rival, under any name, nor is a branch that it has left. */
-function isOwnWork(view: ViewData, own: ViewData | undefined): boolean {
-  const checkout = view.left ? view.sent_by : view.checkout;
-  return Boolean(checkout) && checkout === own?.checkout;
+/** One's own checkout is no rival, under any name, nor is a branch that it has sent or left. */
+function isOwnWork(view: ViewData, { own, project }: Standpoint): boolean {
+  const checkout = view.checkout ?? view.sent_by;
+  return checkout !== undefined && checkout === own?.checkout && view.view !== project.default_branch;
 }
 
 /** Tells which nodes differ between states of the code, by their fingerprints. It needs no graph. */
@@ -173,7 +173,7 @@ export class Changes {
     except: string[],
   ): Promise<BranchChange[]> {
     const views = [...standpoint.project.views.values()]
-      .filter((view) => !except.includes(view.view) && !isOwnWork(view, standpoint.own))
+      .filter((view) => !except.includes(view.view) && !isOwnWork(view, standpoint))
       .sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
     const changes: BranchChange[] = [];
     for (const view of views) {

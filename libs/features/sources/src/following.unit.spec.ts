@@ -35,7 +35,8 @@ const updated = (name, more) => ({
 const expired = (name) => ({ type: 'view.expired', data: { view: name } });
 
 describe('a default branch that follows a remote', () => {
-  const followed = (chosen) => given(updateView, configured('main', chosen), updated('main', { git: REMOTE }));
+  const followed = (chosen) =>
+    given(updateView, configured('main', chosen), updated('main', { git: REMOTE }));
   const move = (name, more, commit = 'c1') => ({
     project: 'shop',
     view: view(name, { commit: 'c2', git: REMOTE, ...more }),
@@ -55,7 +56,11 @@ describe('a default branch that follows a remote', () => {
 
   it('is renamed, unless it was chosen', () => {
     const rename = { ...move('trunk'), replaces: ['main'] };
-    expect(followed().when(rename).events).toMatchObject([configured('trunk'), expired('main'), { data: { view: 'trunk' } }]);
+    expect(followed().when(rename).events).toMatchObject([
+      configured('trunk'),
+      expired('main'),
+      { data: { view: 'trunk' } },
+    ]);
     expect(followed(true).when(rename)).toMatchObject({ code: 'conflict' });
   });
 
@@ -68,7 +73,11 @@ describe('a default branch that follows a remote', () => {
   });
 
   it('remembers a force push through later moves, and no time that lies ahead', () => {
-    const git = gitMarkOf({ ...REMOTE, seen_at: 99, is_rewrite: true, after_commit: 'c1' }, { git: REMOTE }, 10);
+    const git = gitMarkOf(
+      { ...REMOTE, seen_at: 99, is_rewrite: true, after_commit: 'c1' },
+      { git: REMOTE },
+      10,
+    );
     expect(git).toEqual({ source: 'remote', seen_at: 10, rewrite: { at: 10, dropped: 'c1' } });
     expect(gitMarkOf({ ...REMOTE, seen_at: 12 }, { git }, 20)).toEqual({ ...git, seen_at: 12 });
   });
@@ -86,7 +95,11 @@ describe("a checkout's views", () => {
         expectedTree: null,
         replaces: ['a@desk', 'b@desk'],
       }).events;
-    expect(push()).toMatchObject([expired('a@desk'), expired('b@desk'), { data: { view: 'c@desk', landed } }]);
+    expect(push()).toMatchObject([
+      expired('a@desk'),
+      expired('b@desk'),
+      { data: { view: 'c@desk', landed } },
+    ]);
     expect(push({ base_tree: 'later' })[2].data.landed).toBeUndefined();
   });
 
@@ -102,7 +115,12 @@ describe("a checkout's views", () => {
 
   it('are retired only by the machine that pushed them', () => {
     const remove = (agents) =>
-      given(removeCheckout, updated('a@desk')).when({ project: 'shop', checkout: 'desk', views: ['a@desk'], agents });
+      given(removeCheckout, updated('a@desk')).when({
+        project: 'shop',
+        checkout: 'desk',
+        views: ['a@desk'],
+        agents,
+      });
     expect(remove(['laptop/*']).events).toMatchObject([
       expired('a@desk'),
       { type: 'checkout.removed', data: { checkout: 'desk' } },

@@ -21,6 +21,7 @@ import { holdsChange } from './holds-change.js';
 import { recordLanding } from './settle.deciders.js';
 
 const CACHED_VERDICTS = 20_000;
+const CACHED_PATHS = 200_000;
 
 /** What a clone has read in the default branch's history, of which the server has only the end. */
 export interface Evidence {
@@ -44,6 +45,11 @@ interface Work {
 @Injectable()
 export class Landings {
   private readonly verdicts = new LRUCache<string, boolean>({ max: CACHED_VERDICTS });
+  /** Every clone asks about every view, again and again. */
+  private readonly unlanded = new LRUCache<string, string[]>({
+    maxSize: CACHED_PATHS,
+    sizeCalculation: (paths) => paths.length + 1,
+  });
 
   constructor(
     private readonly log: EventLog,
@@ -53,7 +59,10 @@ export class Landings {
   ) {}
 
   async unlandedPaths(shelf: Shelf, project: Project, view: View): Promise<string[]> {
-    return (await this.workOf(shelf, project, view))?.paths ?? [];
+    const key = [view.tree, view.base_tree, landedTreeOf(project, view)].join(' ');
+    const paths = this.unlanded.get(key) ?? (await this.workOf(shelf, project, view))?.paths ?? [];
+    this.unlanded.set(key, paths);
+    return paths;
   }
 
   /** Returns the views of which more has landed. */

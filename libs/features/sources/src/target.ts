@@ -1,5 +1,5 @@
 import { type FromGit, type ViewData, viewName } from '#contracts';
-import { descendsFrom, type Project, type View, viewOfCheckout } from '#platform/code-store';
+import { descendsFrom, type Project, type View, viewNamed, viewOfCheckout } from '#platform/code-store';
 
 const FIRST_BRANCH = 'main';
 
@@ -26,8 +26,8 @@ export function targetOf(
 ): Target {
   const named = aim.branch ?? project?.default_branch ?? FIRST_BRANCH;
   if (pulled || fromGit) return { view: named, branch: named, checkout: null, pulled };
-  const known = project?.views.get(named);
-  if (known?.checkout) return { view: named, branch: known.branch, checkout: known.checkout, pulled };
+  const known = ownView ? project?.views.get(named) : viewNamed(project, named);
+  if (known?.checkout) return { view: known.view, branch: known.branch, checkout: known.checkout, pulled };
   const isTeams = Boolean(project?.git_url) || (named === project?.default_branch && followsRemote(known));
   const checkout = ownView || isTeams ? pusher : null;
   return { view: viewName(named, checkout), branch: named, checkout, pulled };

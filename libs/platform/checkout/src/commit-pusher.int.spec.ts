@@ -89,9 +89,12 @@ it('fetches nothing into a partial clone, and sends a commit once it has been ch
   expect((await pushCommit(partial, 'origin/main')).uploaded).toEqual([{ path: 'a', content: '2' }]);
 });
 
-it("keeps a view on its branch while a bisect has detached HEAD", async () => {
+it('keeps a view on its branch while a bisect has detached HEAD', async () => {
   const repo = repository({ a: '1' }).commit({ a: '2' }).commit({ a: '3' });
   repo.git('bisect', 'start', 'HEAD', 'HEAD~2');
   const pusher = new Pusher(await Checkout.at(repo.root), destination());
-  expect(await pusher.push({ ownView: true })).toMatchObject({ branch: 'main', commit: repo.git('rev-parse', 'main~1') });
+  expect(await pusher.push({ ownView: true })).toMatchObject({
+    branch: 'main',
+    commit: repo.git('rev-parse', 'main~1'),
+  });
 });

@@ -59,7 +59,7 @@ function Projects(): ReactNode {
       {(projects) =>
         projects.length === 0 ? (
           <Empty icon="code" title="No code has been ingested">
-            Run <code>mind ingest</code> in a checkout.
+            Start an agent in a checkout, or run <code>mind ingest</code> there.
           </Empty>
         ) : (
           <Card title="Choose a project">
@@ -125,7 +125,7 @@ function Views({ project }: { project: string }): ReactNode {
       {() =>
         items.length === 0 ? (
           <Empty icon="code" title="This project has no code yet">
-            Run <code>mind ingest</code> in its checkout.
+            Start an agent in its checkout, or run <code>mind ingest</code> there.
           </Empty>
         ) : (
           <>

@@ -1,0 +1,89 @@
+import type { InputOf, MindClient } from '#client';
+import { SETTLED_VIEWS, type Survey } from '#contracts';
+import { inBatches } from '#platform/checkout';
+import { checkoutsOnMachine } from '../identity/checkouts.js';
+import { isDeleted } from './branches.js';
+import type { Round } from './default-branch.js';
+import type { Source } from './default-name.js';
+import { versionsSince, workOf } from './landed-work.js';
+import { fateOf } from './removed-checkouts.js';
+import type { Progress } from './shared-progress.js';
+
+/** A bridge whose folder was moved has this long to say where it is now. */
+export const VANISHED_MS = 4_000;
+
+type Report = Omit<InputOf<'view_settle'>, 'project'>;
+
+/** Tells the server which of a project's views have been merged, deleted or removed. */
+export class Reports {
+  constructor(
+    private readonly client: MindClient,
+    private readonly project: string,
+    private readonly home: string,
+  ) {}
+
+  /** Returns the checkouts whose folders are missing, with the time when that was first seen. */
+  async removals({ views }: Survey, before: Progress['vanished']): Promise<Progress['vanished']> {
+    const live = new Set(views.map(({ checkout }) => checkout));
+    const vanished: Progress['vanished'] = {};
+    const removed_checkouts: string[] = [];
+    for (const used of checkoutsOnMachine(this.home).filter(({ id }) => live.has(id))) {
+      const fate = fateOf(used, this.home);
+      const since = before[used.id] ?? Date.now();
+      if (fate === 'vanished') vanished[used.id] = since;
+      if (fate === 'removed' || (fate === 'vanished' && Date.now() - since >= VANISHED_MS))
+        removed_checkouts.push(used.id);
+    }
+    if (removed_checkouts.length > 0)
+      await this.settle({ removed_checkouts: removed_checkouts.slice(0, SETTLED_VIEWS) });
+    return vanished;
+  }
+
+  /** Returns how far the default branch has now been searched for each view. */
+  async landings(
+    round: Round,
+    tip: string | undefined,
+    before: Progress['searched'],
+  ): Promise<Progress['searched']> {
+    const { clone, survey } = round;
+    if (!tip) return {};
+    const isTipOnServer = tip === survey.default_view?.commit;
+    const searched: Progress['searched'] = {};
+    const merged: Report['merged'] = [];
+    let hasNews = false;
+    for (const view of survey.views.filter(({ paths }) => paths.length > 0)) {
+      const work = workOf(view);
+      const earlier = before[view.view]?.work === work ? before[view.view]?.tip : undefined;
+      searched[view.view] = { work, tip };
+      if (earlier === tip || view.base_commit === tip) continue;
+      hasNews = true;
+      const { commit, base_commit } = view;
+      const isMerged = commit !== null && commit !== base_commit && (await clone.contains(tip, commit));
+      if (isMerged) merged.push({ view: view.view, commit });
+      const isBaseHere = base_commit !== null && (await clone.contains(tip, base_commit));
+      if (!isBaseHere) continue;
+      const from = earlier && (await clone.contains(tip, earlier)) ? earlier : base_commit;
+      const found = versionsSince(round, view, from, tip, isTipOnServer);
+      for await (const versions of inBatches(found, ({ content }) => content?.length ?? 0))
+        await this.settle({ versions });
+    }
+    if (hasNews) await this.settle({ merged: merged.slice(0, SETTLED_VIEWS) });
+    return searched;
+  }
+
+  async deletions({ clone, survey, checkout }: Round, source: Source | undefined): Promise<void> {
+    const here = checkoutsOnMachine(this.home).filter(({ gitFolders }) => gitFolders.common === clone.common);
+    const ours = new Set([checkout.id, ...here.map(({ id }) => id)]);
+    const deleted_branches: Report['deleted_branches'] = [];
+    for (const view of survey.views) {
+      const isGone = await isDeleted(clone, view, ours, source?.remote);
+      if (isGone) deleted_branches.push({ view: view.view, tree: view.tree });
+    }
+    if (deleted_branches.length > 0)
+      await this.settle({ deleted_branches: deleted_branches.slice(0, SETTLED_VIEWS) });
+  }
+
+  private async settle(report: Report): Promise<void> {
+    await this.client.call('view_settle', { project: this.project, ...report });
+  }
+}
