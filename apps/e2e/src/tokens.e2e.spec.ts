@@ -66,6 +66,25 @@ describe('tokens of an issuer', () => {
     });
   });
 
+  it("give a machine a key within their own agents, which has a reader's role and ends with the token", async () => {
+    const exp = secondsFromNow(600);
+    const ada = await signIn('ada', { exp, realm_access: { roles: ['reader'] } });
+    const { key, key_id, prefix } = await ada.call('machine_join', {
+      proof: 'a1'.repeat(32),
+      name: 'laptop',
+    });
+    expect(prefix).toBe('ada/laptop');
+    expect((await admin.call('key_list')).keys.at(-1)).toMatchObject({
+      key_id,
+      role: 'reader',
+      expires_at: new Date(exp * 1000).toISOString(),
+    });
+    const machine = user(admin.url, key);
+    expect((await machine.call('health', { agent_id: 'planner' })).caller.agent).toBe('ada/laptop/planner');
+    await machine.call('machine_leave');
+    expect((await machine.refusal('health')).code).toBe('unauthenticated');
+  });
+
   it('are asked for with the address of the metadata, which is https beyond this machine', async () => {
     const challenge = async (path, headers) => {
       const [response] = await once(request(admin.url + path, { method: 'POST', headers }).end(), 'response');
