@@ -1,12 +1,14 @@
+import { MindClient } from '#client';
 import { ingest, lockCreate, messageOf, MindError, type ToolMode } from '#contracts';
 import { readConfig } from '#platform/config';
-import { askFrom, askWithout, type Question, withTouches } from './asking.js';
+import { type Asked, askFrom, askWithout, type Question, withTouches } from './asking.js';
 import type { Home } from './bridge/home.js';
 import { checkoutToIngest, ingestCheckout } from './bridge/ingesting.js';
 import { type Arguments, type Intent, intentOf } from './bridge/intent.js';
 import { type OpenCheckout, reportUnsynced } from './bridge/open-checkout.js';
 import { folderNamed } from './bridge/other-checkouts.js';
 import { Residence, type Settled } from './bridge/residence.js';
+import { serverNow } from './connection.js';
 import { takeCallNote } from './hooks/call-notes.js';
 import { checkoutAround } from './identity/folders.js';
 import type { Linked, Unlinked } from './project-link.js';
@@ -70,10 +72,12 @@ export class Bridge {
   }
 
   /** The tools that the server shows this key. */
-  listTools(): Promise<unknown> {
-    return this.residence.client
-      .with({ agent: undefined, defaultAgent: undefined })
-      .tools(this.options.tools);
+  async listTools(): Promise<unknown> {
+    return new MindClient(serverNow(this.residence.home)).tools(this.options.tools);
+  }
+
+  dropRequests(): void {
+    this.residence.dropRequests();
   }
 
   async call(name: string, sent: Arguments, options: CallOptions = {}): Promise<unknown> {
@@ -114,8 +118,8 @@ export class Bridge {
     const { voice, home } = settled;
     // The agent's name depends on its own checkout, whichever one the call is about.
     if (!voice.isRecognised && origin.open !== home.open) await this.recognise(settled);
-    await voice.checkSession(this.residence.client);
-    const client = this.residence.client.with(() => voice.current);
+    await voice.checkSession(settled.client);
+    const client = settled.client.with(() => voice.current);
     const question: Question = {
       operation,
       args: intent.args,
@@ -124,7 +128,7 @@ export class Bridge {
       maySync: this.options.sync,
       onProgress,
       onResolved: (found) => this.follow(origin.open, found, settled),
-      onSyncing: (tree) => tree.watch({ onProblem: reportUnsynced }),
+      onSyncing: (tree) => origin.open?.watch(tree),
       send: (from, args) => {
         const sender = from.with({ signal });
         if (operation === ingest) return sendFiles(sender, args);
@@ -141,19 +145,17 @@ export class Bridge {
       const project = isHome ? this.options.project : undefined;
       return ingestCheckout(client.with({ signal }), toIngest, intent.args, { project, onProgress });
     }
-    if (!origin.open) {
-      const answer = await askWithout(origin.problem, {
-        ...question,
-        client: client.with({ project: origin.project }),
-      });
-      if (operation) this.residence.onAnswerOutside({ operation, args: intent.args, answer });
-      return answer;
-    }
-
-    const { answer, tree, isSynced } = await askFrom(origin.open.link, question);
-    if (!tree) return answer;
-    if (isSynced && (await tree.isKnown())) origin.open.work(tree);
-    if (operation) origin.open.onAnswer(tree, { operation, args: intent.args, answer });
+    const { open } = origin;
+    const outside = { ...question, client: client.with({ project: origin.project }) };
+    const asked: Asked = open
+      ? await askFrom(open.link, question)
+      : { answer: await askWithout(origin.problem, outside) };
+    const { answer, tree } = asked;
+    const answered = operation && { operation, args: intent.args, answer };
+    if (answered) this.residence.onAnswer(answered, { isFromCheckout: tree !== undefined });
+    if (!open || !tree) return answer;
+    if (asked.isSynced && (await tree.isKnown())) open.work(tree);
+    if (answered) open.onAnswer(tree, answered);
     return withTouches(tree, operation, intent.args, answer);
   }
 
@@ -189,6 +191,7 @@ export class Bridge {
     found: Linked | Unlinked,
     { home, voice }: Settled,
   ): Promise<void> {
+    if (open?.isClosed) return;
     if (open === home.open) voice.recognised({ isStranger: found.refusal !== undefined });
     await open?.follow(found);
   }
@@ -218,6 +221,7 @@ export class Bridge {
     settled.voice.seat.publish();
     const { open, problem } = settled.home;
     if (problem) throw problem;
+    await open?.syncIfOwed();
     if (!open || open.isAtWork || this.closing || performance.now() < this.askAgainAt) return;
     await this.recognise(settled);
     if (!open.isAtWork) this.askAgainAt = performance.now() + ASK_AGAIN_MS;

@@ -29,7 +29,7 @@ export async function identify({ root, gitFolders }: Folder, home: string): Prom
     return registerCheckout(folder, home, folderName);
   } catch (error) {
     if (gitFolders) console.error(`This checkout's name cannot be kept in ${home}: ${messageOf(error)}`);
-    return expectedIdentity(folder, home);
+    return expectedIdentity(folder, home, folderName);
   }
 }
 

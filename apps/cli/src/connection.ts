@@ -1,7 +1,7 @@
 import { type ClientOptions, MindClient } from '#client';
 import { hasRole, memSessionEnd, memSessionStart, MindError, type Operation, type Role } from '#contracts';
 import { readConfig } from '#platform/config';
-import { type Lease, noteSession, speakerOf } from './identity/leases.js';
+import { heldAfter, holdSession, type Lease, sessionAgentAt, speakerOf } from './identity/leases.js';
 import { leaseOfCommand } from './identity/whose.js';
 import { keyBesideOperator, serverFor } from './setup/saved-key.js';
 
@@ -54,9 +54,11 @@ export function noteSessionInShell(
   answer: unknown,
 ): void {
   if (!lease || (operation !== memSessionStart && operation !== memSessionEnd)) return;
-  noteSession(readConfig(process.env).MIND_HOME, lease, {
+  const home = readConfig(process.env).MIND_HOME;
+  const held = heldAfter(sessionAgentAt(home, lease), {
     agent: (answer as { agent_id: string }).agent_id,
     isStart: operation === memSessionStart,
     ownName: lease.speaker.agent ?? lease.speaker.defaultAgent,
   });
+  holdSession(home, lease, held);
 }

@@ -4,7 +4,7 @@ import type { WorkingTree } from '../working-tree.js';
 
 /** A checkout that a bridge works in. */
 export interface Workplace {
-  /** It has the project. It speaks as `agent`, with the key of the moment, and its calls do not count as work. */
+  /** It has the project. It speaks as `agent`, and its calls do not count as work. */
   readonly client: MindClient;
   readonly tree: WorkingTree;
   /** `MIND_HOME`. */
@@ -19,7 +19,7 @@ export interface Workplace {
   readonly maySync: boolean;
 }
 
-/** `exit`: the bridge ends. `leave`: it goes on, but its checkout has moved or gone, or no call has been about it for long. */
+/** `exit`: the bridge ends. `leave`: it goes on, but its checkout has moved, gone or been idle, or its server has changed. */
 export type StopReason = 'exit' | 'leave';
 
 /** Work that a bridge does in the background for one checkout. */

@@ -1,6 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Operation } from '#contracts';
 import type { Chore, StopReason } from './chore.js';
 import type { Arguments } from './intent.js';
+
+/** Clients kill a server that has not ended about two seconds after they closed its input. */
+const CHORES_END_MS = 1_500;
+
+/** Waits for chores to stop, but not for a server that hangs. */
+export async function briefly(stopping: (Promise<void> | undefined)[]): Promise<void> {
+  const stopped = Promise.all(stopping.filter((each) => each !== undefined));
+  await Promise.race([stopped, sleep(CHORES_END_MS, undefined, { ref: false })]);
+}
 
 export interface Answered {
   operation: Operation;

@@ -4,6 +4,7 @@ import { Checkout } from '#platform/checkout';
 import { identify } from '../checkout-at.js';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
 import { checkoutAround, gitFoldersOf } from '../identity/folders.js';
+import { briefly } from './chores.js';
 import { type Host, OpenCheckout } from './open-checkout.js';
 
 /** Where a bridge works unless a call says otherwise. Its agent's name comes from here. */
@@ -57,7 +58,7 @@ export async function followHome(
   const lastProject = open.link.project ?? project;
   const here = workingDirectory();
   const folder = open.locate(here ? [here] : []);
-  await open.close('leave');
+  await briefly([open.close('leave')]);
   return folder ? homeAt(folder, host, project) : { ...home, open: undefined, project: lastProject };
 }
 

@@ -1,5 +1,5 @@
 import type { MindClient } from '#client';
-import { messageOf } from '#contracts';
+import { type ErrorCode, messageOf, MindError } from '#contracts';
 import type { Checkout } from '#platform/checkout';
 import { type CheckoutIdentity, knownCheckout } from '../identity/checkouts.js';
 import { checkoutAround, inodeOf, linkedRootOf } from '../identity/folders.js';
@@ -10,6 +10,8 @@ import { type Answered, Chores } from './chores.js';
 import { keepClaims } from './claim-keeping.js';
 import { followGit } from './git-following.js';
 import { keepPresence } from './presence.js';
+
+const PASSING_FAILURES: ErrorCode[] = ['unavailable', 'unauthenticated', 'rate_limited'];
 
 /** What a bridge lends to each checkout that it works in. */
 export interface Host extends Pick<Workplace, 'home' | 'agent' | 'tool' | 'maySync'> {
@@ -33,11 +35,13 @@ export class OpenCheckout {
   usedAt = performance.now();
   /** The folders of it that calls have named, and that git has been asked about. */
   readonly folders = new Set<string>();
+  private readonly client: MindClient;
   private readonly marker?: string;
   private tree?: WorkingTree;
   private readonly chores = new Chores();
   private isKnown = false;
-  private isClosed = false;
+  private isSyncOwed = false;
+  isClosed = false;
 
   constructor(
     private readonly host: Host,
@@ -45,7 +49,8 @@ export class OpenCheckout {
     readonly identity: CheckoutIdentity,
     private readonly role: { isHome: boolean; project?: string },
   ) {
-    this.link = new ProjectLink(host.client, checkout, role.project);
+    this.client = host.client;
+    this.link = new ProjectLink(this.client, checkout, role.project);
     this.marker = markerOf(checkout.root);
   }
 
@@ -83,9 +88,19 @@ export class OpenCheckout {
     this.start(keepPresence, tree);
     this.start(keepClaims, tree);
     if (!this.host.maySync) return;
-    tree.watch({ onProblem: reportUnsynced });
+    this.watch(tree);
     this.start(followGit, tree);
     this.syncFirst(tree).catch(reportUnsynced);
+  }
+
+  /** A call that was under way must not leave a watcher behind on a checkout that has been closed. */
+  watch(tree: WorkingTree): void {
+    if (!this.isClosed && tree === this.tree) tree.watch({ onProblem: reportUnsynced });
+  }
+
+  /** The tree is watched only from its first sync on, so one that found the server down is made up for. */
+  async syncIfOwed(): Promise<void> {
+    if (this.isSyncOwed && this.isKnown && this.tree && !this.isClosed) await this.syncFirst(this.tree);
   }
 
   /** In a project that the server has no code of, an agent is present from its first call, and may claim tasks. */
@@ -110,7 +125,7 @@ export class OpenCheckout {
     if (this.isClosed || tree !== this.tree) return;
     const { host } = this;
     this.chores.start(chore, {
-      client: host.client.with({ project: tree.project, background: true }),
+      client: this.client.with({ project: tree.project, background: true }),
       tree,
       home: host.home,
       isHome: this.role.isHome,
@@ -125,8 +140,14 @@ export class OpenCheckout {
   }
 
   private async syncFirst(tree: WorkingTree): Promise<void> {
-    const found = await this.link.resolve({ toWrite: true });
-    if (found.tree === tree) await tree.sync();
+    this.isSyncOwed = false;
+    try {
+      const found = await this.link.resolve({ toWrite: true });
+      if (found.tree === tree) await tree.sync();
+    } catch (error) {
+      this.isSyncOwed = error instanceof MindError && PASSING_FAILURES.includes(error.code);
+      throw error;
+    }
   }
 
   private async rest(reason: StopReason): Promise<void> {

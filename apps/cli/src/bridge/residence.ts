@@ -1,19 +1,17 @@
 import { homedir } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MindClient } from '#client';
+import { lockCreate, MindError, resultOrRefusal } from '#contracts';
 import { serverNow } from '../connection.js';
 import { checkoutAround, gitFoldersOf, realPath } from '../identity/folders.js';
-import { type Answered, Chores } from './chores.js';
+import { serverFor } from '../setup/saved-key.js';
+import { type Answered, briefly, Chores } from './chores.js';
 import { keepClaims } from './claim-keeping.js';
 import { firstCheckoutAmong, followHome, type Home, homeAt, workingDirectory } from './home.js';
 import type { Host } from './open-checkout.js';
 import { OtherCheckouts } from './other-checkouts.js';
 import { checkInFor } from './presence.js';
 import { type Given, Voice } from './voice.js';
-
-/** Clients kill a server that has not ended about two seconds after they closed its input. */
-const CHORES_END_MS = 1_500;
 
 export interface Settings extends Given {
   /** `MIND_HOME`. */
@@ -24,13 +22,15 @@ export interface Settings extends Given {
 export interface Settled {
   home: Home;
   voice: Voice;
+  client: MindClient;
 }
 
 /** Where a bridge works, and who it therefore is. Both are looked at again for each call, since either can change. */
 export class Residence implements Host {
   readonly home: string;
   readonly maySync: boolean;
-  readonly client: MindClient;
+  /** For one server and key. A checkout that was admitted there must never be sent to one that replaces it. */
+  client: MindClient;
   readonly others: OtherCheckouts;
   tool: string | undefined;
   /** The MCP client's folders, for a bridge that was started outside a checkout. */
@@ -39,6 +39,8 @@ export class Residence implements Host {
   private readonly startedIn = workingDirectory() ?? process.cwd();
   private readonly inTurn = pLimit(1);
   private readonly choresOutside = new Chores();
+  private requests = new AbortController();
+  private server = '';
   private settled?: Settled;
   private chosenFolder = this.startedIn;
   private isClosed = false;
@@ -49,7 +51,7 @@ export class Residence implements Host {
     // Editors start servers in the user's home folder, which may be a repository of settings.
     const root = checkoutAround(this.startedIn)?.root;
     this.isStartedInCheckout = root !== undefined && root !== realPath(homedir());
-    this.client = new MindClient(() => ({ ...serverNow(this.home), ...this.settled?.voice.own }));
+    this.client = this.newClient();
     this.others = new OtherCheckouts(this, ({ gitFolders }) =>
       this.isOwnRepository(gitFolders?.common) ? settings.project : undefined,
     );
@@ -73,33 +75,69 @@ export class Residence implements Host {
     return settled;
   }
 
-  /** An agent outside any checkout is present from its first call, and may claim tasks. */
-  onAnswerOutside(answered: Answered): void {
-    if (this.isClosed || this.settled?.home.identity.gitFolders) return;
+  /** An agent outside any checkout is present from its first call. Claims that no checkout keeps are kept here. */
+  onAnswer(answered: Answered, { isFromCheckout }: { isFromCheckout: boolean }): void {
+    if (this.isClosed) return;
     const { client, agent, tool } = this;
     const place = { client: client.with({ project: this.settings.project, background: true }), agent, tool };
-    this.choresOutside.start(checkInFor, place);
-    this.choresOutside.start(keepClaims, place);
+    const isOutsideGit = !this.settled?.home.identity.gitFolders;
+    if (isOutsideGit) this.choresOutside.start(checkInFor, place);
+    if (isFromCheckout) return;
+    if (isOutsideGit || answered.operation === lockCreate) this.choresOutside.start(keepClaims, place);
     this.choresOutside.onAnswer(answered);
+  }
+
+  /** Ends the requests under way, whose connections may be dead. Later ones are not affected. */
+  dropRequests(): void {
+    this.requests.abort();
+    this.requests = new AbortController();
   }
 
   async close(): Promise<void> {
     const { home, voice } = (await this.inTurn(() => this.settled)) ?? {};
     this.isClosed = true;
     voice?.leave();
-    const stopped = Promise.all([
-      home?.open?.close('exit'),
-      this.others.close('exit'),
-      this.choresOutside.stop('exit'),
-    ]);
-    await Promise.race([stopped, sleep(CHORES_END_MS, undefined, { ref: false })]);
+    await briefly([home?.open?.close('exit'), this.others.close('exit'), this.choresOutside.stop('exit')]);
     voice?.seat.release();
   }
 
+  private serverOnDisk(): string {
+    const { url, key } = serverFor(process.env, this.home);
+    return `${url} ${key}`;
+  }
+
+  private newClient(): MindClient {
+    this.server = this.serverOnDisk();
+    const server = resultOrRefusal(() => serverNow(this.home));
+    return new MindClient(() => {
+      if (server instanceof MindError) throw server;
+      return { ...server, ...this.settled?.voice.own, signal: this.requests.signal };
+    });
+  }
+
+  /** As after `mind setup`, or a start of the server on another port. */
+  private async changeServer({ home, voice }: Settled): Promise<Settled> {
+    const stopping = [
+      home.open?.close('leave'),
+      this.others.close('leave'),
+      this.choresOutside.stop('leave'),
+    ];
+    await briefly(stopping);
+    this.client = this.newClient();
+    if (!home.open) return this.settleIn(home);
+    voice.forgetServer();
+    return this.settleIn(await homeAt(home.folder, this, this.settings.project));
+  }
+
   private async lookAround(isCalled: boolean): Promise<Settled> {
+    if (this.settled && this.isClosed) return this.settled;
+    const settled = await this.followFolder(isCalled);
+    return this.server === this.serverOnDisk() ? settled : this.changeServer(settled);
+  }
+
+  private async followFolder(isCalled: boolean): Promise<Settled> {
     const { project } = this.settings;
     const { settled } = this;
-    if (settled && this.isClosed) return settled;
     const wanted = firstCheckoutAmong(this.roots) ?? this.startedIn;
     if (!settled || wanted !== this.chosenFolder) {
       this.chosenFolder = wanted;
@@ -119,15 +157,15 @@ export class Residence implements Host {
   private async settleIn(home: Home): Promise<Settled> {
     const before = this.settled;
     const isSameAgent = before?.voice.isOf(home.identity) ?? false;
-    await before?.home.open?.close(isSameAgent ? 'leave' : 'exit');
+    await briefly([before?.home.open?.close(isSameAgent ? 'leave' : 'exit')]);
     if (before && isSameAgent) {
       before.voice.movedTo(home.identity);
-      this.settled = { home, voice: before.voice };
+      this.settled = { home, voice: before.voice, client: this.client };
       return this.settled;
     }
-    await Promise.all([this.others.close('exit'), this.choresOutside.stop('exit')]);
+    await briefly([this.others.close('exit'), this.choresOutside.stop('exit')]);
     before?.voice.seat.release();
-    this.settled = { home, voice: new Voice(this.home, home.identity, this.settings) };
+    this.settled = { home, voice: new Voice(this.home, home.identity, this.settings), client: this.client };
     return this.settled;
   }
 }

@@ -13,6 +13,7 @@ import {
   leasePath,
   LEASES,
   liveLeases,
+  type SeatId,
   seatRecords,
   seatsFolder,
 } from '../identity/leases.js';
@@ -52,6 +53,7 @@ export class Seat {
   readonly settled: Promise<void>;
   private descriptor?: number;
   private written?: string;
+  private hasFailed = false;
   private isCalled = false;
   private readonly process = thisProcess();
   private readonly ancestors = ancestorsOfThisProcess();
@@ -68,7 +70,11 @@ export class Seat {
     });
   }
 
-  get key(): string {
+  get id(): SeatId {
+    return { series: this.series, seat: this.number };
+  }
+
+  private get key(): string {
     return `${this.series}#${this.number}`;
   }
 
@@ -83,8 +89,15 @@ export class Seat {
     const { key, series, number: seat, process, ancestors } = this;
     const lease: Lease = { ...this.standingAt(seat), key, series, seat, process, ancestors };
     const text = JSON.stringify(lease);
-    if (text !== this.written) writeJson(leasePath(this.home, key), lease);
-    this.written = text;
+    if (text === this.written) return;
+    try {
+      writeJson(leasePath(this.home, key), lease);
+      this.written = text;
+    } catch (problem) {
+      // Calls go on, and the bridge's next look tries again.
+      if (!this.hasFailed) console.error(`Hooks may not find this bridge: ${messageOf(problem)}`);
+      this.hasFailed = true;
+    }
   }
 
   release(): void {

@@ -1,7 +1,7 @@
 import type { MindClient } from '#client';
-import { memSessionEnd, memSessionStart, MindError, type Operation } from '#contracts';
+import { memSessionEnd, memSessionStart, messageOf, MindError, type Operation } from '#contracts';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
-import { holdSession, noteSession, sessionAgentAt, type Speaker } from '../identity/leases.js';
+import { heldAfter, holdSession, sessionAgentAt, type Speaker } from '../identity/leases.js';
 import { speakerAt } from '../identity/speaker.js';
 import { savedKeyIn, serverFor } from '../setup/saved-key.js';
 import { Seat, type Standing } from './seat.js';
@@ -17,7 +17,9 @@ export interface Given {
 
 async function isInSession(client: MindClient, agent: string): Promise<boolean> {
   try {
-    const { sessions } = await client.call('mem_session_list', { agent_id: agent, limit: 1 });
+    const { sessions } = await client
+      .with({ defaultAgent: undefined, background: true })
+      .call('mem_session_list', { agent_id: agent, limit: 1 });
     return sessions.some(({ state }) => state !== 'ended');
   } catch (error) {
     // The key has been replaced by one that may not speak as it.
@@ -31,6 +33,8 @@ export class Voice {
   readonly seat: Seat;
   /** Undefined until the server has said whether it may know of the repository. */
   private isStranger?: boolean;
+  /** Set where the home cannot be written. */
+  private unsaved?: { sessionAgent?: string };
   private isSessionChecked = false;
   private isLeaving = false;
   private conversations: string[] = [];
@@ -55,7 +59,7 @@ export class Voice {
   }
 
   get sessionAgent(): string | undefined {
-    return sessionAgentAt(this.home, { series: this.seat.series, seat: this.seat.number });
+    return this.unsaved ? this.unsaved.sessionAgent : sessionAgentAt(this.home, this.seat.id);
   }
 
   /** For calls that name no agent. */
@@ -83,6 +87,11 @@ export class Voice {
     this.seat.publish();
   }
 
+  forgetServer(): void {
+    this.isStranger = undefined;
+    this.isSessionChecked = false;
+  }
+
   /** A tool's id for a session or subagent that calls through this bridge. */
   heard(conversation: string): void {
     if (this.conversations.includes(conversation)) return;
@@ -92,25 +101,34 @@ export class Voice {
 
   onAnswer(operation: Operation | undefined, answer: unknown): void {
     if (operation !== memSessionStart && operation !== memSessionEnd) return;
-    const { series, number: seat } = this.seat;
     const { agent_id } = answer as { agent_id: string };
     const isStart = operation === memSessionStart;
     // A stranger's agent gets another name once its repository is added, and must stay in its session then.
     const ownName = this.isStranger ? undefined : this.ownName;
-    noteSession(this.home, { series, seat }, { agent: agent_id, isStart, ownName });
+    this.hold(heldAfter(this.sessionAgent, { agent: agent_id, isStart, ownName }));
   }
 
   /** A session that an earlier bridge started may have been ended since, by someone else. */
   async checkSession(client: MindClient): Promise<void> {
     const agent = this.isSessionChecked ? undefined : this.sessionAgent;
-    if (agent !== undefined && !(await isInSession(client, agent)))
-      holdSession(this.home, { series: this.seat.series, seat: this.seat.number }, undefined);
+    const hasEnded = agent !== undefined && !(await isInSession(client, agent));
+    if (hasEnded) this.hold(undefined);
     this.isSessionChecked = true;
   }
 
   leave(): void {
     this.isLeaving = true;
     this.seat.publish();
+  }
+
+  private hold(sessionAgent: string | undefined): void {
+    try {
+      holdSession(this.home, this.seat.id, sessionAgent);
+      this.unsaved = undefined;
+    } catch (problem) {
+      console.error(`A restart of this bridge will not know of its session: ${messageOf(problem)}`);
+      this.unsaved = { sessionAgent };
+    }
   }
 
   private ownAt(seat: number): Speaker {

@@ -90,7 +90,7 @@ function recordOf(folder: Folder, home: string): CheckoutRecord | undefined {
   );
 }
 
-/** Releases before marks made every id this way, so the views and claims that they stored stay this checkout's. */
+/** As `Checkout.id` makes one from a path, so that the views and claims stored under that stay this checkout's. */
 function idFor(label: string, ...facts: string[]): string {
   const digest = process.getBuiltinModule('node:crypto').hash('sha1', [hostname(), ...facts].join('\n'));
   return `${asName(label)}-${digest.slice(0, 6)}`;
@@ -145,8 +145,12 @@ export function knownCheckout(folder: Folder, home: string): CheckoutIdentity | 
 }
 
 /** The name and id that a checkout has, or would get now. It writes nothing. */
-export function expectedIdentity(folder: Folder, home: string): CheckoutIdentity {
-  return knownCheckout(folder, home) ?? newRecord(folder, home, basename(folder.root));
+export function expectedIdentity(
+  folder: Folder,
+  home: string,
+  folderName = basename(folder.root),
+): CheckoutIdentity {
+  return knownCheckout(folder, home) ?? newRecord(folder, home, folderName);
 }
 
 /** Names a checkout at its first use, after `folderName`. Later it notes where the checkout is now. */

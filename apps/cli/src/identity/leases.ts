@@ -95,10 +95,13 @@ export interface SessionChange {
   ownName?: string;
 }
 
-/** From a session's start to its end, calls that name no agent are that session's. */
-export function noteSession(home: string, seat: SeatId, { agent, isStart, ownName }: SessionChange): void {
-  if (isStart) holdSession(home, seat, agent === ownName ? undefined : agent);
-  else if (sessionAgentAt(home, seat) === agent) holdSession(home, seat, undefined);
+/** From a session's start to its end, calls that name no agent are that session's. `held` is whose they have been. */
+export function heldAfter(
+  held: string | undefined,
+  { agent, isStart, ownName }: SessionChange,
+): string | undefined {
+  if (isStart) return agent === ownName ? undefined : agent;
+  return held === agent ? undefined : held;
 }
 
 /** Who calls at a seat that name no agent are from. */

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { cleanEnvironment, connectBridge, MIND } from '#tools/stack';
 import { folderAt, plainFolder } from '#tools/testing';
-import { newWorkspace } from '../harness.js';
+import { newWorkspace, run } from '../harness.js';
 import { gitHost, newMachine } from './machine.js';
 
 const TAX = 'export function vat(net) {\n  return net * 0.2;\n}\n';
@@ -123,7 +123,7 @@ export function names(shared) {
       expect(doctor.stdout).toContain(`running here: ${prefix}/shop\n`);
     });
 
-    it('waits for a key and for git, and says what git needs', async () => {
+    it('waits for a key and for git, and follows a new key without sending its code there', async () => {
       const { machine, clone, prefix } = await shopOnMachine(shared.fleet);
       const savedKey = join(machine.mindHome.root, 'agent.json');
       renameSync(savedKey, `${savedKey}.away`);
@@ -142,6 +142,13 @@ export function names(shared) {
       machine.userHome.write({ '.gitconfig': `[safe]\n\tdirectory = ${clone.root}\n` });
       expect(await agent.call('activate', { query: 'vat' })).toMatchObject({ project: 'shop' });
       expect(await nameOf(agent)).toBe(`${prefix}/shop`);
+
+      const other = await newWorkspace(shared.fleet);
+      await run({ ...machine.env, MIND_URL: other.url, MIND_KEY: other.key }, ['setup', 'claude']);
+      clone.write({ 'tax.js': WITH_DUTY });
+      expect(await agent.do('health')).toMatchObject({ workspace: other.workspace });
+      await agent.exit();
+      expect((await other.call('project_list')).projects).toEqual([]);
     });
   });
 }
