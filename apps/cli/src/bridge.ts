@@ -1,5 +1,5 @@
 import { MindClient } from '#client';
-import { ingest, lockCreate, messageOf, MindError, type ToolMode } from '#contracts';
+import { ingest, lockCreate, messageOf, MindError, repositoryBind, type ToolMode } from '#contracts';
 import { readConfig } from '#platform/config';
 import { type Asked, askFrom, askWithout, type Question, withTouches } from './asking.js';
 import type { Home } from './bridge/home.js';
@@ -82,6 +82,11 @@ export class Bridge {
 
   async call(name: string, sent: Arguments, options: CallOptions = {}): Promise<unknown> {
     const intent = intentOf(name, sent);
+    if (intent.operation === repositoryBind) {
+      throw new MindError('forbidden', 'An agent may not say which project a repository is.', {
+        hint: 'A person runs `mind project add` in the checkout.',
+      });
+    }
     await this.learnRoots();
     const settled = await this.residence.now({ isCalled: true });
     const note = takeCallNote(this.residence.home, options.meta);
@@ -119,7 +124,11 @@ export class Bridge {
     // The agent's name depends on its own checkout, whichever one the call is about.
     if (!voice.isRecognised && origin.open !== home.open) await this.recognise(settled);
     await voice.checkSession(settled.client);
-    const client = settled.client.with(() => voice.current);
+    const isRead = (operation?.effect ?? 'reads') === 'reads';
+    const client = settled.client.with(() => ({
+      ...voice.current,
+      background: isRead && voice.isProvisional,
+    }));
     const question: Question = {
       operation,
       args: intent.args,

@@ -62,6 +62,10 @@ export class MindClient {
     return this.options.url.replace(/\/+$/, '');
   }
 
+  get key(): string {
+    return this.options.key;
+  }
+
   get project(): string | undefined {
     return this.options.project;
   }

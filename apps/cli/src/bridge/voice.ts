@@ -2,7 +2,7 @@ import type { MindClient } from '#client';
 import { memSessionEnd, memSessionStart, messageOf, MindError, type Operation } from '#contracts';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
 import { heldAfter, holdSession, sessionAgentAt, type Speaker } from '../identity/leases.js';
-import { speakerAt } from '../identity/speaker.js';
+import { keepName, speakerAt } from '../identity/speaker.js';
 import { savedKeyIn, serverFor } from '../setup/saved-key.js';
 import { Seat, type Standing } from './seat.js';
 
@@ -35,6 +35,7 @@ export class Voice {
   private isStranger?: boolean;
   /** Set where the home cannot be written. */
   private unsaved?: { sessionAgent?: string };
+  private isNameKept = false;
   private isSessionChecked = false;
   private isLeaving = false;
   private conversations: string[] = [];
@@ -81,14 +82,21 @@ export class Voice {
     this.seat.publish();
   }
 
-  /** A name that the server has been told stays, whatever becomes of the repository. */
+  /** Until it stores something, a stranger's agent is not listed, and may still get its folder's name. */
+  get isProvisional(): boolean {
+    return this.isStranger !== false && !this.isNameKept;
+  }
+
   recognised({ isStranger }: { isStranger: boolean }): void {
-    if (this.isStranger !== false) this.isStranger = isStranger;
+    if (this.isNameKept && this.isRecognised) return;
+    this.isStranger = isStranger;
+    if (!isStranger) this.keepName();
     this.seat.publish();
   }
 
   forgetServer(): void {
     this.isStranger = undefined;
+    this.isNameKept = false;
     this.isSessionChecked = false;
   }
 
@@ -100,12 +108,11 @@ export class Voice {
   }
 
   onAnswer(operation: Operation | undefined, answer: unknown): void {
+    if (operation && operation.effect !== 'reads') this.keepName();
     if (operation !== memSessionStart && operation !== memSessionEnd) return;
     const { agent_id } = answer as { agent_id: string };
     const isStart = operation === memSessionStart;
-    // A stranger's agent gets another name once its repository is added, and must stay in its session then.
-    const ownName = this.isStranger ? undefined : this.ownName;
-    this.hold(heldAfter(this.sessionAgent, { agent: agent_id, isStart, ownName }));
+    this.hold(heldAfter(this.sessionAgent, { agent: agent_id, isStart, ownName: this.ownName }));
   }
 
   /** A session that an earlier bridge started may have been ended since, by someone else. */
@@ -119,6 +126,17 @@ export class Voice {
   leave(): void {
     this.isLeaving = true;
     this.seat.publish();
+  }
+
+  private keepName(): void {
+    if (this.isNameKept) return;
+    this.isNameKept = true;
+    this.isStranger ??= true;
+    try {
+      keepName({ checkout: this.checkout, isStranger: this.isStranger }, process.env, this.home);
+    } catch (problem) {
+      console.error(`This agent's name could not be saved: ${messageOf(problem)}`);
+    }
   }
 
   private hold(sessionAgent: string | undefined): void {

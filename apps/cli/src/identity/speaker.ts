@@ -1,13 +1,43 @@
-import { machinePrefix } from '../setup/saved-key.js';
+import { join } from 'node:path';
+import { machinePrefix, serverFor } from '../setup/saved-key.js';
 import type { CheckoutIdentity } from './checkouts.js';
-import type { Speaker } from './leases.js';
+import { jsonIn, writeJson } from './files.js';
+import { seatsFolder, type Speaker } from './leases.js';
 import { nameAtSeat } from './names.js';
 
+type Named = Pick<CheckoutIdentity, 'name' | 'token'>;
+
 export interface Seated {
-  checkout: Pick<CheckoutIdentity, 'name' | 'token'>;
+  checkout: Named;
   seat: number;
   /** Its repository is not the workspace's to know of, and so neither is the name of its folder. */
   isStranger: boolean;
+}
+
+function nameFor({ name, token }: Named, isStranger: boolean): string {
+  return isStranger ? `checkout-${token.slice(0, 6)}` : name;
+}
+
+function keptNamesPath(home: string, checkout: Named): string {
+  return join(seatsFolder(home, checkout.name), 'names');
+}
+
+/** Without the port, which a local server may change. */
+function serverLabel(env: NodeJS.ProcessEnv, home: string): string {
+  const { url } = serverFor(env, home);
+  return URL.canParse(url) ? new URL(url).hostname : url;
+}
+
+/** From now on the checkout has this name on this server, whatever becomes of its repository. So nothing is left under another. */
+export function keepName(
+  { checkout, isStranger }: Omit<Seated, 'seat'>,
+  env: NodeJS.ProcessEnv,
+  home: string,
+): void {
+  const path = keptNamesPath(home, checkout);
+  const kept = jsonIn<Record<string, string>>(path) ?? {};
+  const server = serverLabel(env, home);
+  if (kept[server] === undefined) writeJson(path, { ...kept, [server]: nameFor(checkout, isStranger) });
 }
 
 /** Who the bridge at a seat speaks as, unless it is given a name or its key may not speak as this one. */
@@ -16,6 +46,7 @@ export function speakerAt(
   env: NodeJS.ProcessEnv,
   home: string,
 ): Speaker {
-  const name = isStranger ? `checkout-${checkout.token.slice(0, 6)}` : checkout.name;
+  const kept = jsonIn<Record<string, string>>(keptNamesPath(home, checkout))?.[serverLabel(env, home)];
+  const name = kept ?? nameFor(checkout, isStranger);
   return { defaultAgent: `${machinePrefix(env, home)}/${nameAtSeat(name, seat)}` };
 }

@@ -63,8 +63,9 @@ export function names(shared) {
 
       const events = await admin.all('events_list', 'events');
       const pushers = events.filter(({ type }) => type === 'view.updated').map(({ agent }) => agent);
+      // The default branch's moves are git's.
       expect(pushers).toContain(name);
-      expect(both).toEqual(expect.arrayContaining([...new Set(pushers)]));
+      expect([...both, 'git']).toEqual(expect.arrayContaining(pushers));
     });
 
     it('stays the parent’s for a subagent, whose notes and claims are about its own worktree', async () => {

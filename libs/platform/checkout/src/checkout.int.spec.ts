@@ -49,15 +49,6 @@ it('does not take a folder for ignored because all that it holds so far is', asy
   expect([...(await (await Checkout.at(repo.root)).ignoredFolders())]).toEqual(['build', 'old/__pycache__']);
 });
 
-it.each(['https://git.example/team/shop.git', 'git@git.example:shop', '/srv/shop/.git/', '/srv/shop/.'])(
-  'names the project of a clone of %s',
-  async (origin) => {
-    const repo = repository({}, 'other');
-    repo.git('remote', 'add', 'origin', origin);
-    expect(await (await Checkout.at(repo.root)).project()).toBe('shop');
-  },
-);
-
 it('sends the same files, hashes and filters whatever secrets a checkout and its commit hold', async () => {
   const sentWith = async (seed, length) => {
     const code = (name) => `export const apiKey = '${opaque(length, seed + name)}';\n${name}();\n`;

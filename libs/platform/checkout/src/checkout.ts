@@ -96,17 +96,6 @@ export class Checkout {
     return `${asName(basename(this.root))}-${hash('sha1', `${hostname()}\n${this.root}`).slice(0, 6)}`;
   }
 
-  /** The repository's name, which all its clones and worktrees share. */
-  async project(): Promise<string> {
-    if (!this.gitFolders) return asName(basename(this.root));
-    const origin = await ask(this.root, ['config', '--get', 'remote.origin.url']);
-    return asName(
-      (origin ?? this.gitFolders.common)
-        .replace(/[\\/]*(?:\.git|\.bare|\.)?[\\/]*$/, '')
-        .replace(/^.*[\\/:]/, ''),
-    );
-  }
-
   async head(): Promise<Head> {
     if (!this.gitFolders) return {};
     const [ref, commit] = await Promise.all([
