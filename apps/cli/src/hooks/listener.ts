@@ -1,8 +1,9 @@
+import { gitFoldersOf } from '../identity/folders.js';
 import type { Lease, Speaker } from '../identity/leases.js';
 import { whoseHook } from '../identity/whose.js';
 import type { HookEvent } from './events.js';
 import type { Payload } from './payload.js';
-import type { Whereabouts } from './place.js';
+import type { Place, Whereabouts } from './place.js';
 
 /** The agent or subagent that a hook runs for. */
 export interface Listener {
@@ -38,4 +39,9 @@ export function listenerOf(
     ownName: lease?.givenName ?? speaker.defaultAgent ?? speaker.agent,
     hasInbox: !subagent || lease?.key !== ofSession.lease?.key,
   };
+}
+
+/** The lease of its bridge, if that was started in the same repository. One in another may be a stranger's. */
+export function leaseIn({ gitFolders }: Place, { lease }: Listener): Lease | undefined {
+  return lease && gitFoldersOf(lease.root)?.common === gitFolders.common ? lease : undefined;
 }

@@ -1,9 +1,8 @@
 import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
-import { gitFoldersOf } from '../identity/folders.js';
 import type { HookServer } from '../repository/project-for-hook.js';
 import type { Server } from '../setup/saved-key.js';
-import type { Listener } from './listener.js';
+import { leaseIn, type Listener } from './listener.js';
 import type { Place } from './place.js';
 import { postJson } from './post.js';
 
@@ -34,13 +33,6 @@ export function anonymously(connection: Connection): HookServer {
   return { ...connection, call: (operation, args) => post(connection, operation, args) };
 }
 
-/** A bridge that was started with `--project` keeps its repository under that name. */
-function projectOf(place: Place, { lease }: Listener): string {
-  const isRenamed =
-    lease?.project !== undefined && gitFoldersOf(lease.root)?.common === place.gitFolders.common;
-  return (isRenamed && lease.project) || place.project;
-}
-
 /** Undefined for every kind of failure. */
 export async function askForHints(
   connection: Connection,
@@ -49,7 +41,8 @@ export async function askForHints(
   args: InputOf<'hints'>,
 ): Promise<Hints | undefined> {
   const { agent, defaultAgent } = listener.speaker;
-  const project = place && projectOf(place, listener);
+  // A bridge that was started with `--project` keeps its repository under that name.
+  const project = place && (leaseIn(place, listener)?.project ?? place.project);
   const names = {
     'x-mind-agent': agent,
     'x-mind-default-agent': defaultAgent,

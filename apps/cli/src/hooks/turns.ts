@@ -3,7 +3,7 @@ import type { InputOf } from '#client';
 import type { Hints } from '#contracts';
 import type { Dialect } from './dialects.js';
 import type { HookEvent } from './events.js';
-import type { Listener } from './listener.js';
+import { leaseIn, type Listener } from './listener.js';
 import type { Payload } from './payload.js';
 import { isPlace, pathWithin, type Place, type Whereabouts } from './place.js';
 import {
@@ -74,14 +74,13 @@ async function editsByPlace({ payload, locate }: Turn): Promise<[Place, string[]
 /** Those whose claims under its name are the editor's own. To a subagent in another worktree, its parent is a rival. */
 function checkoutsOfEditor({ payload, here, listener }: Turn, place: Place): string[] {
   if (payload.subagent || !isPlace(here)) return [place.checkout];
-  return [place.checkout, listener.lease?.checkoutId ?? here.checkout];
+  return [place.checkout, leaseIn(place, listener)?.checkoutId ?? here.checkout];
 }
 
 async function editIn(turn: Turn, place: Place, paths: string[], parts: Parts): Promise<Rule> {
   const { here, listener, ask } = turn;
-  const { lease, ownName } = listener;
   const checkouts = checkoutsOfEditor(turn, place);
-  const hints = await ask(place, { parts, paths, checkouts, kept_by: ownName });
+  const hints = await ask(place, { parts, paths, checkouts, kept_by: listener.ownName });
   const isSameRepository = isPlace(here) && here.gitFolders.common === place.gitFolders.common;
   return (session) => {
     const added = paths.filter((path) => !session.edited.has(path));
@@ -89,7 +88,7 @@ async function editIn(turn: Turn, place: Place, paths: string[], parts: Parts): 
       added.length > 0 ? remembering({ edited: added }) : undefined,
       hints && atEdit(session, hints, paths),
       hints && atMail(session, hints),
-      isSameRepository ? atMove(session, place.root, lease?.root ?? here.root) : undefined,
+      isSameRepository ? atMove(session, place.root, leaseIn(place, listener)?.root ?? here.root) : undefined,
     ];
   };
 }
@@ -111,7 +110,7 @@ export const TURNS: Record<Exclude<HookEvent, 'call'>, (turn: Turn) => Promise<R
     return (session) => [
       hints && atStart(session, hints),
       hints && atMail(session, hints),
-      isPlace(here) ? atSubagentStart(session, here.root, listener.lease?.root) : undefined,
+      isPlace(here) ? atSubagentStart(session, here.root, leaseIn(here, listener)?.root) : undefined,
     ];
   },
 
