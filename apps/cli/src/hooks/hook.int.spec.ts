@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { machineDigest } from '#platform/repository';
 import { plainFolder, repository, startHttpStub } from '#tools/testing';
 import { takeCallNote } from './call-notes.js';
 import { CLIENTS } from './clients.fixture.js';
@@ -18,14 +19,24 @@ const HINTS = {
   claims: [{ lock_id: LOCK, path: 'a.ts', whole: true, seconds_left: 600 }],
 };
 
+const KNOWN = {
+  outcome: 'known',
+  project: 'shop',
+  is_allowed: true,
+  commits_to_confirm: [],
+  machine: 'another',
+};
+
 /** The server answers the parts that it is asked for. */
 function hintsFor({ body: { parts = [] } }) {
   return { body: { ...HINTS, unread: parts.includes('unread') ? HINTS.unread : undefined } };
 }
 
-async function sessionOf(name, answer = hintsFor) {
+async function sessionOf(name, answer = hintsFor, recognise = () => KNOWN) {
   const { client, common, edit } = CLIENTS[name];
-  const server = await startHttpStub(answer);
+  const server = await startHttpStub((request) =>
+    request.url === '/v1/repository_find' ? { body: recognise(request.body) } : answer(request),
+  );
   onTestFinished(server.stop);
   const repo = repository();
   const home = plainFolder({ 'agent.json': JSON.stringify({ url: server.url, key: 'k', prefix: 'laptop' }) });
@@ -168,6 +179,44 @@ describe('the hooks of Copilot CLI', () => {
   );
 });
 
+describe('what a hook sends', () => {
+  const STRANGER = { ...KNOWN, outcome: 'new', project: null, is_allowed: false };
+
+  it("holds nothing of a stranger's repository, for a server on another machine", async () => {
+    const { hook, edit, server } = await sessionOf('Claude Code', hintsFor, () => STRANGER);
+    const printed = [
+      await hook('start'),
+      await hook('subagent', { agent_id: 'one' }),
+      await hook('prompt', { prompt: 'heartache' }),
+      ...(await Promise.all(['sonnet1', 'sonnet2', 'sonnet3'].map((path) => edit(path)))),
+      await hook('stop'),
+    ];
+    expect(printed.filter(Boolean)).toEqual([]);
+    expect(server.requests.map(({ url }) => url)).toEqual(['/v1/repository_find']);
+    expect(JSON.stringify(server.requests)).not.toMatch(/shop|heartache|sonnet/);
+  });
+
+  it('has the name that the server knows the repository by, from the first start in a fresh clone', async () => {
+    const { hook, asked } = await sessionOf('Claude Code', hintsFor, () => ({
+      ...KNOWN,
+      project: 'retail-shop',
+    }));
+    expect(textOf(await hook('start'))).toContain('7 entries');
+    expect(asked()[0].headers['x-mind-project']).toBe('retail-shop');
+  });
+
+  it.each([
+    ['another machine', 'another', undefined],
+    ['this machine', machineDigest(), 'heartache'],
+  ])('from outside git has a prompt only for a server on this machine (%s)', async (_, machine, prompt) => {
+    const { hook, asked } = await sessionOf('Claude Code', hintsFor, () => ({ ...STRANGER, machine }));
+    const said = await hook('prompt', { prompt: 'heartache', cwd: plainFolder({}, 'diary').root });
+    expect(textOf(said)).toContain('2 unread');
+    expect(asked().map(({ body }) => body.prompt)).toEqual([prompt]);
+    expect(JSON.stringify(asked())).not.toContain('diary');
+  });
+});
+
 describe('a hook', () => {
   it.each(['Cursor', 'VS Code', 'Grok'])(
     "says nothing when %s runs it from Claude Code's settings",
@@ -184,6 +233,8 @@ describe('a hook', () => {
     ['hangs', () => new Promise(() => undefined)],
   ])('is silent when the server %s', async (_, answer) => {
     const { hook, root, server } = await sessionOf('Claude Code', answer);
+    // This has the repository recognised, which takes longer than the wait below.
+    await hook('carry', { transformedPrompt: 'retry' });
     const fields = {
       prompt: 'retry',
       tool_name: 'editFiles',
@@ -191,7 +242,7 @@ describe('a hook', () => {
     };
     for (const event of ['start', 'prompt', 'edit', 'stop'])
       expect(await hook(event, fields, { MIND_HOOK_WAIT_MS: '30' })).toBeUndefined();
-    expect(server.requests.filter(({ url }) => url === '/elsewhere')).toEqual([]);
+    expect(server.requests.slice(1).filter(({ url }) => url !== '/v1/hints')).toEqual([]);
   });
 
   it("asks once, as its checkout's agent, and keeps no prompt", async () => {

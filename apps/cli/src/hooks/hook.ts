@@ -1,4 +1,5 @@
 import type { Hints } from '#contracts';
+import { isOnThisMachine } from '../repository/project-for-hook.js';
 import { serverFor } from '../setup/saved-key.js';
 import { leaveCallNote } from './call-notes.js';
 import { dialectOf } from './dialects.js';
@@ -64,7 +65,8 @@ export async function answerHook(
   }
 
   const connection = { url, key, home, waitMs: waitOf(env) };
-  const locate = locator(anonymously(connection));
+  const server = anonymously(connection);
+  const locate = locator(server);
   const here = await locate(payload.folder);
   const listener = listenerOf(event, payload, here, settings);
   const file = sessionFileOf(payload, settings, listener.ownName);
@@ -79,8 +81,7 @@ export async function answerHook(
     here,
     listener,
     locate,
-    isServerOnThisMachine: () =>
-      Promise.resolve(/^(?:127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(url).hostname)),
+    isServerOnThisMachine: () => isOnThisMachine(server),
     async ask(place, args) {
       const hints = await askForHints(connection, listener, place, args);
       answers.push(hints);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ClientName, HookEvent } from '../hooks/events.js';
 import { hookLine, type Shell, shellFor } from './hook-lines.js';
-import { HEADERS, instructionBlock } from './instructions.js';
+import { forEveryone, HEADERS, instructionBlock } from './instructions.js';
 import { jsonHooks, jsonServer } from './json-parts.js';
 import { bridgeEntry, type Launch } from './launch.js';
 import { folderOf, isOnPath, type Machine, vsCodeProfiles } from './machine.js';
@@ -224,7 +224,8 @@ export const CLIENTS: Record<ClientName, Client> = {
 
 export function filesOf(client: ClientName, target: Target): SettingsFile[] {
   const { files, folders } = CLIENTS[client];
-  return files(target, target.project ? join(target.project, `.${client}`) : folders(target)[0]);
+  if (!target.project) return files(target, folders(target)[0]);
+  return files({ ...target, guide: forEveryone(target.guide) }, join(target.project, `.${client}`));
 }
 
 /** It has a folder of settings, or a program on the PATH. */

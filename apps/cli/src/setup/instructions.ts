@@ -5,11 +5,12 @@ const BEGIN = '<!-- fleetmind:begin. `mind setup` rewrites what is between these
 const END = '<!-- fleetmind:end -->';
 export const MARK = /^[ \t]*<!-- fleetmind:(begin|end)\b.*/gm;
 
-const GUIDE = `## Fleetmind
+const HEADING = '## Fleetmind\n\n';
 
-This section applies only if you have the tools of the MCP server \`fleetmind\`. If you do not, skip it and work as usual.
+const FOR_TEAMMATES =
+  'Not everyone here uses Fleetmind. If you have no tools of the MCP server `fleetmind`, and a search for tools finds none, skip this section and work as usual. Do not install it.';
 
-Fleetmind is the memory and the code graph that you share with other agents. It knows your name, project and branch from your checkout, so leave them out of your calls. If you work in another git worktree than the one that you started in, give its folder as \`cwd\`.
+const GUIDE = `${HEADING}Fleetmind is the memory and the code graph that you share with other agents. Its tools come from the MCP server \`fleetmind\`. It knows your name, project and branch from your checkout, so leave them out of your calls. If you work in another git worktree than the one that you started in, give its folder as \`cwd\`.
 
 - Begin each task, and carry on after losing your context, with \`brief\`. It also shows stale entries, claims and your mail.
 - Search with \`mem_search\` before you debug or build. Open a result with \`mem_read\`, then the files that it names.
@@ -34,6 +35,11 @@ description: Use the memory and code graph shared with other agents. Use at the 
 
 export function guideWith(localInstructions: string | undefined): string {
   return localInstructions ? `${GUIDE}\n\n### On this machine\n\n${localInstructions}` : GUIDE;
+}
+
+/** A repository's instructions are also read by the agents of people who have no Fleetmind. */
+export function forEveryone(guide: string): string {
+  return guide.replace(HEADING, `${HEADING}${FOR_TEAMMATES}\n\n`);
 }
 
 function blockIn(text: string): { from: number; to: number } | undefined {

@@ -305,6 +305,8 @@ describe('setup', () => {
       command: 'mind',
       args: ['mcp'],
     });
+    const instructions = Object.entries(written).filter(([path]) => path.endsWith('.md'));
+    expect(instructions.map(([, text]) => text.includes('skip this section'))).toEqual(Array(6).fill(true));
     for (const local of [mind.root, process.execPath, 'secret-', 'operator', 'blue laptop'])
       expect(JSON.stringify(written)).not.toContain(local);
     await setup().run({ clients: [], project: root, remove: true }, true);

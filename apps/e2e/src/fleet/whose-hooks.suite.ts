@@ -40,7 +40,8 @@ export function whoseHooks(shared) {
 
     it('give a subagent its note and its warning, and tell its bridge where it works', async () => {
       const machine = await newMachine(await newWorkspace(shared.fleet));
-      const checkout = gitHost(FILES).clone();
+      const host = gitHost(FILES);
+      const checkout = host.clone();
       const parent = await machine.agentIn(checkout);
       const { lock_id } = await parent.do('lock_create', { root_nodes: ['src/'] });
       const side = checkout.worktree('../side', 'side');
@@ -66,6 +67,11 @@ export function whoseHooks(shared) {
       expect(await parent.call('mem_read', { id })).toMatchObject({ stale: true });
       expect(await parent.hook('UserPromptSubmit', there)).toBe('');
       expect(await parent.hook('UserPromptSubmit')).toContain(id);
+
+      // Claude Code runs this hook before it starts the bridge.
+      const input = JSON.stringify({ session_id: 'new', source: 'startup' });
+      const atStart = await machine.mind(host.clone('fresh'), ['hook', 'start', '--saved-key'], input);
+      expect(atStart.stdout).toContain('has 1 entry for this project');
     });
   });
 }
