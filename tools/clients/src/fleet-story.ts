@@ -1,6 +1,7 @@
 // Two real agents in one checkout, and a subagent in another worktree. No call names an agent, except to address mail.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutputOf } from '#client';
 import { CODING_TOOLS, type FleetTool } from './coding-tools.js';
 import type { Conversation } from './scripted-model.js';
@@ -8,6 +9,7 @@ import { type Rig, Workplace } from './workplace.js';
 
 type Name = 'claude' | 'codex';
 
+const STARTING_SECONDS = 30;
 const WARNING = /Another agent has claimed/;
 const MAIL = /You have 1 unread message/;
 const START = /Call brief before you begin/;
@@ -24,8 +26,14 @@ class Agent {
     private readonly root: string,
   ) {}
 
-  attempt(name: string, args: object): Promise<string> {
-    return this.conversation.call(this.tool.mcp(name, args));
+  /** Codex waits only a second for an MCP server before it asks the model, which here answers at once. */
+  async attempt(name: string, args: object): Promise<string> {
+    let heard = await this.conversation.call(this.tool.mcp(name, args));
+    for (let second = 0; second < STARTING_SECONDS && heard.includes('unsupported call'); second++) {
+      await sleep(1_000);
+      heard = await this.conversation.call(this.tool.mcp(name, args));
+    }
+    return heard;
   }
 
   async call<Answer>(name: string, args: object): Promise<Answer> {
