@@ -2,18 +2,14 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import type { OutputOf } from '#client';
 import { importOutcome, LIMITS, memImport, messageOf, MindError, projectAdd } from '#contracts';
-import type { Checkout } from '#platform/checkout';
-import { Repository } from '#platform/repository';
-import { connect } from '../connection.js';
 import { askingHere } from '../memory/memory-command.js';
-import { projectOf } from '../repository/project-of.js';
 import { counted } from '../terminal/counted.js';
 import { print } from '../terminal/output.js';
 import { showProgress } from '../terminal/progress.js';
 import { Gathering, UNKNOWN_FORMAT } from './gather.js';
 import { importGraph } from './graph-transfer.js';
-import { holdsHomeFolder } from './instruction-files.js';
 import type { FileOutcome, Found, Tool } from './source-file.js';
+import { SourceProjects } from './source-projects.js';
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 const UNKNOWN_SHOWN = 20;
@@ -41,29 +37,15 @@ function batchesOf(found: Found[]): Found[][] {
   return batches;
 }
 
-/** The project that a checkout's files are imported for. Its name is also part of what a later import knows them by. */
-async function projectOfSource(checkout: Checkout, options: ImportOptions): Promise<string> {
-  const { root, gitFolders } = checkout;
-  const formerName = async (): Promise<string> =>
-    (await Repository.at(root, gitFolders?.common ?? root)).names.former;
-  // A home folder that is kept in git is no project, and a person's memory may be imported from it to any server.
-  if (await holdsHomeFolder(root)) return formerName();
-  const toWrite = !options.dryRun && options.project === undefined;
-  const found = await projectOf(connect(), checkout, { toWrite }).catch((error: unknown) => {
-    if (error instanceof MindError && error.code === 'forbidden') return { refusal: error };
-    throw error;
-  });
-  if (!found.refusal) return found.project;
-  if (options.project === undefined) throw found.refusal;
-  return formerName();
-}
-
 export async function importFiles(paths: string[], options: ImportOptions, command: Command): Promise<void> {
   const { namespace, dryRun: dry_run = false } = options;
+  const sources = new SourceProjects();
   const { found, left, projects, graphs } = await Gathering.from(paths, {
     ...options,
-    projectOf: (checkout) => projectOfSource(checkout, options),
+    projectOf: (checkout) => sources.nameOf(checkout),
   });
+  const used = [...found.map(({ entry }) => entry), ...graphs].map(({ project }) => project);
+  if (options.project === undefined) await sources.claim(used, dry_run);
   if (found.length + left.length + graphs.length === 0)
     throw new MindError('not_found', `There is nothing to import in ${paths.join(', ')}.`);
   const { ask } = await askingHere({ agentId: options.agentId, sync: !dry_run });

@@ -20,9 +20,11 @@ import { CONFIG, type Config } from '#platform/config';
 import { EventLog } from '#platform/event-log';
 import { Jobs } from '#platform/jobs';
 import { logger } from '#platform/telemetry';
-import { assertPullable, repositoryOf } from './git-url.js';
+import { assertPullable } from './git-url.js';
 import { PullReports } from './pull-reports.js';
 import { Puller } from './puller.js';
+import { gitUrlRefusal } from './repositories/git-url-refusal.js';
+import { Repositories } from './repositories/repositories.js';
 import { configureProject } from './sources.deciders.js';
 
 function unsetIfEmpty(text: string | undefined): string | null | undefined {
@@ -38,6 +40,7 @@ export class ProjectHandlers {
     private readonly jobs: Jobs,
     private readonly puller: Puller,
     private readonly reports: PullReports,
+    private readonly repositories: Repositories,
   ) {}
 
   @Handles(projectAdd)
@@ -51,7 +54,8 @@ export class ProjectHandlers {
     const byAdmin = hasRole(caller.role, 'admin');
     if (args.git_url && byAdmin) {
       assertPullable(args.git_url, this.config.MIND_GIT_HOSTS);
-      await this.assertReachesRepository(call, args.git_url);
+      const refusal = gitUrlRefusal(name, args.git_url, await this.repositories.all(call), caller.projects);
+      if (refusal) throw refusal;
     }
 
     const settings = {
@@ -127,21 +131,5 @@ export class ProjectHandlers {
   async status({ caller, head }: Call<typeof ingestStatus>): Promise<ResultOf<typeof ingestStatus>> {
     const error = await this.catalogues.at(caller.workspace, head).then(() => this.jobs.problem(), messageOf);
     return { service: error === undefined ? { state: 'up', lag: 0 } : { state: 'stuck', lag: 0, error } };
-  }
-
-  /** The server pulls with its own credentials, so it could hand one project's code to another's key. */
-  private async assertReachesRepository(
-    { caller, head }: Call<typeof projectAdd>,
-    url: string,
-  ): Promise<void> {
-    const { projects } = await this.catalogues.at(caller.workspace, head);
-    const followers = [...projects.values()].filter(
-      ({ git_url }) => git_url && repositoryOf(git_url) === repositoryOf(url),
-    );
-    const isReached = followers.some(({ name }) => covers(caller.projects, name));
-    if (followers.length > 0 && !isReached)
-      throw new MindError('forbidden', 'This key may not pull that repository.', {
-        hint: 'Ask an admin whose key reaches all projects.',
-      });
   }
 }

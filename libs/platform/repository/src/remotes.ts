@@ -50,6 +50,8 @@ function hostedAt(typed: string, fetched: string): Address[] {
   const asTyped = addressOf(typed);
   const asFetched = addressOf(fetched, realSshHost);
   const isTypedReal = /\.[a-z]+$/.test(asTyped.host) && isPortable(asTyped);
+  const isMirroredHere = !asFetched.host && asTyped.host !== '' && /@|:\/\//.test(typed);
+  if (isMirroredHere) return [asTyped];
   if (!isTypedReal) return asFetched.host ? [asFetched] : [];
   const isAnother = isPortable(asFetched) && spelled(asFetched) !== spelled(asTyped);
   return isAnother ? [asTyped, asFetched] : [asTyped];

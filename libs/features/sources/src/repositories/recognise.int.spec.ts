@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Repository } from '#platform/repository';
 import { folderAt, plainFolder } from '#tools/testing';
+import { gitUrlRefusal } from './git-url-refusal.js';
+import { knownProjects } from './known-projects.js';
+import { evolveBindings } from './repository.deciders.js';
 import { at, cloned, started, withCommits, withRemote, workspace } from './workspace.fixture.js';
 
 const isShop = (follows) => ({ outcome: 'known', project: 'shop', is_allowed: true, follows });
@@ -382,6 +385,21 @@ describe('a person', () => {
     await team.bind(fresh, { chosen: 'shop', answer: { ownRemote: 0 } });
     expect(await team.ask(copy)).toMatchObject(isShop('origin'));
     expect(await team.ask(shop)).toMatchObject(isShop('none'));
+  });
+});
+
+describe('a git_url', () => {
+  it.each([
+    ['shop', 'acme/shop', ['*'], undefined],
+    ['shop', 'globex/shop', ['*'], undefined],
+    ['mirror', 'acme/shop', ['*'], undefined],
+    ['billing', 'acme/shop', ['*'], 'conflict'],
+    ['billing', 'acme/shop', ['billing'], 'forbidden'],
+  ])('for %s of %s, from a key for %j, is refused as %s', async (name, path, reach, code) => {
+    const { team } = await withShop();
+    await team.bind(started('billing', at('acme/billing')));
+    const projects = knownProjects(team.events.reduce(evolveBindings, new Map()), new Map(), ['*']);
+    expect(gitUrlRefusal(name, `git@git.example.com:${path}`, projects, reach)?.code).toBe(code);
   });
 });
 

@@ -12,6 +12,7 @@ import {
 import { Catalogues } from '#platform/code-store';
 import { EventLog, type Fold, Folds, LogReader, WorkspaceSettings } from '#platform/event-log';
 import { machineDigest } from '#platform/repository';
+import { type KnownProject, knownProjects } from './known-projects.js';
 import type { Naming } from './new-name.js';
 import { recognitionOf } from './recognition.js';
 import {
@@ -66,6 +67,12 @@ export class Repositories {
     if (!args.is_answer) return answer;
     const bindings = await this.bindings.at(origin.caller.workspace, head);
     return { ...answer, mark: bindings.get(result.project)?.mark ?? null };
+  }
+
+  /** All of the workspace's projects, whichever the key reaches. */
+  async all({ caller, head }: Origin): Promise<KnownProject[]> {
+    const { projects } = await this.catalogues.at(caller.workspace, head);
+    return knownProjects(await this.bindings.at(caller.workspace, head), projects, ['*']);
   }
 
   private async answer({ caller }: Origin, head: Head, question: Question): Promise<Recognition> {
