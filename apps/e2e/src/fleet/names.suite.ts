@@ -1,11 +1,13 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { renameSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { cleanEnvironment, connectBridge, MIND } from '#tools/stack';
 import { folderAt, plainFolder } from '#tools/testing';
-import { newWorkspace, run } from '../harness.js';
+import { cli, newWorkspace, run } from '../harness.js';
 import { gitHost, newMachine } from './machine.js';
 
 const TAX = 'export function vat(net) {\n  return net * 0.2;\n}\n';
@@ -29,6 +31,20 @@ async function ownBridge(machine, folder) {
   const call = async (action, params) =>
     (await client.callTool({ name: 'mem_do', arguments: { action, params } })).structuredContent;
   return { do: call, exit: () => client.close() };
+}
+
+/** An address for the server that closes its first connection, as a proxy does while the server is down. */
+async function downAtFirst(url) {
+  let connections = 0;
+  const proxy = createServer((client) => {
+    if (connections++ === 0) return void client.destroy();
+    const server = connect(Number(new URL(url).port), '127.0.0.1');
+    for (const socket of [client, server]) socket.on('error', () => client.destroy());
+    client.pipe(server).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  return `http://127.0.0.1:${proxy.address().port}`;
 }
 
 export function names(shared) {
@@ -122,6 +138,22 @@ export function names(shared) {
       expect(JSON.parse(inShell.stdout).namespace).toBe(`agent-runtime:${prefix}/shop`);
       expect(JSON.parse(byPerson.stdout).namespace).toBe('shared');
       expect(doctor.stdout).toContain(`running here: ${prefix}/shop\n`);
+    });
+
+    it('signs the sync of a bridge that began while its server was down, and was never called', async () => {
+      const admin = await newWorkspace(shared.fleet);
+      const clone = gitHost({ 'tax.js': TAX }).clone();
+      await cli(admin, clone.root).json('ingest');
+      const env = {
+        MIND_URL: await downAtFirst(admin.url),
+        MIND_KEY: admin.key,
+        MIND_HOME: plainFolder().root,
+      };
+      const bridge = await connectBridge(env, clone.write({ 'tax.js': WITH_DUTY }).root);
+      onTestFinished(() => bridge.close());
+      await expect
+        .poll(async () => (await admin.call('view_list', { project: 'shop' })).views, { timeout: 40_000 })
+        .toContainEqual(expect.objectContaining({ updated_by: expect.stringMatching(/\/shop$/) }));
     });
 
     it('waits for a key and for git, and follows a new key without sending its code there', async () => {
