@@ -33,16 +33,15 @@ export class TaskErasure {
     private readonly cards: AgentCards,
   ) {}
 
-  /** Undefined if the id names no agent that was seen, or if the agent has a card too, which is still to be erased. */
+  /** Undefined if the id names no agent with a task, or if the agent has a card too, which is still to be erased. */
   async erase(call: Call<typeof erase>): Promise<Erased | undefined> {
     const { caller, args } = call;
     const agent = args.id.replace(/^agent:/, '').normalize();
     const places = await this.presences.of(caller.workspace, [agent]);
     const projects = places.map(({ project }) => project).filter((project) => mayWriteIn(caller, project));
-    const [project] = projects;
+    const [project] = await this.activity.forgetTasks(caller.workspace, agent, projects);
     if (project === undefined) return undefined;
 
-    await this.activity.forgetTasks(caller.workspace, agent, projects);
     const cards = await this.cards.inEachProject(call, agent);
     if (cards.length > 0) return undefined;
     const command = { id: args.id, task: `task/${agent}`, reason: args.reason, project };

@@ -69,11 +69,20 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
     );
   }
 
-  async forgetTasks(workspace: string, agent: string, projects: (string | null)[]): Promise<void> {
-    await this.database.query(
-      'UPDATE presence SET task = NULL WHERE workspace = $1 AND agent = $2 AND project = ANY ($3)',
+  /** Returns those of the projects in which the agent had one. */
+  async forgetTasks(
+    workspace: string,
+    agent: string,
+    projects: (string | null)[],
+  ): Promise<(string | null)[]> {
+    const rows = await this.database.query<{ project: string | null }>(
+      `WITH forgotten AS (
+         UPDATE presence SET task = NULL WHERE workspace = $1 AND agent = $2 AND project = ANY ($3) AND task IS NOT NULL
+         RETURNING project
+       ) SELECT nullif(project, '') AS project FROM forgotten`,
       [workspace, agent, projects.map((project) => project ?? '')],
     );
+    return rows.map(({ project }) => project);
   }
 
   private async noteWork(place: Place): Promise<void> {
