@@ -1,6 +1,15 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { agentCheckIn, type Call, hints, memSessionEvents, memSessionList, type Operation } from '#contracts';
+import {
+  agentCheckIn,
+  type Call,
+  hints,
+  memSessionEvents,
+  memSessionList,
+  type Operation,
+  repositoryBind,
+  repositoryFind,
+} from '#contracts';
 import { Database } from '#platform/database';
 import { Gathering } from './gathering.js';
 import { type Place, placeOf, rowKey } from './place.js';
@@ -10,6 +19,8 @@ import { SessionUses } from './session-uses.js';
 /** After a pause of this length, an agent's call waits until it is written, so that the next caller sees it. */
 const FAMILIAR_MS = 30_000;
 const SWEPT_EVERY_MS = 600_000;
+/** A bridge asks which project its checkout is before it gives its agent's name. */
+const NOT_WORK: Operation[] = [agentCheckIn, repositoryBind, repositoryFind];
 /** Otherwise no session could be seen to expire. */
 const ONLY_WATCH_SESSIONS: Operation[] = [memSessionList, memSessionEvents];
 
@@ -45,7 +56,7 @@ export class Activity implements OnModuleInit, OnModuleDestroy {
 
   /** A call to any service is work, and keeps its agent's session alive. What a bridge does by itself is neither. */
   async noteCall(call: Call, operation: Operation): Promise<void> {
-    if (operation === agentCheckIn) return;
+    if (NOT_WORK.includes(operation)) return;
     if (!ONLY_WATCH_SESSIONS.includes(operation)) await this.sessionUses.note(call.caller);
     if (isOnlyStart(call, operation)) return;
     await this.noteWork(placeOf(call));
