@@ -112,10 +112,10 @@ export function directory(shared) {
       );
 
       await second.exit();
+      checkout.git('worktree', 'remove', '--force', worktree.root);
       const third = await machine.agentIn(checkout);
       const gone = `${prefix}/shop-login`;
       const names = async (args) => (await third.agents('list', args)).agents.map(({ agent_id }) => agent_id);
-      checkout.git('worktree', 'remove', '--force', worktree.root);
       await expect.poll(names, { timeout: 60_000 }).not.toContain(gone);
       expect(await names({ include_archived: true })).toContain(gone);
       const flagged = await third.agents('thread_start', { subject: 'Late', members: ['shop-login'] });
