@@ -4,6 +4,8 @@ import { machineDigest, noRepository, Repository } from '#platform/repository';
 import { type Asked, hasOwnAddress } from './this-machine.js';
 
 export interface Server extends Asked {
+  /** It names the workspace, so what one key was told does not hold for another. */
+  key: string;
   /** Calls an operation with no header that names a project, a branch or a checkout. */
   call: (operation: string, args: object) => Promise<unknown>;
 }

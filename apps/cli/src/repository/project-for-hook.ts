@@ -3,9 +3,7 @@ import type { Server } from './identify.js';
 import { LastAnswer } from './last-answer.js';
 import { hasOwnAddress } from './this-machine.js';
 
-export interface HookServer extends Server {
-  key: string;
-}
+export type HookServer = Server;
 
 /** The project of a git checkout. Undefined if nothing of it may be sent, or the server cannot be asked. */
 export async function projectForHook(

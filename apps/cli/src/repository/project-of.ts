@@ -55,6 +55,7 @@ export function serverOf(client: MindClient): Server {
   });
   return {
     url: client.url,
+    key: client.key,
     home: readConfig(process.env).MIND_HOME,
     call: (operation, args) => nameless.callUnchecked(operation, args),
   };
@@ -112,7 +113,7 @@ async function askServer(
   common: string,
   asking: Asking,
 ): Promise<Recognised | Refused> {
-  const question = JSON.stringify([server.url, common, asking.project]);
+  const question = JSON.stringify([server.url, server.key, common, asking.project]);
   const state = stateOf(common);
   const earlier = remembered.get(question);
   const isCurrent = earlier?.state === state && performance.now() < earlier.until;
@@ -141,8 +142,8 @@ async function askServer(
   return answer;
 }
 
-function fallbackNote({ url, home }: Server, { project }: Asking): string {
-  return `last-${digestOf(JSON.stringify([url, home, project]))}`;
+function fallbackNote({ url, key }: Server, { project }: Asking): string {
+  return `last-${digestOf(JSON.stringify([url, key, project]))}`;
 }
 
 /** Which project a checkout is. It is cheap to ask again. It throws if the server cannot be asked, and never could. */

@@ -5,7 +5,7 @@ import { kinshipOf } from './kinship.js';
 import { isHosted, type KnownProject, leadingRemotes, ownersOf } from './known-projects.js';
 import type { Resolution } from './repository.deciders.js';
 
-const COMMITS_CONFIRMED = 20;
+const COMMITS_CONFIRMED = 100;
 
 /** Only the remote that the clone came from counts, or a fork's upstream: anyone can add a team's remote to their own. */
 function matchesRule(clone: RepositoryFacts, projects: KnownProject[], rule: string[]): boolean {
@@ -40,7 +40,7 @@ function trunkOf(
 function commitsToConfirm(clone: RepositoryFacts, projects: KnownProject[]): string[] {
   const names = [clone.former_name, ...clone.remotes.map(({ name }) => name)].map(({ stem }) => stem);
   const namesakes = projects.filter(({ binding, digests }) => !binding?.root && names.includes(digests.stem));
-  return namesakes.flatMap(({ viewCommits }) => viewCommits.slice(0, COMMITS_CONFIRMED));
+  return namesakes.flatMap(({ viewCommits }) => viewCommits).slice(0, COMMITS_CONFIRMED);
 }
 
 function afterChanges(project: KnownProject, { changes }: Resolution): KnownProject {
