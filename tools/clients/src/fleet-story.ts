@@ -133,6 +133,7 @@ export async function fleetStory(rig: Rig, firstTool: Name, secondTool: Name): P
   await exchangeMail(second, first, holder);
   await updateAndAck(first);
   await delegate(rig, place, first, lock_id);
+  await first.write('docs/third.md', 'A third file earns a reminder.\n');
   for (const run of [firstRun, secondRun]) assert.equal((await run.finish()).code, 0);
-  assert.match(first.conversation.heard + second.conversation.heard, /record it with mem_add/);
+  assert.match(first.conversation.heard, /You have edited 3 files/);
 }

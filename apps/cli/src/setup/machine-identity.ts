@@ -1,5 +1,4 @@
 // Hooks load this file, so it imports nothing but Node's own modules.
-import { createHash, randomBytes } from 'node:crypto';
 import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -15,6 +14,11 @@ export interface MachineIdentity {
   stand_in: string;
 }
 
+/** Loaded when it is needed: every hook loads this file, and that module takes a fifth as long as Node's start. */
+function crypto(): typeof import('node:crypto') {
+  return process.getBuiltinModule('node:crypto');
+}
+
 /** The host's name without its domain, in characters that any name may hold. */
 export function hostLabel(): string {
   const [host = ''] = hostname().toLowerCase().split('.');
@@ -24,7 +28,7 @@ export function hostLabel(): string {
 
 /** Many machines share a host's name, so six digits of a hash follow it. */
 function standInFor(seed: string): string {
-  return `${hostLabel()}-${createHash('sha256').update(seed).digest('hex').slice(0, 6)}`;
+  return `${hostLabel()}-${crypto().createHash('sha256').update(seed).digest('hex').slice(0, 6)}`;
 }
 
 function identityAt(path: string): MachineIdentity | undefined {
@@ -52,7 +56,7 @@ export function identityOf(home: string): MachineIdentity {
   const path = join(home, FILE);
   const known = identityAt(path);
   if (known) return known;
-  const proof = randomBytes(32).toString('hex');
+  const proof = crypto().randomBytes(32).toString('hex');
   const draft = `${path}.${process.pid}`;
   mkdirSync(home, { recursive: true, mode: 0o700 });
   try {

@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { connectStdio, freePort } from '#tools/stack';
+import { connectStdio, freePort, MIND } from '#tools/stack';
 import { plainFolder, repository } from '#tools/testing';
 import { newWorkspace, run, speaker } from '../harness.js';
 import { RETRY } from '../memory/samples.js';
@@ -18,6 +18,12 @@ function inShell(line, input, env) {
 const SILENCE = { code: 0, stdout: '', stderr: '' };
 
 export function hooks(shared) {
+  it("a hook loads only those of Node's modules that load quickly", () => {
+    const bundle = readFileSync(join(MIND, '../../../../dist/apps/cli/hook/run.cjs'), 'utf8');
+    const loaded = [...bundle.matchAll(/^let \w+ = require\("(.+)"\)/gm)].map(([, name]) => name);
+    expect(loaded.sort()).toEqual(['node:fs', 'node:net', 'node:os', 'node:path']);
+  });
+
   describe('mind setup', () => {
     it('connects agents, whose hooks tell them what the fleet knows, and disconnects them', async () => {
       const admin = await newWorkspace(shared.fleet);
