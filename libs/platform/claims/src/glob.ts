@@ -1,6 +1,8 @@
 const IN_NAME = 'any character but a slash';
 const ANYTHING = 'any character';
-const PLACES_REMEMBERED = 200;
+const OTHER = 'a character that the pattern does not name here';
+/** Everyday patterns take a few hundred steps to work out. */
+const MOST_STEPS = 20_000;
 
 /** A state of an automaton. One that reads nothing only leads on to others. */
 interface State {
@@ -13,6 +15,8 @@ interface State {
 /** All states that some beginning of a path leads to. */
 interface Place {
   states: State[];
+  /** The characters that lead elsewhere than any other. */
+  named: Set<string>;
   after: Map<string, Place>;
 }
 
@@ -47,7 +51,7 @@ export function hasWildcards(pattern: string): boolean {
  * expression, because only so can two patterns be compared, and because it never backtracks.
  */
 export class Glob {
-  private size = 0;
+  private readonly states: State[] = [];
   private readonly end = this.state();
   private readonly start = this.state();
   private readonly places = new Map<string, Place>();
@@ -56,6 +60,18 @@ export class Glob {
   constructor(readonly pattern: string) {
     this.append(this.start, pattern).next.push(this.end);
     this.origin = this.placeOf([this.start]);
+  }
+
+  /** Whether it is small enough to be worked out in full, after which each character of a path costs one look-up. */
+  isTractable(): boolean {
+    let steps = 0;
+    for (const place of this.places.values()) {
+      for (const character of [...place.named, OTHER]) {
+        steps += place.states.length + this.step(place, character).states.length;
+        if (steps > MOST_STEPS) return false;
+      }
+    }
+    return true;
   }
 
   matches(path: string): boolean {
@@ -69,18 +85,21 @@ export class Glob {
 
   /** Whether some path, which need not exist, matches both. Each pair of states is visited once at most. */
   overlaps(other: Glob): boolean {
-    const seen = new Uint8Array(this.size * other.size);
-    const pending: { ours: State; theirs: State }[] = [];
+    const width = other.states.length;
+    const seen = new Uint8Array(this.states.length * width);
+    const pending: number[] = [];
     const visit = (ours: State, theirs: State): void => {
-      const pair = ours.id * other.size + theirs.id;
-      if (!seen[pair]) pending.push({ ours, theirs });
+      const pair = ours.id * width + theirs.id;
+      if (!seen[pair]) pending.push(pair);
       seen[pair] = 1;
     };
     visit(this.start, other.start);
-    for (const { ours, theirs } of pending) {
+    for (const pair of pending) {
+      const ours = this.states[Math.floor(pair / width)] as State;
+      const theirs = other.states[pair % width] as State;
       if (ours === this.end && theirs === other.end) return true;
-      if (ours.reads === undefined) for (const next of ours.next) visit(next, theirs);
-      if (theirs.reads === undefined) for (const next of theirs.next) visit(ours, next);
+      if (ours.reads === undefined && ours !== this.end) for (const next of ours.next) visit(next, theirs);
+      else if (theirs.reads === undefined) for (const next of theirs.next) visit(ours, next);
       if (ours.reads === undefined || theirs.reads === undefined) continue;
       if (!takes(ours.reads, theirs.reads) && !takes(theirs.reads, ours.reads)) continue;
       for (const next of ours.next) for (const otherNext of theirs.next) visit(next, otherNext);
@@ -89,7 +108,9 @@ export class Glob {
   }
 
   private state(reads?: string): State {
-    return { id: this.size++, reads, next: [] };
+    const state = { id: this.states.length, reads, next: [] };
+    this.states.push(state);
+    return state;
   }
 
   /** Like the two methods below, it returns the state in which the part that it adds ends. */
@@ -140,15 +161,17 @@ export class Glob {
     let place = this.origin;
     for (const character of text) {
       if (place.states.length === 0) break;
-      place = place.after.get(character) ?? this.step(place, character);
+      place = this.step(place, place.named.has(character) ? character : OTHER);
     }
     return place;
   }
 
   private step(from: Place, character: string): Place {
+    const known = from.after.get(character);
+    if (known) return known;
     const readers = from.states.filter(({ reads }) => takes(reads, character));
     const place = this.placeOf(readers.flatMap(({ next }) => next));
-    if (this.places.size < PLACES_REMEMBERED) from.after.set(character, place);
+    from.after.set(character, place);
     return place;
   }
 
@@ -157,9 +180,19 @@ export class Glob {
     for (const state of reached)
       if (state.reads === undefined) for (const next of state.next) reached.add(next);
     const states = [...reached].filter((state) => state.reads !== undefined || state === this.end);
-    const key = states.map(({ id }) => id).join();
-    const place = this.places.get(key) ?? { states, after: new Map<string, Place>() };
-    if (this.places.size < PLACES_REMEMBERED) this.places.set(key, place);
+    const key = states
+      .map(({ id }) => id)
+      .sort((a, b) => a - b)
+      .join();
+    const characters = states.flatMap(({ reads }) =>
+      reads === IN_NAME || reads === ANYTHING ? [] : (reads ?? []),
+    );
+    const place = this.places.get(key) ?? {
+      states,
+      named: new Set(['/', ...characters]),
+      after: new Map<string, Place>(),
+    };
+    this.places.set(key, place);
     return place;
   }
 }

@@ -65,6 +65,15 @@ describe('a glob', () => {
     fc.assert(fc.property(globs, globs, paths, holds), { numRuns: 2_000 });
   });
 
+  it.each([
+    ['**/{pay,billing,refunds}/**/*.{test,spec}.{ts,tsx,js,jsx,mjs,cjs}', true],
+    ['db/**/????-??-??-*-{0,1,2,3,4,5,6,7,8,9}.sql', true],
+    [`*a${'?'.repeat(30)}`, false],
+    ['*a'.repeat(140), false],
+  ])('%s is tractable: %s', (pattern, expected) => {
+    expect(new Glob(pattern).isTractable()).toBe(expected);
+  });
+
   it('answers where backtracking, or expanding its braces, would never end', () => {
     const stars = new Glob(`${'*a'.repeat(140)}b`);
     const braces = new Glob(`${'{a,b}'.repeat(59)}c`);

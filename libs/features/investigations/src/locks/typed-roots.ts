@@ -3,9 +3,9 @@ import { LIMITS, MindError, viewPath } from '#contracts';
 import { ambiguous, nodesCalled, type OpenView } from '#features/code-graph';
 import { folderId, Glob, globId, hasWildcards, isFolderOrGlob, rootOf } from '#platform/claims';
 import { nodeId, readNodeId } from '#platform/languages';
-import { forEachPaced } from '#platform/pacing';
 import { bracketsAsChoices, hasRange, looksLikeFile, looksLikeSymbolInFile } from './path-shapes.js';
 import { nearestPaths, nearestSymbols } from './nearest.js';
+import { ViewPaths } from './view-paths.js';
 
 const NOTICES_SHOWN = 5;
 const WHOLE_CHECKOUT = /^\.[\\/]*$/;
@@ -36,31 +36,27 @@ function checkedPath(typed: string): string {
   return path;
 }
 
-function checkedGlob(pattern: string): string {
+function checkedGlob(pattern: string): Glob {
   if (pattern.length > LIMITS.globLength)
     throw new MindError('too_large', `A glob may have ${LIMITS.globLength} characters.`, {
       hint: 'Claim the folder, or give several shorter globs.',
     });
   if (/[{,]\.\.[/,}]/.test(pattern)) throw notAPath(pattern.replace(/[{,}]/g, '/'));
-  return globId(pattern);
+  const glob = new Glob(pattern);
+  if (!glob.isTractable())
+    throw new MindError('too_large', `${pattern} has too many wildcards to be compared with other claims.`, {
+      hint: 'Claim the folder, or give several simpler globs.',
+    });
+  return glob;
 }
 
 /** Reads what an agent typed as roots of a lock, against the view that it works in. */
 class RootReader {
-  private constructor(
-    private readonly open: OpenView,
-    private readonly files: ReadonlySet<string>,
-    private readonly folders: ReadonlySet<string>,
-  ) {}
+  private readonly paths: ViewPaths;
+  private unwrittenPaths = 0;
 
-  static async of(open: OpenView): Promise<RootReader> {
-    const files = new Set<string>();
-    const folders = new Set<string>();
-    await forEachPaced([...open.graph.files, ...open.graph.tree.unread()], ({ path }) => {
-      files.add(path);
-      for (let up = dirname(path); up !== '.' && !folders.has(up); up = dirname(up)) folders.add(up);
-    });
-    return new RootReader(open, files, folders);
+  constructor(private readonly open: OpenView) {
+    this.paths = new ViewPaths(open.graph);
   }
 
   async read(typed: string): Promise<Reading> {
@@ -72,13 +68,14 @@ class RootReader {
     const written = id?.path ?? typed;
     const path = viewPath(written);
     if (path === undefined) throw notAPath(written);
-    if (this.files.has(path)) return { roots: [nodeId(path)] };
-    if (this.folders.has(path)) return { roots: [folderId(path)] };
+    if (this.paths.hasFile(path)) return { roots: [nodeId(path)] };
+    const folders = await this.paths.folders();
+    if (folders.has(path)) return { roots: [folderId(path)] };
 
     const endsWithSlash = /[\\/]$/.test(written);
     const isSymbolInFile = looksLikeSymbolInFile(path);
     // If its folder exists, it starts at the root and is not the end of a longer path.
-    const isFromRoot = FROM_ROOT.test(written) || this.folders.has(dirname(path));
+    const isFromRoot = FROM_ROOT.test(written) || folders.has(dirname(path));
     const mayBeKnown = isSymbolInFile || !(isFromRoot || endsWithSlash);
     const known = mayBeKnown ? await this.known(typed) : undefined;
     if (known) return known;
@@ -96,7 +93,8 @@ class RootReader {
   private async readId(id: string): Promise<Reading> {
     const path = checkedPath(id.slice(id.indexOf('::') + 2));
     if (id.startsWith(globId(''))) return this.glob(path);
-    return this.folders.has(path) ? { roots: [folderId(path)] } : this.unwritten(path, [folderId(path)]);
+    const folders = await this.paths.folders();
+    return folders.has(path) ? { roots: [folderId(path)] } : this.unwritten(path, [folderId(path)]);
   }
 
   /** A symbol, or a file by the end of its path. */
@@ -125,26 +123,22 @@ class RootReader {
     if (asChoices === pattern) return asText;
     if (hasRange(pattern)) return asChoices;
     if (asChoices.length > LIMITS.globLength) return asText;
-    const matchesAsText = await this.matchesAny(pattern);
-    return !matchesAsText && (await this.matchesAny(asChoices)) ? asChoices : asText;
-  }
-
-  private async matchesAny(pattern: string): Promise<boolean> {
-    const glob = new Glob(pattern);
-    let isFound = false;
-    await forEachPaced(this.files, (path) => (isFound ||= glob.matches(path)));
-    return isFound;
+    const matchesAsText = await this.paths.anyMatches(checkedGlob(pattern));
+    return !matchesAsText && (await this.paths.anyMatches(checkedGlob(asChoices))) ? asChoices : asText;
   }
 
   private async glob(pattern: string): Promise<Reading> {
-    const roots = [checkedGlob(pattern)];
-    if (await this.matchesAny(pattern)) return { roots };
+    const roots = [globId(pattern)];
+    if (await this.paths.anyMatches(checkedGlob(pattern))) return { roots };
     const deeper = pattern.includes('/') ? '' : ` For every folder, write **/${pattern}.`;
     return { roots, notice: `${pattern} matches no file yet.${deeper}` };
   }
 
   private async unwritten(path: string, roots: string[]): Promise<Reading> {
-    const near = await nearestPaths(path, [...this.files, ...this.folders]);
+    this.unwrittenPaths++;
+    const existing =
+      this.unwrittenPaths > NOTICES_SHOWN ? [] : [...this.paths.files(), ...(await this.paths.folders())];
+    const near = await nearestPaths(path, existing);
     const question = near.length > 0 ? ` Did you mean ${near.join(' or ')}?` : '';
     return { roots, notice: `${path} does not exist yet, and is claimed as new.${question}` };
   }
@@ -153,7 +147,7 @@ class RootReader {
     const { graph, view } = this.open;
     const candidates = [
       ...(await nearestSymbols(typed, graph)),
-      ...(await nearestPaths(typed, this.folders)),
+      ...(await nearestPaths(typed, await this.paths.folders())),
     ];
     const nearest =
       candidates.length > 0 ? `The nearest: ${candidates.join(', ')}.` : 'Find its id with activate.';
@@ -171,7 +165,7 @@ function globCharacters(roots: Iterable<string>): number {
 
 /** The ids that a lock stores for `root_nodes`, and what its taker should know about them. */
 export async function rootsCalled(open: OpenView, typed: string[]): Promise<Reading> {
-  const reader = await RootReader.of(open);
+  const reader = new RootReader(open);
   const roots = new Set<string>();
   const notices: string[] = [];
   for (const each of new Set(typed)) {

@@ -32,6 +32,7 @@ export class Lapses implements OnModuleInit, OnApplicationBootstrap, OnModuleDes
   private readonly watched = new Map<string, Head>();
   private listeningSince = 0;
   private lastGoodRound = 0;
+  private sweeping?: Promise<void>;
   private timer?: NodeJS.Timeout;
   private isStopped = false;
 
@@ -70,15 +71,23 @@ export class Lapses implements OnModuleInit, OnApplicationBootstrap, OnModuleDes
   }
 
   private async round(): Promise<void> {
-    if (await this.canHearBridges()) {
+    const canHear = this.watched.size === 0 || (await this.canHearBridges());
+    if (canHear) {
       if (Date.now() - this.lastGoodRound > OUTAGE_MS) this.listeningSince = Date.now();
       this.lastGoodRound = Date.now();
-      for (const [workspace, head] of [...this.watched])
-        await this.sweep(workspace, head).catch((err: unknown) =>
-          logger.warn({ err, workspace }, 'the claims of agents that have left could not be ended'),
-        );
+      // Not awaited, since a long sweep would pass for an outage.
+      this.sweeping ??= this.sweepAll().finally(() => (this.sweeping = undefined));
     }
     this.planRound();
+  }
+
+  private async sweepAll(): Promise<void> {
+    for (const [workspace, head] of [...this.watched]) {
+      if (this.isStopped) return;
+      await this.sweep(workspace, head).catch((err: unknown) =>
+        logger.warn({ err, workspace }, 'the claims of agents that have left could not be ended'),
+      );
+    }
   }
 
   /** A bridge is heard through the gateway, and written down in the database. */
