@@ -40,6 +40,8 @@ const viewData = z.object({
   commit_tree: z.string().optional(),
   /** The first digits of that commit and of the latest before it, with spaces between. */
   ancestry: z.string().optional(),
+  /** How many of those, from the first on, were made in its checkout. */
+  own_commits: z.int().optional(),
   /** On a default branch that holds exactly what git has for its commit. */
   git: gitMark.optional(),
   /** On a branch's view: the checkout that had the branch checked out, and so can tell when it is deleted. */

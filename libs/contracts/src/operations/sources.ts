@@ -187,6 +187,12 @@ export const ingestCommit = defineOperation({
       .max(LIMITS.ancestry)
       .optional()
       .describe('commit and the latest before it.'),
+    own_commits: z
+      .int()
+      .min(0)
+      .max(LIMITS.ancestry)
+      .optional()
+      .describe('How many of those, from the first on, were made in the checkout.'),
     from_git: fromGit.optional().describe('The listing is exactly commit, and branch is the default branch.'),
     held: z
       .enum(['checked_out', 'left'])

@@ -70,6 +70,7 @@ export async function changeOf(commit: Commit, agent: string): Promise<ViewChang
     base: await editIn('since_base'),
     committed: await editIn('since_commit'),
     ancestry: ancestry && ancestryOf(ancestry),
+    ownCommits: commit.own_commits,
     commit: commit.commit,
     baseCommit: commit.base_commit,
     isPlainFolder: !commit.commit && !under && !afterTree,

@@ -55,6 +55,7 @@ export interface ViewChange extends Aim, TreeEdit {
   base?: BaseEdit;
   committed?: BaseEdit;
   ancestry?: string;
+  ownCommits?: number;
   /** The checkout that pushes, if one does. */
   checkout?: string;
   held?: 'checked_out' | 'left';
@@ -202,6 +203,7 @@ export class ViewWriter {
         ? await this.saveBase(shelf, tree, change.committed, current?.commit_tree)
         : atSameCommit?.commit_tree,
       ancestry: change.ancestry ?? atSameCommit?.ancestry,
+      own_commits: change.ownCommits ?? atSameCommit?.own_commits,
       ...holderOf(change, target, current),
       ...(fromGit && {
         base_commit: change.commit ?? null,

@@ -4,6 +4,7 @@ import type { Checkout, Head } from './checkout.js';
 import { blanked, contentHash, normalised, secretByName, unstorable } from './content.js';
 import { entriesOf, git } from './git.js';
 import { ancestryAt, contentsOfBlobs, MissingObjects, OFFLINE } from './objects.js';
+import { ownCommitsAmong } from './own-commits.js';
 import type { Commit, Destination } from './sender.js';
 import type { ScannedFile } from './scanner.js';
 
@@ -115,7 +116,7 @@ export async function historyOf(
   { commit, base }: { commit: string; base: string | undefined },
   pushed: Pushed,
   destination: Destination,
-): Promise<Pick<Commit, 'since_base' | 'since_commit' | 'ancestry'>> {
+): Promise<Pick<Commit, 'since_base' | 'since_commit' | 'ancestry' | 'own_commits'>> {
   const [since_commit, ancestry] = await Promise.all([
     differencesFrom(checkout, commit, pushed, destination),
     ancestryAt(checkout.root, commit),
@@ -126,5 +127,5 @@ export async function historyOf(
       : base
         ? await differencesFrom(checkout, base, pushed, destination)
         : undefined;
-  return { since_base, since_commit, ancestry };
+  return { since_base, since_commit, ancestry, own_commits: await ownCommitsAmong(checkout.root, ancestry) };
 }

@@ -47,6 +47,8 @@ const PHRASES: Partial<Record<DomainEvent['type'], [phrase: string, about: About
   'lock.lapsed': ['found the agent gone or idle, and ended the claim on', 'lock'],
   'lock.broken': ['broke the claim on', 'lock'],
   'view.updated': ['pushed to', 'view'],
+  'view.expired': ['ended the view', 'view'],
+  'checkout.removed': ['found a worktree gone', 'nothing'],
   'project.configured': ['set up a project', 'nothing'],
   'key.created': ['created the key', 'key'],
   'machine.registered': ['set up a machine', 'nothing'],
@@ -72,10 +74,15 @@ export interface Happening {
   more: number;
 }
 
+function isTold({ type, data }: FeedEvent): boolean {
+  const onlyRecordsLanding = type === 'view.updated' && 'pushed' in (data as object);
+  return !UNTOLD.test(type) && !onlyRecordsLanding;
+}
+
 /** Newest first. A run of like events is one line, so that a batch of 500 does not bury the rest. */
 export function happeningsIn(events: FeedEvent[]): Happening[] {
   const told: Happening[] = [];
-  for (const event of events.filter(({ type }) => !UNTOLD.test(type)).toReversed()) {
+  for (const event of events.filter(isTold).toReversed()) {
     const last = told.at(-1);
     const [phrase, about] = PHRASES[event.type as DomainEvent['type']] ?? [
       `caused ${words(event.type)}`,

@@ -18,7 +18,8 @@ export function standpointOf(project: Project, baseline: Baseline, view = baseli
   return {
     project,
     own,
-    known: [baseline.tree, own?.tree ?? baseline.tree],
+    // The holder's own commits are no news when they reach the default branch, though it has gone on since.
+    known: [baseline.tree, own?.tree ?? baseline.tree, own?.commit_tree ?? baseline.tree],
     defaultBase: baseline.default_tree,
   };
 }

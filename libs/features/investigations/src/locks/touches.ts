@@ -107,9 +107,9 @@ export class Touches implements OnModuleInit {
     for (const lock of locks) {
       const { baseline } = lock;
       // Every agent in a checkout syncs all its edits, so a sync does not tell whose they are.
-      const isOwn =
-        isSameWorker(lock, { holder: by, checkout: push.checkout }) ||
-        (push.checkout !== null && push.checkout === lock.checkout);
+      const source = push.checkout ?? push.sent_by ?? null;
+      const isFromOwnCheckout = source !== null && source === lock.checkout;
+      const isOwn = isFromOwnCheckout || isSameWorker(lock, { holder: by, checkout: push.checkout });
       if (!baseline || isOwn) continue;
       const area = await this.regions.areaOf(shelf, project, lock);
       let nodes = await this.changes.idsBetween(shelf, push.previous_tree ?? push.tree, push.tree, area);

@@ -202,6 +202,7 @@ export class Following implements OnModuleInit {
       own?.tree,
       own?.base_tree,
       own?.commit,
+      own?.landed?.tree,
       main?.tree,
       main?.commit,
     ].join();

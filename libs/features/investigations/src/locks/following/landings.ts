@@ -4,6 +4,7 @@ import type { Lock } from '#platform/claims';
 import { descendsFrom, type Shelf, type Tree, Trees } from '#platform/code-store';
 import { spotOf } from '#platform/languages';
 import { hasArrived, shareOf } from './arrival.js';
+import { branchesLeft, cameByOwnCommits } from './checkout-states.js';
 import { ClaimedCode, type Work } from './claimed-code.js';
 import { CodeTexts } from './code-texts.js';
 import { ViewHistory, type ViewState } from './view-history.js';
@@ -13,9 +14,11 @@ const DRAFTS_COMPARED = 20;
 /** One version of the holder's work. */
 interface Draft {
   work: Work;
-  /** The last state of the checkout that had it, and the position at which it first did. */
+  /** The last and the first state of the checkout that had it. */
   state: ViewState;
-  since: number;
+  first: ViewState;
+  /** The checkout has committed to the claimed code in it, since the claim. */
+  isCommittedHere?: boolean;
 }
 
 /** One lock, held against the default branch as it is now. */
@@ -33,18 +36,6 @@ function isSameWork(a: Work, b: Work): boolean {
     return id === b.ids[index] && isSameBase && a.tree.get(path)?.hash === b.tree.get(path)?.hash;
   };
   return a.ids.length === b.ids.length && a.ids.every(isAlike);
-}
-
-/** Of each branch that the checkout has left, its last state, unless the checkout went on from that commit. */
-function branchesLeft(states: ViewState[]): ViewState[] {
-  const lastOfEach = new Map<string, ViewState>();
-  for (const state of states) if (!lastOfEach.has(state.branch)) lastOfEach.set(state.branch, state);
-  const [, ...left] = lastOfEach.values();
-  const wasContinued = ({ position, commit }: ViewState): boolean =>
-    states.some(
-      (later) => later.position > position && later.base_commit !== commit && descendsFrom(later, commit),
-    );
-  return left.filter((state) => !state.branch.startsWith('detached') && !wasContinued(state));
 }
 
 /** Tells whether the work under a claim has reached the default branch, and none is left. */
@@ -78,9 +69,7 @@ export class Landings {
     // The newest draft that the default branch lacked when it was written decides. It may be gone from the checkout.
     for (const [index, draft] of drafts.entries()) {
       if (!(await this.isOnMain(inquiry, draft, drafts.slice(index + 1)))) return false;
-      const isNews = await this.arrivedAfter(inquiry, draft, Math.max(draft.since, baseline.position));
-      if (isNews && (await this.isOwn(inquiry, draft.state)))
-        return !(await this.hasWorkLeft(inquiry, states));
+      if (await this.isNewWork(inquiry, draft, baseline)) return !(await this.hasWorkLeft(inquiry, states));
     }
     return false;
   }
@@ -99,19 +88,42 @@ export class Landings {
   /** Newest first. */
   private async draftsIn(inquiry: Inquiry, states: ViewState[]): Promise<Draft[]> {
     const drafts: Draft[] = [];
-    for (const state of states) {
-      const work = await this.workOf(inquiry, state.base_tree, state.tree);
-      const later = drafts.at(-1);
+    for (const [index, state] of states.entries()) {
+      const committed = await this.committedIn(inquiry, state, states[index + 1]);
+      // What is committed and merged between two syncs never differs from the merge base.
+      const merged = descendsFrom(inquiry.main, state.commit) ? committed : undefined;
+      const work = (await this.workOf(inquiry, state.base_tree, state.tree)) ?? merged;
       if (!work) continue;
-      if (later && isSameWork(later.work, work)) later.since = state.position;
-      else if (drafts.length === DRAFTS_COMPARED) break;
-      else drafts.push({ work, state, since: state.position });
+      let draft = drafts.at(-1);
+      if (!draft || !isSameWork(draft.work, work)) {
+        if (drafts.length === DRAFTS_COMPARED) break;
+        draft = { work, state, first: state };
+        drafts.push(draft);
+      }
+      draft.first = state;
+      if (committed) draft.isCommittedHere = true;
     }
     return drafts;
   }
 
+  private async committedIn(
+    inquiry: Inquiry,
+    state: ViewState,
+    before?: ViewState,
+  ): Promise<Work | undefined> {
+    if (!before || !cameByOwnCommits(state, before)) return undefined;
+    return this.workOf(inquiry, before.commit_tree, state.commit_tree);
+  }
+
+  /** The checkout's git may have found the work in a commit that the default branch has since changed again. */
+  private async isRecordedAsLanded(inquiry: Inquiry, { landed, tree }: ViewState): Promise<boolean> {
+    if (!landed || landed.since_rewrite !== inquiry.main.git?.rewrite?.at) return false;
+    return !(await this.workOf(inquiry, landed.tree, tree));
+  }
+
   private async isOnMain(inquiry: Inquiry, { work, state }: Draft, earlier: Draft[]): Promise<boolean> {
     const { code, main, mainTree } = inquiry;
+    if (await this.isRecordedAsLanded(inquiry, state)) return true;
     const uncommitted = await this.workOf(inquiry, state.commit_tree, state.tree);
     if (state.commit_tree && !uncommitted && descendsFrom(main, state.commit)) return true;
     const arrival = await code.arrivalIn(mainTree, work);
@@ -130,15 +142,28 @@ export class Landings {
     return true;
   }
 
+  private async isNewWork(inquiry: Inquiry, draft: Draft, baseline: Baseline): Promise<boolean> {
+    if (draft.isCommittedHere) return true;
+    const since = Math.max(draft.first.position, baseline.position);
+    return (await this.arrivedAfter(inquiry, draft, since)) && this.isOwn(inquiry, draft.state);
+  }
+
   /** What the default branch had already is no work: the checkout was taking it over, or had landed it before. */
-  private async arrivedAfter(inquiry: Inquiry, { work, state }: Draft, position: number): Promise<boolean> {
+  private async arrivedAfter(
+    inquiry: Inquiry,
+    { work, state, first }: Draft,
+    position: number,
+  ): Promise<boolean> {
+    if (await this.isRecordedAsLanded(inquiry, first)) return false;
     const { shelf, code, main, mainTree } = inquiry;
     const then = await this.history.at(shelf, main, position);
     if (then && descendsFrom(main, state.commit) && !descendsFrom(then, state.commit)) {
       if (await this.workOf(inquiry, state.base_tree, state.commit_tree)) return true;
     }
     const treeThen = (then && (await this.trees.find(shelf, then.tree))) ?? work.base;
-    return shareOf(await code.arrivalIn(mainTree, work)) > shareOf(await code.arrivalIn(treeThen, work));
+    const arrivalThen = await code.arrivalIn(treeThen, work);
+    if (!hasArrived(arrivalThen)) return true;
+    return shareOf(await code.arrivalIn(mainTree, work)) > shareOf(arrivalThen);
   }
 
   /** A colleague's branch that the holder has only checked out is not its work. */
@@ -153,7 +178,7 @@ export class Landings {
       const committed = { ...state, tree: state.commit_tree ?? state.tree };
       const work = await this.workOf(inquiry, state.base_tree, state.commit_tree);
       if (!work || !(await this.isOwn(inquiry, committed))) continue;
-      if (!(await this.isOnMain(inquiry, { work, state: committed, since: state.position }, []))) return true;
+      if (!(await this.isOnMain(inquiry, { work, state: committed, first: committed }, []))) return true;
     }
     return false;
   }

@@ -19,7 +19,15 @@ async function landed(...steps) {
   };
   const log = [];
   for (const [position, step] of [{ main: BASE }, { files: BASE }, ...steps].entries()) {
-    const { main, files = main, base = BASE, committed = base, branch = 'work', ancestry = '' } = step;
+    const {
+      main,
+      files = main,
+      base = BASE,
+      committed = base,
+      branch = 'work',
+      ancestry = '',
+      own_commits,
+    } = step;
     if (files === undefined) continue;
     const { checkout = main ? null : 'here' } = step;
     const commit = contentHash(main ?? committed);
@@ -28,7 +36,15 @@ async function landed(...steps) {
       base_tree: await treeOf(base),
       commit_tree: await treeOf(committed),
     };
-    log.unshift({ position, checkout, branch, commit, ancestry: `${commit} ${ancestry}`, ...trees });
+    log.unshift({
+      position,
+      checkout,
+      branch,
+      commit,
+      own_commits,
+      ancestry: `${commit} ${ancestry}`,
+      ...trees,
+    });
   }
   const of = ({ checkout }) => log.filter((state) => state.checkout === checkout);
   const history = {
@@ -52,6 +68,7 @@ async function landed(...steps) {
 
 const edit = (files, more) => ({ files, ...more });
 const commit = (files, more) => ({ files, committed: files, ...more });
+const MADE_HERE = { ancestry: contentHash(BASE), own_commits: 1 };
 const backOnMain = (files) => ({ files, base: files, branch: 'main' });
 
 describe('work has landed', () => {
@@ -62,6 +79,8 @@ describe('work has landed', () => {
     ['by a merge, whatever came after it', commit(FEE), { main: 'rewritten', ancestry: contentHash(FEE) }],
     ['after the holder went back to main', commit(FEE), backOnMain(BASE), { main: FEE }],
     ['after the holder has pulled it', commit(FEE), backOnMain(HIGHER_FEE), { main: HIGHER_FEE }],
+    ['that was merged before it was synced', { main: FEE }, commit(FEE, { base: FEE, ...MADE_HERE })],
+    ['that was squashed before it was synced', { main: HIGHER_FEE }, commit(FEE, MADE_HERE)],
     ['that was done before the claim', commit(FEE), 'claim', { main: FEE }],
     ['with its second part', commit(FEE), commit(withLimit(FEE)), { main: FEE }, { main: withLimit(FEE) }],
   ])('%s', async (_, ...steps) => {
@@ -81,6 +100,12 @@ describe('a claim stays', () => {
       edit(withLimit(FEE), { committed: FEE }),
       { main: FEE },
       commit(FEE),
+    ],
+    [
+      'when it has committed a revert',
+      commit(FEE),
+      commit(BASE, { ancestry: contentHash(FEE), own_commits: 1 }),
+      { main: withLimit(BASE) },
     ],
     ['while it merges main', { main: FEE }, edit(FEE)],
     [

@@ -1,0 +1,18 @@
+import { descendsFrom } from '#platform/code-store';
+import type { ViewState } from './view-history.js';
+
+/** Whether a checkout came from one state to the next by commits of its own, and not by a pull or a switch. */
+export function cameByOwnCommits({ ancestry = '', own_commits = 0 }: ViewState, before: ViewState): boolean {
+  const parents = ancestry.split(' ').slice(1, own_commits + 1);
+  return parents.some((digits) => digits !== '' && before.commit?.startsWith(digits));
+}
+
+/** Of each branch that the checkout has left, its last state, unless the checkout went on from that commit. */
+export function branchesLeft(newestFirst: ViewState[]): ViewState[] {
+  const lastOfEach = new Map<string, ViewState>();
+  for (const state of newestFirst) if (!lastOfEach.has(state.branch)) lastOfEach.set(state.branch, state);
+  const [, ...left] = lastOfEach.values();
+  const wasContinued = ({ position, commit }: ViewState): boolean =>
+    newestFirst.some((later) => later.position > position && descendsFrom(later, commit));
+  return left.filter((state) => state.branch !== 'detached' && !wasContinued(state));
+}
