@@ -20,11 +20,10 @@ import { clashes } from '../lock.deciders.js';
 import { viewOfLock } from '../lock-state.js';
 import { type EndLock, endLock, followRenames, hasRoomFor } from './following.deciders.js';
 import { Landings } from './landings.js';
+import { orphansAmong, takenAfter } from './orphans.js';
 import { type Losses, noLosses, RenameFinder } from './rename-finder.js';
-import { ViewHistory } from './view-history.js';
 
 const TOPICS = ['sources', 'locks'] as const;
-const REMOVALS_READ = 200;
 
 /** What was last found for one lock. All of it can be worked out again from the log. */
 interface Findings {
@@ -55,11 +54,6 @@ function later(a: Head, b: Head | undefined): Head {
   return b && b.position > a.position ? b : a;
 }
 
-/** The log position after which a removal of its checkout concerns a lock. */
-function takenAfter({ baseline, watched_from }: Lock): number {
-  return baseline?.position ?? watched_from;
-}
-
 /** Those that are not claimed yet, and are not known to be held by a lock that is still live. */
 function stillToFollow(lock: Lock, renames: Rename[], book: LockBook, now: string): Rename[] {
   if (renames.length === 0) return renames;
@@ -86,7 +80,6 @@ export class Following implements OnModuleInit {
     private readonly watcher: LogWatcher,
     private readonly catalogues: Catalogues,
     private readonly books: LockBooks,
-    private readonly history: ViewHistory,
     private readonly finder: RenameFinder,
     private readonly landings: Landings,
     caches: Caches,
@@ -142,7 +135,8 @@ export class Following implements OnModuleInit {
 
     const unseen = locks.filter(({ id, checkout }) => checkout !== null && !progress.checked.has(id));
     const from = Math.min(after || head.position, ...unseen.map(takenAfter));
-    const orphans = await this.orphansAmong(workspace, head, locks, from);
+    const isAnyNew = from < targetOf(head, ['sources']);
+    const orphans = await orphansAmong(this.reader, workspace, isAnyNew ? locks : [], from);
     for (const lock of locks) {
       await pace();
       const project = projects.get(lock.project ?? '');
@@ -163,28 +157,6 @@ export class Following implements OnModuleInit {
     }
     progress.checked = new Set(locks.map(({ id }) => id));
     return head.position;
-  }
-
-  private async orphansAmong(workspace: string, head: Head, locks: Lock[], from: number): Promise<Set<Lock>> {
-    const orphans = new Set<Lock>();
-    let after = locks.some(({ checkout }) => checkout !== null) ? from : Infinity;
-    while (after < targetOf(head, ['sources'])) {
-      const removals = await this.reader.select(workspace, {
-        topics: ['sources'],
-        types: ['checkout.removed'],
-        after,
-        limit: REMOVALS_READ,
-      });
-      for (const removal of removals) {
-        if (removal.type !== 'checkout.removed') continue;
-        const inCheckout = locks.filter(({ checkout }) => checkout === removal.data.checkout);
-        for (const lock of inCheckout)
-          if ((lock.project ?? removal.project) === removal.project && takenAfter(lock) < removal.position)
-            orphans.add(lock);
-      }
-      after = removals[REMOVALS_READ - 1]?.position ?? Infinity;
-    }
-    return orphans;
   }
 
   private async follow(
@@ -213,8 +185,7 @@ export class Following implements OnModuleInit {
 
     if (isNew && main && lock.exclusive) {
       const { baseline } = findings;
-      findings.mainAtClaim ??=
-        (await this.history.at(shelf, main, baseline.position))?.tree ?? own?.base_tree ?? baseline.tree;
+      findings.mainAtClaim ??= await this.landings.mainAtClaim(shelf, lock, baseline, main);
       if (await this.landings.hasLanded(shelf, lock, baseline, main, findings.mainAtClaim))
         await this.end(shelf.workspace, progress, lock, 'lock.landed');
     }

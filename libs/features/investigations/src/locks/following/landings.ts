@@ -47,7 +47,14 @@ export class Landings {
     private readonly history: ViewHistory,
   ) {}
 
-  /** `mainAtClaim` is the default branch's tree when the lock got its baseline. */
+  /** The default branch's tree when a lock got its baseline. If the server had none yet, the holder's merge base. */
+  async mainAtClaim(shelf: Shelf, { checkout }: Lock, baseline: Baseline, main: ViewData): Promise<string> {
+    const then = await this.history.at(shelf, main, baseline.position);
+    if (then) return then.tree;
+    const own = await this.history.at(shelf, { checkout, view: baseline.view }, baseline.position);
+    return own?.base_tree ?? baseline.tree;
+  }
+
   async hasLanded(
     shelf: Shelf,
     lock: Lock,
