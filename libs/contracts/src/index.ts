@@ -16,6 +16,7 @@ export * from './events/librarian.js';
 export * from './events/log.js';
 export * from './events/memory.js';
 export * from './events/reasoning.js';
+export * from './events/repositories.js';
 export * from './events/sources.js';
 export * from './events/threads.js';
 export * from './instructions.js';

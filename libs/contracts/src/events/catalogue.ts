@@ -12,8 +12,6 @@ import { REPOSITORY_EVENTS } from './repositories.js';
 import { SOURCE_EVENTS } from './sources.js';
 import { THREAD_EVENTS } from './threads.js';
 
-export * from './repositories.js';
-
 export const EVENTS = [
   ...LOG_EVENTS,
   ...ACCESS_EVENTS,

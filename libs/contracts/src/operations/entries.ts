@@ -80,7 +80,7 @@ export const entryArguments = {
     .array(z.string().trim().max(LIMITS.refLength))
     .max(LIMITS.refs)
     .optional()
-    .describe('Code it relies on: [project:]path[#Symbol].'),
+    .describe('Code it relies on: path, path#Symbol or project:path.'),
 };
 
 export const entryFilters = {
