@@ -41,6 +41,7 @@ export function serveBridge(bridge: Bridge, mode: ToolMode): void {
   const isKeyChosen = MIND_KEY !== undefined && MIND_SAVED_KEY !== 'only';
   const menu = new ToolMenu({ mode, ask: () => bridge.listTools(), isKeyChosen });
   const client = new McpClient(bridge);
+  const watched = { url: serverUrl, dropRequests: () => bridge.dropRequests() };
 
   function answer(
     { name, arguments: args = {}, _meta: meta }: CallToolRequestParams,
@@ -50,8 +51,8 @@ export function serveBridge(bridge: Bridge, mode: ToolMode): void {
     const onSent = (progress: number, total: number): void =>
       onProgress?.({ progress, total, message: 'Sending files' });
     const run = (call: ToolCall): Promise<object> =>
-      unlessHung(serverUrl, (hung) => {
-        const signal = AbortSignal.any([mcpReq.signal, hung]);
+      unlessHung(watched, (over) => {
+        const signal = AbortSignal.any([mcpReq.signal, over]);
         return bridge.call(call.name, call.args, { signal, onProgress: onSent, meta }) as Promise<object>;
       });
     return callTool(

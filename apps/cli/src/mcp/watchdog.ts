@@ -14,31 +14,41 @@ async function hangs(url: string, answerMs: number, over: AbortSignal): Promise<
   return timeout.aborted;
 }
 
+export interface WatchedServer {
+  url: () => string;
+  /** Ends every request under way, so that none on a dead connection holds up later calls. */
+  dropRequests: () => void;
+}
+
+function notAnswering(url: string, answerMs: number): MindError {
+  return new MindError(
+    'unavailable',
+    `Fleetmind at ${url} has not answered for ${answerMs / 1_000} seconds.`,
+    {
+      hint: 'Carry on without it, and call again later. A write may have happened: an idempotency_key makes a retry safe.',
+    },
+  );
+}
+
 /** Lets a call take as long as it needs, but ends it once its server no longer answers anything. */
 export async function unlessHung<Result>(
-  serverUrl: () => string,
-  work: (hung: AbortSignal) => Promise<Result>,
+  server: WatchedServer,
+  work: (over: AbortSignal) => Promise<Result>,
   { askEveryMs, answerMs } = PATIENCE,
 ): Promise<Result> {
   const over = new AbortController();
+  let isHung = false;
   async function failOnHang(): Promise<never> {
-    for (;;) {
+    while (!isHung) {
       await sleep(askEveryMs, undefined, { signal: over.signal });
-      const url = serverUrl();
-      const isHung = await hangs(url, answerMs, over.signal);
-      if (!isHung) continue;
-      throw new MindError(
-        'unavailable',
-        `Fleetmind at ${url} has not answered for ${answerMs / 1_000} seconds.`,
-        {
-          hint: 'Carry on without it, and call again later. A write may have happened: an idempotency_key makes a retry safe.',
-        },
-      );
+      isHung = await hangs(server.url(), answerMs, over.signal);
     }
+    throw notAnswering(server.url(), answerMs);
   }
   try {
     return await Promise.race([work(over.signal), failOnHang()]);
   } finally {
     over.abort();
+    if (isHung) server.dropRequests();
   }
 }

@@ -175,6 +175,8 @@ export function protocolSuite(shared, topology) {
         await expect
           .poll(async () => (await admin.call('agents', { mode: 'list' })).agents)
           .toContainEqual(expect.objectContaining({ tool: 'editor' }));
+        const { agents } = await admin.call('agents', { mode: 'list' });
+        expect(agents.filter(({ agent_id }) => agent_id.includes('/'))).toHaveLength(1);
       },
     );
 
@@ -234,6 +236,8 @@ export function protocolSuite(shared, topology) {
       });
       await fleet.start();
       expect(await find()).toMatchObject(found);
+      // It writes to the server's folder, which is removed first.
+      await bridge.close();
     });
   });
 }
