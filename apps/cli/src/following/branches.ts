@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { MindError, type SurveyedView } from '#contracts';
 import { MissingObjects } from '#platform/checkout';
-import type { Clone } from './clone.js';
+import { textIn } from '../identity/files.js';
+import type { GitFolders } from '../identity/folders.js';
+import { Clone } from './clone.js';
 import type { Round } from './default-branch.js';
 
 function hasTrackingBranch({ refs }: Clone, branch: string): boolean {
@@ -33,6 +36,17 @@ export async function isDeleted(
   // A branch that was left has no view once it has moved on, or all of it has landed.
   if (isOurs && view.left && (!isAtView || view.paths.length === 0)) return true;
   return local.isUpstreamGone && (isOurs || isAtView);
+}
+
+/** Whether a checkout has left the branch of its view, and deleted it, with no bridge there to say so. */
+export async function isOnDeletedBranch(
+  { branch, commit }: SurveyedView,
+  gitFolders: GitFolders,
+): Promise<boolean> {
+  const isStillOnIt = textIn(join(gitFolders.own, 'HEAD')) === `ref: refs/heads/${branch}`;
+  if (isStillOnIt || branch === 'detached' || commit === null) return false;
+  const { refs } = await Clone.of({ gitFolders });
+  return !refs.has(`refs/heads/${branch}`);
 }
 
 /** Gives a branch that the checkout has switched away from a view of its own, if it has commits that are nowhere else. */

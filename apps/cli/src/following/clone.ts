@@ -39,7 +39,7 @@ export class Clone {
     readonly refs: ReadonlyMap<string, Ref>,
   ) {}
 
-  static async of({ gitFolders }: Checkout): Promise<Clone> {
+  static async of({ gitFolders }: Pick<Checkout, 'gitFolders'>): Promise<Clone> {
     const common = gitFolders?.common ?? '';
     const format = '--format=%(objectname) %(refname) %(symref) %(upstream:remoteref) %(upstream:track)';
     const listed = await git(common, [

@@ -2,7 +2,7 @@ import type { InputOf, MindClient } from '#client';
 import { SETTLED_VIEWS, type Survey } from '#contracts';
 import { inBatches } from '#platform/checkout';
 import { checkoutsOnMachine } from '../identity/checkouts.js';
-import { isDeleted } from './branches.js';
+import { isDeleted, isOnDeletedBranch } from './branches.js';
 import type { Round } from './default-branch.js';
 import type { Source } from './default-name.js';
 import { versionsSince, workOf } from './landed-work.js';
@@ -72,11 +72,16 @@ export class Reports {
   }
 
   async deletions({ clone, survey, checkout }: Round, source: Source | undefined): Promise<void> {
-    const here = checkoutsOnMachine(this.home).filter(({ gitFolders }) => gitFolders.common === clone.common);
+    const used = checkoutsOnMachine(this.home);
+    const here = used.filter(({ gitFolders }) => gitFolders.common === clone.common);
     const ours = new Set([checkout.id, ...here.map(({ id }) => id)]);
     const deleted_branches: Report['deleted_branches'] = [];
     for (const view of survey.views) {
-      const isGone = await isDeleted(clone, view, ours, source?.remote);
+      // This checkout renames its own view, which keeps its past.
+      const other = used.find(({ id, isGone }) => id === view.checkout && id !== checkout.id && !isGone);
+      const isGone = other
+        ? await isOnDeletedBranch(view, other.gitFolders)
+        : await isDeleted(clone, view, ours, source?.remote);
       if (isGone) deleted_branches.push({ view: view.view, tree: view.tree });
     }
     if (deleted_branches.length > 0)

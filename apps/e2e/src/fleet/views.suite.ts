@@ -112,7 +112,7 @@ export function views(shared) {
       expect(await rivalsOf(ada)).toEqual([]);
 
       const others = Object.fromEntries(
-        ['moved', 'deleted', 'removed'].map((name) => [name, shop.worktree(`../${name}`, name)]),
+        ['moved', 'deleted', 'removed', 'switched'].map((name) => [name, shop.worktree(`../${name}`, name)]),
       );
       await Promise.all(Object.values(others).map((folder) => laptop.mind(folder, ['activate', 'vat'])));
       await laptop.mind(others.removed, ['ingest']);
@@ -120,7 +120,8 @@ export function views(shared) {
       renameSync(others.moved.root, join(shop.root, '..', 'elsewhere'));
       rmSync(others.deleted.root, { recursive: true });
       shop.git('worktree', 'remove', others.removed.root);
-      shop.git('branch', '--quiet', '-D', 'removed');
+      others.switched.git('switch', '--quiet', '--detach');
+      shop.git('branch', '--quiet', '-D', 'removed', 'switched');
       await expect.poll(names).toEqual(['main', 'main@shop', 'moved@moved', 'third@login']);
     });
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Call,
+  covers,
   projectStream,
   type ResultOf,
   type Survey,
@@ -68,7 +69,8 @@ export class SurveyHandlers {
     }
     for (const deleted of call.args.deleted_branches) {
       const view = project.views.get(deleted.view);
-      if (view?.tree !== deleted.tree || view.checkout !== null || view.pulled) continue;
+      if (view?.tree !== deleted.tree || view.pulled) continue;
+      if (view.checkout !== null && !covers(call.caller.agents, view.updatedBy)) continue;
       const isExpired = await this.writer.expire(shelf, view);
       if (isExpired) retired.push(view.view);
     }
