@@ -31,9 +31,16 @@ export function pusherTo(client: MindClient, checkout: Checkout, project: string
   const follower = new GitFollower({ client, checkout: checkout.whole, project, destination, pusher });
   return {
     async push(options = {}) {
-      const { follows_remote } = await destination.plan([]);
+      const { follows_remote, default_branch } = await destination.plan([]);
+      const source = await follower.source();
       const moved = follows_remote ? await follower.moveDefault() : undefined;
-      const result = await pusher.push({ ...options, remote: await follower.remote() });
+      // A fork's branch only has the name of the team's.
+      const isNamesake = !source && !options.branch && (await checkout.head()).branch === default_branch;
+      const result = await pusher.push({ ...options, remote: source?.remote, ownView: isNamesake });
+      if (isNamesake) {
+        const why = `This clone lacks the remote of ${project}, so this went to the view ${result.branch}.`;
+        return { ...result, notice: [why, result.notice].filter(Boolean).join(' ') };
+      }
       return moved?.branch === result.branch ? { ...result, files_changed: moved.files_changed } : result;
     },
   };
@@ -157,7 +164,7 @@ export class WorkingTree {
     this.last = undefined;
     const watcher = this.watching?.watcher;
     await watcher?.refresh();
-    const remote = await this.follower?.remote();
+    const remote = (await this.follower?.source())?.remote;
     const result = await this.pusher.push({ ownView: true, remote, onProgress });
     this.pushed = result;
     this.leftBranch ??= result.left_branch;
@@ -178,7 +185,9 @@ export class WorkingTree {
     const now = await follower.catchUp({ onServer, leftBranch });
     if (!now) return false;
     this.measuredAgainst = now;
-    return !isDeepStrictEqual(before, now) && this.pusher.hasBaseMoved(now, await follower.remote());
+    return (
+      !isDeepStrictEqual(before, now) && this.pusher.hasBaseMoved(now, (await follower.source())?.remote)
+    );
   }
 
   private syncIn(ms: number): void {

@@ -58,11 +58,6 @@ export class GitFollower {
     this.common = following.checkout.gitFolders?.common ?? '';
   }
 
-  /** The project's own remote, by its name in this clone. */
-  async remote(): Promise<string | undefined> {
-    return (await this.source())?.remote;
-  }
-
   /** Does nothing if this machine has looked lately, and nothing has changed since. Undefined if another is still at it. */
   async catchUp(news: News = {}): Promise<KnownDefault | undefined> {
     const { client, checkout, project } = this.following;
@@ -107,7 +102,7 @@ export class GitFollower {
   }
 
   /** Undefined for a clone that may not move the default branch, such as a fork's. */
-  private async source(): Promise<Source | undefined> {
+  async source(): Promise<Source | undefined> {
     const { client, checkout, project } = this.following;
     const found = await projectOf(client, checkout, { project });
     if (found.refusal || found.trunk.kind === 'none') return undefined;

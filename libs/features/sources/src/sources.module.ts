@@ -12,6 +12,7 @@ import { Puller } from './puller.js';
 import { Receiver } from './receiver.js';
 import { SurveyHandlers } from './survey.handlers.js';
 import { REPOSITORY_PROVIDERS } from './repositories/providers.js';
+import { TreeWriter } from './tree-writer.js';
 import { ViewWriter } from './view-writer.js';
 
 @Module({
@@ -28,6 +29,7 @@ import { ViewWriter } from './view-writer.js';
     Receiver,
     SurveyHandlers,
     ...REPOSITORY_PROVIDERS,
+    TreeWriter,
     ViewWriter,
   ],
 })

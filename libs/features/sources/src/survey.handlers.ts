@@ -16,6 +16,7 @@ import { Catalogues, descendsFrom, type Project, type Shelf, type View } from '#
 import { BATCH_EVENTS, EventLog, LogReader, serverOrigin } from '#platform/event-log';
 import { Landings } from './landings.js';
 import { removeCheckout } from './settle.deciders.js';
+import { TreeWriter } from './tree-writer.js';
 import { ViewWriter } from './view-writer.js';
 
 /** The server has no git of its own. It tells a clone what it holds, and the clone says what has become of that. */
@@ -26,6 +27,7 @@ export class SurveyHandlers {
     private readonly reader: LogReader,
     private readonly catalogues: Catalogues,
     private readonly landings: Landings,
+    private readonly treeWriter: TreeWriter,
     private readonly writer: ViewWriter,
   ) {}
 
@@ -58,7 +60,7 @@ export class SurveyHandlers {
         (view) => view.checkout === checkout || (view.left && view.sent_by === checkout),
       );
       if (views.length === 0) continue;
-      for (const view of views) await this.writer.startGrace(shelf, view);
+      for (const view of views) await this.treeWriter.startGrace(shelf, view);
       const { result } = await this.log.execute(serverOrigin(shelf.workspace), removeCheckout, {
         project: shelf.project,
         checkout,

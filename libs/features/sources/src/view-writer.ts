@@ -1,29 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import pLimit, { type LimitFunction } from 'p-limit';
-import {
-  type FileWarning,
-  type Head,
-  MindError,
-  nameFilterHash,
-  type UnreadFile,
-  type ViewData,
-} from '#contracts';
+import { type FileWarning, type Head, MindError, type ViewData } from '#contracts';
 import {
   Catalogues,
-  Contents,
   type FileRef,
-  NAMES,
-  Objects,
   type Project,
   type Shelf,
-  TEXT,
   type Tree,
   Trees,
   type View,
   ViewUses,
 } from '#platform/code-store';
 import { EventLog, type Origin, serverOrigin } from '#platform/event-log';
-import { type BaseEdit, baseTreeOf, inheritedBase } from './base-tree.js';
+import { type BaseEdit, inheritedBase } from './base-tree.js';
 import { gitMarkOf } from './git-mark.js';
 import {
   changedMeanwhile,
@@ -42,6 +31,7 @@ import {
   targetOf,
 } from './target.js';
 import { edited, type TreeEdit } from './tree-edit.js';
+import { TreeWriter } from './tree-writer.js';
 
 const TRIES = 10;
 
@@ -82,25 +72,10 @@ function holderOf(
   return { sent_by: held ? checkout : current?.sent_by, left: held === 'left' || undefined };
 }
 
-function hashesOf(objects: readonly { hash: string }[]): string[] {
-  return objects.map(({ hash }) => hash);
-}
-
-function filtersOf(unread: UnreadFile[]): FileRef[] {
-  return unread.flatMap((file) => {
-    const hash = nameFilterHash(file);
-    return hash ? [{ path: file.path, hash }] : [];
-  });
-}
-
 function erasedAmong(files: FileRef[], project: Project | undefined): FileWarning[] {
   return files
     .filter(({ hash }) => project?.erased.has(hash))
     .map(({ path }) => ({ path, warning: 'an admin erased this content, so it is not stored again' }));
-}
-
-function partsOf(tree: Tree): string[] {
-  return [tree.hash, ...hashesOf(tree.buckets), ...hashesOf(filtersOf(tree.unread()))];
 }
 
 /** Changes views. Contents and trees are stored first, so the one event that points at them is the whole change. */
@@ -111,8 +86,7 @@ export class ViewWriter {
   constructor(
     private readonly log: EventLog,
     private readonly catalogues: Catalogues,
-    private readonly contents: Contents,
-    private readonly objects: Objects,
+    private readonly treeWriter: TreeWriter,
     private readonly trees: Trees,
     private readonly uses: ViewUses,
   ) {}
@@ -133,19 +107,13 @@ export class ViewWriter {
 
   /** False if the view has changed meanwhile, or is the default branch. */
   async expire(shelf: Shelf, view: View): Promise<boolean> {
-    await this.startGrace(shelf, view);
+    await this.treeWriter.startGrace(shelf, view);
     const { result } = await this.log.execute(serverOrigin(shelf.workspace), expireView, {
       project: shelf.project,
       view: view.view,
       tree: view.tree,
     });
     return result.expired;
-  }
-
-  /** The code of a view that ends is kept for a while from now, however long ago it was stored. */
-  async startGrace(shelf: Shelf, view: View): Promise<void> {
-    const tree = await this.trees.load(shelf, view.tree);
-    await this.objects.touch(shelf, [...partsOf(tree), ...hashesOf(tree.files())]);
   }
 
   private async attempt(origin: Origin, shelf: Shelf, change: ViewChange): Promise<Written | MindError> {
@@ -184,8 +152,8 @@ export class ViewWriter {
       const unchanged = { tree: main.tree, previous_tree: main.tree, files: main.files, files_changed: 0 };
       return { ...unchanged, view: main.view, head: origin.head, parsed: 0, warnings: [] };
     }
-    await this.assertUploaded(shelf, filtersOf(change.unread ?? []), NAMES);
-    const { filesChanged, parsing } = await this.store(shelf, tree, before);
+    await this.treeWriter.assertFiltersUploaded(shelf, change.unread ?? []);
+    const { filesChanged, parsing } = await this.treeWriter.store(shelf, tree, before);
     parsing.warnings.push(...erasedAmong(change.put, project));
     const inherited = inheritedBase(project, target.view, start);
     const atSameCommit = (change.commit ?? current?.commit) === current?.commit ? current : undefined;
@@ -198,9 +166,11 @@ export class ViewWriter {
       files_changed: filesChanged,
       commit: change.commit ?? start?.commit ?? null,
       base_commit: change.baseCommit ?? start?.base_commit ?? null,
-      base_tree: change.base ? await this.saveBase(shelf, tree, change.base, inherited) : inherited,
+      base_tree: change.base
+        ? await this.treeWriter.saveBase(shelf, tree, change.base, inherited)
+        : inherited,
       commit_tree: change.committed
-        ? await this.saveBase(shelf, tree, change.committed, current?.commit_tree)
+        ? await this.treeWriter.saveBase(shelf, tree, change.committed, current?.commit_tree)
         : atSameCommit?.commit_tree,
       ancestry: change.ancestry ?? atSameCommit?.ancestry,
       own_commits: change.ownCommits ?? atSameCommit?.own_commits,
@@ -218,7 +188,7 @@ export class ViewWriter {
       ...(ownCheckout ? replacedByCheckout(project, view) : []),
     ];
     // What the start has lost is in its grace already.
-    for (const old of replaced) if (old !== start) await this.startGrace(shelf, old);
+    for (const old of replaced) if (old !== start) await this.treeWriter.startGrace(shelf, old);
     if (!change.pulled) await this.uses.note(shelf, target.view);
 
     const hasSwitched = ownCheckout && start?.checkout === ownCheckout && start.branch !== target.branch;
@@ -244,48 +214,5 @@ export class ViewWriter {
 
   private async isSameCode(shelf: Shelf, tree: Tree, view: View): Promise<boolean> {
     return (await tree.since(await this.trees.load(shelf, view.tree))).length === 0;
-  }
-
-  /** Saves a tree, once the contents that it adds are seen to be uploaded and parsed. */
-  private async store(
-    shelf: Shelf,
-    tree: Tree,
-    before: Tree | undefined,
-  ): Promise<{ filesChanged: number; parsing: Pick<Written, 'parsed' | 'warnings'> }> {
-    const differences = before
-      ? await tree.since(before)
-      : tree.files().map((after) => ({ after, before: undefined }));
-    const added = differences.flatMap(({ after }) => after ?? []);
-    const dropped = differences.flatMap((difference) => difference.before?.hash ?? []);
-    // Touched before they are looked for, so that no sweep can take them in between. What is dropped starts its grace.
-    await this.objects.touch(shelf, [...hashesOf(added), ...dropped, ...(before ? partsOf(before) : [])]);
-    await this.assertUploaded(shelf, added);
-    const parsing = await this.contents.ensureParsed(shelf, added);
-    if (tree.hash !== before?.hash) await this.trees.save(shelf, tree, before);
-    return { filesChanged: differences.length, parsing };
-  }
-
-  /** Returns the base's hash: the earlier one, if the code is the same. */
-  private async saveBase(shelf: Shelf, tree: Tree, edit: BaseEdit, earlierHash?: string): Promise<string> {
-    const earlier = earlierHash ? await this.trees.find(shelf, earlierHash) : undefined;
-    const base = await baseTreeOf(tree, edit, earlier);
-    if (earlier && (await base.since(earlier)).length === 0) return earlier.hash;
-    await this.objects.touch(shelf, hashesOf(edit.put));
-    await this.assertUploaded(shelf, edit.put);
-    if (base.hash !== tree.hash) await this.trees.save(shelf, base, tree);
-    return base.hash;
-  }
-
-  private async assertUploaded(shelf: Shelf, files: FileRef[], form = TEXT): Promise<void> {
-    const [lacking] = await this.contents.lacking(shelf, hashesOf(files), form);
-    if (lacking)
-      throw new MindError(
-        'conflict',
-        `The ${form === TEXT ? 'content' : 'name filter'} of ${files.find(({ hash }) => hash === lacking)?.path} has not been uploaded.`,
-        {
-          hint: 'Call ingest_plan, and upload what it lists.',
-          details: { push_again: true },
-        },
-      );
   }
 }
