@@ -53,7 +53,7 @@ export function branches(shared) {
       await (await b.bridge).close();
       b.commit({ 'auth.py': BACKEND['auth.py'].replace('is not None', '!= 0') }).git('push', '--quiet');
       await cli(admin, b.root).out('activate', 'token');
-      expect(await elsewhere()).toEqual(['main@b']);
+      expect(await elsewhere()).toEqual(['main']);
       await (await c.bridge).close();
       c.git('pull', '--quiet');
       expect((await cli(admin, c.root).json('activate', 'token')).locks_touched).toBeUndefined();
