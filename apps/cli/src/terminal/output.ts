@@ -1,11 +1,9 @@
 import { styleText } from 'node:util';
 import type { Command } from 'commander';
 import stringWidth from 'string-width';
+import { printable } from './printable.js';
 
-/** Other agents' text must not be able to move the cursor or retitle the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
-}
+export { printable };
 
 const HIGHLIGHTS: [RegExp, Parameters<typeof styleText>[0]][] = [
   [/^[A-Z]{2,}(?: {1,}[A-Z]{2,})+$/gm, 'bold'],
