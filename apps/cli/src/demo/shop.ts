@@ -1,3 +1,5 @@
+export const PROJECT = 'demo-shop';
+
 /** The project of `mind demo`: a web shop that charges cards and sends webhooks. */
 export const SHOP: Record<string, string> = {
   'src/payments/gateway.ts': `export class GatewayTimeout extends Error {}
@@ -78,7 +80,7 @@ test('marks it paid', () => checkout(new PaymentGateway('http://localhost'), { i
 export const GOTCHA = `---
 title: A 504 from the processor can still move money
 kind: gotcha
-refs: [demo-shop:src/payments/charge.ts#chargeOrder]
+refs: [src/payments/charge.ts#chargeOrder]
 ---
 
 ## What happens

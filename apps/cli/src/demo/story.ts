@@ -1,75 +1,66 @@
-import type { MindClient } from '#client';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MindError } from '#contracts';
-import { showBrief, showDiff, showTouch, showTrail } from '../investigation/investigation-output.js';
-import { counted } from '../terminal/counted.js';
-import { GOTCHA, SHOP } from './shop.js';
-
-export const PROJECT = 'demo-shop';
+import { showBrief, showTrail } from '../investigation/investigation-output.js';
+import { rows } from '../terminal/output.js';
+import type { DemoAgent } from './demo-agent.js';
+import { type DemoMachine, writeFiles } from './demo-machine.js';
+import { GOTCHA, PROJECT, SHOP } from './shop.js';
 
 const CHARGE = 'src/payments/charge.ts';
-const BRANCH = 'more-retries';
-const TASK = "raise the retry limit when charging an order's card";
+const FIXED_CHARGE = SHOP[CHARGE]?.replace("order.id + '-' + attempt", 'order.id') ?? '';
+const THREAD = 'Payments';
+const TASKS = {
+  fix: 'customers are charged twice for an order',
+  tune: "raise the retry limit when charging an order's card",
+};
+const PATIENCE_MS = 60_000;
 
 export interface Scene {
   title: string;
-  /** What the server answered. */
+  /** What Fleetmind answered. */
   shown: string;
 }
 
-function filesOf(texts: Record<string, string>): { path: string; content: string }[] {
-  return Object.entries(texts).map(([path, content]) => ({ path, content }));
+async function makeRepository(machine: DemoMachine): Promise<string> {
+  const root = join(machine.folder, PROJECT);
+  await writeFiles(root, SHOP);
+  await machine.git(root, 'init');
+  await machine.git(root, 'switch', '--create', 'main');
+  await machine.git(root, 'add', '--all');
+  await machine.git(root, 'commit', '--message', 'Open the shop');
+  // A server on another machine takes only the repositories that a person has added.
+  await machine.mind(root, 'project', 'add');
+  return root;
 }
 
-/** So that a second run tells the same story. */
-async function reset(client: MindClient, agents: MindClient[]): Promise<void> {
-  for (const { lock_id, holder } of (await client.call('lock_list', {})).locks)
-    if (holder === 'demo-debugger') await client.call('lock_release', { lock_id, agent_id: holder });
-  for (const agent of agents) {
-    await agent.call('agents', { mode: 'inbox', project: PROJECT, mark_read: true, limit: 200 });
-    // It matches no code, and so ends the tilt that a resumed trail left.
-    await agent.call('warmup', { task_description: 'nothing' });
-    for (const { perspective_id } of (await agent.call('perspective_list', {})).perspectives)
-      await agent.call('perspective_close', { perspective_id });
-  }
-  for (const { trail_id, agent_id } of (await client.call('trail_list', { filter_agent_id: 'demo-debugger' }))
-    .trails)
-    await client.call('trail_remove', { trail_id, agent_id });
+async function agentInWorktree(machine: DemoMachine, repository: string, name: string): Promise<DemoAgent> {
+  const root = join(machine.folder, name);
+  await machine.git(repository, 'worktree', 'add', root);
+  return machine.startAgent(root);
 }
 
-/** Three agents meet on one file. Every line that is shown comes from a real call. */
-export async function* story(server: MindClient): AsyncGenerator<Scene> {
-  const client = server.with({ project: PROJECT, branch: undefined });
-  const as = (agent: string): MindClient => client.with({ agent });
-  const [debug, tuner, newcomer] = [as('demo-debugger'), as('demo-tuner'), as('demo-newcomer')];
+async function showAgents(agent: DemoAgent): Promise<string> {
+  const { agents = [] } = await agent.call('agents', { mode: 'list' });
+  const here = agents.filter(({ project }) => project === PROJECT);
+  return rows(here.map(({ agent_id, branch = '', task = '' }) => [agent_id, branch, task])).join('\n');
+}
 
-  const shop = await debug.call('ingest', { files: filesOf(SHOP), incremental: false, branch: 'main' });
-  await reset(client, [debug, tuner, newcomer]);
-  await tuner.call('ingest', { files: filesOf(SHOP), incremental: false, branch: BRANCH });
-  yield {
-    title: 'A small web shop is ingested.',
-    shown: `${counted(shop.files, 'file')}, ${counted(shop.node_count ?? 0, 'node')}, ${counted(shop.edge_count ?? 0, 'edge')}`,
-  };
-
-  const walk = await debug.call('perspective_start', {
-    query: 'customers are charged twice',
-    anchor_node: 'chargeOrder',
+async function investigate(fixer: DemoAgent): Promise<{ shown: string; trail_id: string }> {
+  const { lock_id } = await fixer.call('lock_create', {
+    root_nodes: ['src/payments/'],
+    name: 'fixing double payments',
   });
-  const gotcha = await debug.call('mem_add', { content: GOTCHA, idempotency_key: 'demo-gotcha' });
-  const decision = await debug.call('log_decision', {
+  const gotcha = await fixer.call('mem_add', { content: GOTCHA });
+  const { decision_id } = await fixer.call('log_decision', {
     title: 'How to stop double payments',
     chosen_option: 'One request key for each order',
     files: [CHARGE],
     rejected_options: [
       { title: 'Never try a second time', reason: 'one timeout in fifty would lose a sale' },
     ],
-    idempotency_key: 'demo-decision',
   });
-  const lock = await debug.call('lock_create', {
-    root_nodes: [CHARGE],
-    name: 'fixing double payments',
-    strategy: 'on_ingest',
-  });
-  const trail = await debug.call('trail_save', {
+  const { trail_id } = await fixer.call('trail_save', {
     label: 'Why customers pay twice',
     hypotheses: [
       {
@@ -80,44 +71,89 @@ export async function* story(server: MindClient): AsyncGenerator<Scene> {
       },
     ],
     open_questions: ['Are webhooks sent twice as well?'],
-    hand_to: 'demo-newcomer',
+    hand_to: `${PROJECT}-agent`,
   });
+  return {
+    shown: `claim ${lock_id}, gotcha ${gotcha.id}\ndecision ${decision_id}, trail ${trail_id}`,
+    trail_id,
+  };
+}
+
+async function refusedClaim(tuner: DemoAgent): Promise<MindError> {
+  try {
+    await tuner.call('lock_create', { root_nodes: ['chargeOrder'] });
+  } catch (error) {
+    if (error instanceof MindError && error.code === 'conflict') return error;
+    throw error;
+  }
+  throw new Error('the second claim was not refused');
+}
+
+async function untilUnclaimed(agent: DemoAgent): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
+    const { locks } = await agent.call('lock_list', { path: CHARGE });
+    if (locks.length === 0) return;
+    await sleep(200);
+  }
+  throw new Error('the claim outlived the merge');
+}
+
+/** Three agents meet on one file. None gives its name, its project or its branch, and every answer is real. */
+export async function* story(machine: DemoMachine): AsyncGenerator<Scene> {
+  const repository = await makeRepository(machine);
+  const fixer = await agentInWorktree(machine, repository, 'fix-payments');
+  const tuner = await agentInWorktree(machine, repository, 'more-retries');
+  await fixer.call('brief', { task: TASKS.fix });
+  await tuner.call('brief', { task: TASKS.tune });
   yield {
     title:
-      'demo-debugger hunts a double payment. It records what it finds, claims the file, and hands its trail on.',
-    shown: [
-      `walked from ${walk.focus}, with ${counted(walk.total_routes, 'route')}`,
-      `gotcha ${gotcha.id}, decision ${decision.decision_id}`,
-      `claim ${lock.lock_id}, trail ${trail.trail_id}`,
-    ].join('\n'),
+      '`mind setup` has run. Two agents start in two worktrees of a web shop, and each asks for a brief.',
+    shown: await showAgents(tuner),
   };
 
-  const refusal = await tuner
-    .call('lock_create', { root_nodes: ['chargeOrder'] })
-    .catch((error: unknown) => error);
-  if (!(refusal instanceof MindError)) throw new Error('the second claim was not refused');
-  const edited = { [CHARGE]: SHOP[CHARGE]?.replace('withRetry(3', 'withRetry(8') ?? '' };
-  const { lock_details = [] } = await tuner.call('ingest', { files: filesOf(edited), branch: BRANCH });
+  const { shown, trail_id } = await investigate(fixer);
+  await writeFiles(fixer.root, { [CHARGE]: FIXED_CHARGE });
   yield {
-    title: 'demo-tuner wants the same function. It is refused the claim, and edits it on a branch anyway.',
-    shown: [`${refusal.code}: ${refusal.message}`, ...lock_details.map(showTouch)].join('\n'),
+    title: 'The first claims a folder, records what it finds, and leaves its trail for whoever comes next.',
+    shown,
   };
 
-  const { messages = [] } = await debug.call('agents', { mode: 'inbox', project: PROJECT });
+  const warning = await tuner.beforeEdit(CHARGE);
+  const refusal = await refusedClaim(tuner);
   yield {
-    title: 'demo-debugger knows before anything is merged.',
-    shown: [
-      ...messages.map(({ subject }) => `Inbox: ${subject}`),
-      showDiff(await debug.call('lock_diff', { lock_id: lock.lock_id })),
-    ].join('\n'),
+    title: 'The second is about to edit a file there. A hook warns it, and its own claim is refused.',
+    shown: `${warning}\n${refusal.code}: ${refusal.message}`,
+  };
+
+  const holder = String(refusal.details?.holder);
+  await tuner.call('agents', { mode: 'thread_start', subject: THREAD, members: [holder] });
+  await tuner.call('agents', { mode: 'post', thread: THREAD, subject: 'Will you be long in charge.ts?' });
+  const { messages = [] } = await fixer.call('agents', { mode: 'inbox', mark_read: true });
+  yield {
+    title: 'It writes to the holder.',
+    shown: messages.map(({ from, subject }) => `From ${from}: ${subject}`).join('\n'),
+  };
+
+  const newcomer = await machine.startAgent(repository);
+  yield {
+    title: `A third agent starts, knows nothing, and makes one call: brief "${TASKS.tune}".`,
+    shown: showBrief(await newcomer.call('brief', { task: TASKS.tune })),
+  };
+
+  await machine.git(fixer.root, 'commit', '--all', '--message', 'Keep one request key');
+  await machine.git(repository, 'merge', '--squash', 'fix-payments');
+  await machine.git(repository, 'commit', '--message', 'Charge an order once');
+  await untilUnclaimed(newcomer);
+  const { holder: next } = await tuner.call('lock_create', { root_nodes: ['chargeOrder'] });
+  yield {
+    title: 'The fix is squashed into main. Nobody tells Fleetmind, and the claim ends.',
+    shown: `${next} now holds chargeOrder.`,
   };
 
   yield {
-    title: `demo-newcomer knows nothing, and makes one call: brief "${TASK}".`,
-    shown: showBrief(await newcomer.call('brief', { task: TASK })),
+    title: 'The third agent resumes the trail, and sees that the code under its hypothesis has changed.',
+    shown: showTrail(await newcomer.call('trail_resume', { trail_id })),
   };
-  yield {
-    title: `It resumes the trail on ${BRANCH}, where the code under the hypothesis has changed.`,
-    shown: showTrail(await newcomer.call('trail_resume', { trail_id: trail.trail_id, branch: BRANCH })),
-  };
+  await tuner.call('lock_release', {});
 }
