@@ -30,7 +30,7 @@ async function makeRepository(machine: DemoMachine): Promise<string> {
   await machine.git(root, 'add', '--all');
   await machine.git(root, 'commit', '--message', 'Open the shop');
   // A server on another machine takes only the repositories that a person has added.
-  await machine.mind(root, 'project', 'add');
+  await machine.mind(root, 'project', 'add', PROJECT);
   return root;
 }
 
