@@ -58,6 +58,7 @@ export const PRIVATE_CALLS = {
      get_graph find_orphans check_activity delete_edge delete_node graph_import graph_export
      threads_reindex vectors_reindex librarian_run librarian_status job_list job_retry
      ingest ingest_plan ingest_upload ingest_commit project_add project_list project_pull view_list
+     repository_find repository_bind view_survey view_settle lock_keep agent_check_in
      health events_list workspace_create workspace_rekey workspace_settings workspace_configure 
      key_create key_list key_revoke`,
     COMMON,

@@ -1,0 +1,3 @@
+import { defaultFleet } from './fleet/fleet.js';
+
+defaultFleet('cluster');

@@ -1,0 +1,24 @@
+import { describe } from 'vitest';
+import { sharedFleet } from '../harness.js';
+import { claims } from './claims.suite.js';
+import { demo } from './demo.suite.js';
+import { directory } from './directory.suite.js';
+import { machineKeys } from './keys.suite.js';
+import { names } from './names.suite.js';
+import { protocolSuite } from './protocol.suite.js';
+import { repositories } from './repositories.suite.js';
+import { story } from './story.suite.js';
+import { views } from './views.suite.js';
+import { whoseHooks } from './whose-hooks.suite.js';
+
+const SUITES = [story, machineKeys, directory, views, claims, protocolSuite];
+/** They test what bridges and hooks do on their side, which is the same against either topology. */
+const CLIENT_SUITES = [names, whoseHooks, repositories, demo];
+
+/** Machines that were set up the default way. They share one server. */
+export function defaultFleet(topology) {
+  describe(`a default fleet on ${topology}`, () => {
+    const shared = sharedFleet(topology);
+    for (const suite of [...SUITES, ...(topology === 'solo' ? CLIENT_SUITES : [])]) suite(shared, topology);
+  });
+}
