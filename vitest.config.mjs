@@ -7,8 +7,8 @@ const source = (folder) => `${import.meta.dirname}/${folder}/src/index.ts`;
 class LongestFirst extends BaseSequencer {
   async sort(files) {
     const rank = ({ moduleId }) =>
-      [/(features|fleet)-/, /(data|librarian|replicas|ingest|access)\.e2e/, /\.e2e/, /./].findIndex((pattern) =>
-        pattern.test(moduleId),
+      [/(features|fleet)-/, /(data|librarian|replicas|ingest|access)\.e2e/, /\.e2e/, /./].findIndex(
+        (pattern) => pattern.test(moduleId),
       );
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
