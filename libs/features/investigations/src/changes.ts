@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { BranchChange, ViewData } from '#contracts';
+import { type BranchChange, LIMITS, type ViewData } from '#contracts';
 import {
   Catalogues,
   Contents,
@@ -18,7 +18,7 @@ import {
 import { contentHash } from '#platform/checkout';
 import { nodeId, spotOf } from '#platform/languages';
 import { filterPaced, forEachPaced, pace } from '#platform/pacing';
-import { type Area, innermost, placeOf, placesAround } from './area.js';
+import { Area, innermost, placeOf, placesAround } from './area.js';
 
 const CACHED_NODES = 200_000;
 
@@ -75,6 +75,12 @@ function isOwnWork(view: ViewData, { own, project }: Standpoint): boolean {
   return checkout !== undefined && checkout === own?.checkout && view.view !== project.default_branch;
 }
 
+/** By its content alone. A claimed folder may have more changed files than there is time to read. */
+function changeOfFile(path: string, from: Tree, to: Tree): NodeChange {
+  if (!from.get(path)) return { id: nodeId(path), change: 'added' };
+  return { id: nodeId(path), change: to.get(path) ? 'modified' : 'removed' };
+}
+
 /** Tells which nodes differ between states of the code, by their fingerprints. It needs no graph. */
 @Injectable()
 export class Changes {
@@ -114,7 +120,12 @@ export class Changes {
   /** An edit to a method also changes its class and its file, where the area has them. */
   async between(shelf: Shelf, from: Tree, to: Tree, area: Area): Promise<NodeChange[]> {
     const changes: NodeChange[] = [];
-    for (const path of await area.pathsChanged(from, to)) {
+    for (const [index, path] of (await area.pathsChanged(from, to)).entries()) {
+      await pace();
+      if (index >= LIMITS.regionNodes && area.has(nodeId(path))) {
+        changes.push(changeOfFile(path, from, to));
+        continue;
+      }
       const [was, is] = [
         await this.printsOf(shelf, from.get(path)),
         await this.printsOf(shelf, to.get(path)),
@@ -145,7 +156,7 @@ export class Changes {
     // A file or a class also differs by what the view is behind in, so only the innermost changes decide.
     let news = innermost(own);
     for (const tree of new Set([...standpoint.known, ...landingsOf(view, standpoint.project)])) {
-      const differing = new Set(await this.idsBetween(shelf, tree, view.tree, area));
+      const differing = new Set(await this.idsBetween(shelf, tree, view.tree, new Area(news)));
       news = news.filter((id) => differing.has(id));
     }
     const kept = new Set<string>();

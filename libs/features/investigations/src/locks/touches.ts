@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { type Call, type Head, locksTouched, type ResultOf, type ViewData } from '#contracts';
+import { type Call, type Head, LIMITS, locksTouched, type ResultOf, type ViewData } from '#contracts';
 import { Handles } from '#platform/bus';
 import { type Lock, LockBooks } from '#platform/claims';
 import { Catalogues, type Project } from '#platform/code-store';
@@ -160,7 +160,7 @@ export class Touches implements OnModuleInit {
         const state = await this.changes.stateOf(
           { workspace, project: project.name },
           event.data.tree,
-          innermost(touch.nodes),
+          innermost(touch.nodes).slice(0, LIMITS.regionNodes),
         );
         await this.log.execute(serverOrigin(workspace), reportTouch, { ...touch, push, state });
       }
