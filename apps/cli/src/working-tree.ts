@@ -5,7 +5,7 @@ import type { MindClient } from '#client';
 import { type Ingested, type LockTouch, messageOf, MindError } from '#contracts';
 import { type Checkout, CheckoutWatcher, type Destination, Pusher } from '#platform/checkout';
 import { GitFollower, type KnownDefault } from './following/follower.js';
-import { printable } from './terminal/output.js';
+import { printable } from './terminal/printable.js';
 
 /** Editors and git write several files in a burst. */
 const SETTLE_MS = 150;

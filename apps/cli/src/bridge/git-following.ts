@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '#contracts';
 import { VANISHED_MS } from '../following/reports.js';
-import { printable } from '../terminal/output.js';
+import { printable } from '../terminal/printable.js';
 import type { Chore, Workplace } from './chore.js';
 
 const POLL_MS = 1_000;

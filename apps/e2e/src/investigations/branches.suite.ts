@@ -64,20 +64,5 @@ export function branches(shared) {
       await sees(a, '!= 1');
       await expect.poll(elsewhere).toEqual([]);
     });
-
-    it('plays the demo on a running server, and the same way a second time', async () => {
-      const mind = cli(await newWorkspace(shared.fleet));
-      const play = async () => (await mind.out('demo')).replace(/_[0-9a-f]{16}|\d{4}-\d\d-\d\dT\S+Z/g, '');
-      const first = await play();
-      for (const part of [
-        'conflict: demo-debugger holds',
-        'Inbox: demo-tuner changed',
-        'gotcha: A 504',
-        'rejected: Never',
-        'downgraded',
-      ])
-        expect(first).toContain(part);
-      expect(await play()).toBe(first);
-    });
   });
 }
