@@ -68,10 +68,12 @@ export function whoseHooks(shared) {
       expect(await parent.hook('UserPromptSubmit', there)).toBe('');
       expect(await parent.hook('UserPromptSubmit')).toContain(id);
 
+      const { thread } = await parent.agents('thread_start', { subject: 'Next', members: ['shop-agent'] });
+      await parent.agents('post', { thread: thread.id, subject: 'For whoever comes next' });
       // Claude Code runs this hook before it starts the bridge.
       const input = JSON.stringify({ session_id: 'new', source: 'startup' });
       const atStart = await machine.mind(host.clone('fresh'), ['hook', 'start', '--saved-key'], input);
-      expect(atStart.stdout).toContain('has 1 entry for this project');
+      expect(atStart.stdout).toMatch(/has 1 entry for this project.*1 unread message/);
     });
   });
 }
