@@ -28,9 +28,12 @@ async function post(
   return JSON.parse(await postJson(address, headers, JSON.stringify(args), waitMs));
 }
 
-/** For calls that name no agent and no project. */
+/** For calls that name no agent and no project, and count as nobody's work. */
 export function anonymously(connection: Connection): HookServer {
-  return { ...connection, call: (operation, args) => post(connection, operation, args) };
+  return {
+    ...connection,
+    call: (operation, args) => post(connection, operation, args, { 'x-mind-background': '1' }),
+  };
 }
 
 /** Undefined for every kind of failure. */
