@@ -1,9 +1,6 @@
 import type { Operation } from '../operation.js';
 import * as access from './access.js';
 import * as brief from './brief.js';
-import * as machines from './machines.js';
-import * as presence from './presence.js';
-import * as repositories from './repositories.js';
 import * as checkouts from './checkouts.js';
 import * as claims from './claims.js';
 import * as code from './code.js';
@@ -14,12 +11,15 @@ import * as hints from './hints.js';
 import * as librarian from './librarian.js';
 import * as lifeCycle from './life-cycle.js';
 import * as locks from './locks.js';
+import * as machines from './machines.js';
 import * as memory from './memory.js';
 import * as memoryReports from './memory-reports.js';
 import * as multiAgent from './multi-agent.js';
 import * as perspectives from './perspectives.js';
+import * as presence from './presence.js';
 import * as reasoning from './reasoning.js';
 import * as reasoningReads from './reasoning-reads.js';
+import * as repositories from './repositories.js';
 import * as settings from './settings.js';
 import * as sources from './sources.js';
 import * as threads from './threads.js';
@@ -81,7 +81,7 @@ export const OPERATIONS = [
   locks.lockList,
   locks.lockRelease,
   locks.lockBreak,
-  ...claims.CLAIM_OPERATIONS,
+  claims.lockKeep,
   perspectives.perspectiveStart,
   perspectives.perspectiveRoutes,
   perspectives.perspectiveFollow,
@@ -113,7 +113,7 @@ export const OPERATIONS = [
   graphTransfer.graphImport,
   graphTransfer.graphExport,
   threads.agents,
-  ...presence.PRESENCE_OPERATIONS,
+  presence.agentCheckIn,
   threads.threadsReindex,
   librarian.librarianRun,
   librarian.librarianStatus,
@@ -129,8 +129,10 @@ export const OPERATIONS = [
   sources.projectList,
   sources.projectPull,
   sources.viewList,
-  ...repositories.REPOSITORY_OPERATIONS,
-  ...checkouts.CHECKOUT_OPERATIONS,
+  repositories.repositoryFind,
+  repositories.repositoryBind,
+  checkouts.viewSurvey,
+  checkouts.viewSettle,
   hints.hints,
   erasure.erase,
   health.health,
@@ -142,7 +144,6 @@ export const OPERATIONS = [
   access.keyCreate,
   access.keyList,
   access.keyRevoke,
-  ...machines.MACHINE_OPERATIONS,
 ] as const satisfies readonly Operation[];
 
 export const INTERNAL_OPERATIONS: readonly Operation[] = [
@@ -168,10 +169,6 @@ export const INTERNAL_OPERATIONS: readonly Operation[] = [
   upkeep.librarianHealth,
   upkeep.passagesErase,
   ...machines.INTERNAL_MACHINE_OPERATIONS,
-  ...presence.INTERNAL_PRESENCE_OPERATIONS,
-  ...repositories.INTERNAL_REPOSITORY_OPERATIONS,
-  ...checkouts.INTERNAL_CHECKOUT_OPERATIONS,
-  ...claims.INTERNAL_CLAIM_OPERATIONS,
   ...erasure.ERASERS,
 ];
 

@@ -100,7 +100,3 @@ export const viewSettle = defineOperation({
     landed: z.array(z.string()).describe('The views of which more work has landed.'),
   }),
 });
-
-export const CHECKOUT_OPERATIONS = [viewSurvey, viewSettle] as const;
-
-export const INTERNAL_CHECKOUT_OPERATIONS = [] as const;

@@ -24,7 +24,3 @@ export const lockKeep = defineOperation({
   },
   output: z.object({ held: z.array(z.string()), again_in_ms: z.int().describe('When to call next.') }),
 });
-
-export const CLAIM_OPERATIONS = [lockKeep] as const;
-
-export const INTERNAL_CLAIM_OPERATIONS = [] as const;

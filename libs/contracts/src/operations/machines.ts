@@ -77,6 +77,4 @@ export const machineLeave = defineOperation({
   output: z.object({ key_id: z.string() }),
 });
 
-export const MACHINE_OPERATIONS = [] as const;
-
 export const INTERNAL_MACHINE_OPERATIONS = [machineJoin, machineLeave] as const;

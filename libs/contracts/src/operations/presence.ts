@@ -70,7 +70,3 @@ export const agentCheckIn = defineOperation({
   },
   output: z.object({ agent_id: z.string() }),
 });
-
-export const PRESENCE_OPERATIONS = [agentCheckIn] as const;
-
-export const INTERNAL_PRESENCE_OPERATIONS = [] as const;

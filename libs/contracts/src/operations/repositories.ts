@@ -107,7 +107,3 @@ export const repositoryBind = defineOperation({
   },
   output: recognition,
 });
-
-export const REPOSITORY_OPERATIONS = [repositoryFind, repositoryBind] as const;
-
-export const INTERNAL_REPOSITORY_OPERATIONS = [] as const;
