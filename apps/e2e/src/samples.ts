@@ -1,22 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { CODE_SAMPLES } from './code/samples.js';
 import { coordinationSamples } from './coordination/samples.js';
+import { FLEET_SAMPLES } from './fleet/samples.js';
 import { investigationSamples } from './investigations/samples.js';
 import { librarianSamples } from './librarian/samples.js';
 import { memorySamples } from './memory/samples.js';
-
-const DIGEST = '0123456789ab';
-const NAME = { whole: DIGEST, stem: DIGEST };
-const REPOSITORY = {
-  remotes: [],
-  folder: NAME,
-  former_name: NAME,
-  tips: [],
-  commits: [],
-  machine: DIGEST,
-  clone: DIGEST,
-  marks: [],
-};
 
 /** Fills a workspace, and gives arguments that hold there for each operation that needs any, in the catalogue's order. */
 export async function everySample(call) {
@@ -35,11 +23,7 @@ export async function everySample(call) {
     key_revoke: { key_id },
     ...CODE_SAMPLES,
     project_add: { name: 'other' },
-    repository_find: { repository: REPOSITORY },
-    repository_bind: { repository: REPOSITORY, names: { folder: 'shop', former: 'shop', remotes: [] } },
-    view_survey: { project: 'code' },
-    view_settle: { project: 'code' },
-    lock_keep: { project: 'code' },
+    ...FLEET_SAMPLES,
     hints: { project: 'code', prompt: 'error', paths: ['a.ts'] },
   };
 }

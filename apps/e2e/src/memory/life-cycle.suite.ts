@@ -42,7 +42,6 @@ export function lifeCycle(shared) {
       expect(details.problems).toEqual(
         [
           '"## Solution"',
-          '"a.ts" must be',
           'verified must',
           'project apy is not',
           'owner ops is not',
@@ -50,6 +49,7 @@ export function lifeCycle(shared) {
           'a folder',
           'mean backoff?',
           'web, which is not',
+          'apy:a.ts is in apy',
           'ent_0',
         ].map((part) => expect.stringContaining(part)),
       );

@@ -3,6 +3,7 @@ import { OPERATIONS } from '#contracts';
 import { range } from '#tools/testing';
 import { CODE_SAMPLES } from '../code/samples.js';
 import { coordinationSamples } from '../coordination/samples.js';
+import { FLEET_SAMPLES } from '../fleet/samples.js';
 import { newWorkspace } from '../harness.js';
 import { investigationSamples } from '../investigations/samples.js';
 import { memorySamples } from './samples.js';
@@ -30,6 +31,7 @@ export function longAnswers(shared, topology) {
         });
         const required = {
           ...CODE_SAMPLES,
+          ...FLEET_SAMPLES,
           ...(await memorySamples(admin.call)),
           ...(await coordinationSamples(admin.call)),
           ...(await investigationSamples(admin.call)),
