@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { digestSchema, remoteDigests } from '../operations/repositories.js';
+import { cloneStart, digestSchema, remoteDigests } from '../operations/repositories.js';
 import type { EventDefinition } from './event.js';
 
 const boundRemote = remoteDigests.extend({
@@ -19,6 +19,8 @@ const binding = z.object({
   mark: digestSchema.nullable(),
   remotes: z.array(boundRemote),
   root: digestSchema.nullable(),
+  /** How the clone that gave the root came by it. */
+  start: cloneStart.nullable().optional(),
   tips: z.array(digestSchema),
   commits: z.array(digestSchema),
   /** The tips of clones without a remote, of which a person has said that they are this project. */

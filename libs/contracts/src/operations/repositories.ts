@@ -21,7 +21,7 @@ export const remoteDigests = z.object({
   place: z
     .enum(['host', 'machine', 'checkout'])
     .describe('On a git host, on one machine only, or in a working tree there.'),
-  owner: optionalDigest.describe('Of its host and organisation.'),
+  owner: optionalDigest.describe("Of its host and organisation. Null for the user's own account."),
   organisation: optionalDigest,
   name: nameDigests,
 });
@@ -35,11 +35,14 @@ const remoteFacts = remoteDigests.extend({
 });
 export type RemoteFacts = z.infer<typeof remoteFacts>;
 
+export const cloneStart = z.enum(['made', 'cloned']);
+
 const repositoryFacts = z.object({
   remotes: z.array(remoteFacts).max(MOST_REMOTES),
   folder: nameDigests,
   former_name: nameDigests.describe("Of origin's last part, or else of the folder."),
   root: optionalDigest.describe('Null for an empty or a shallow clone.'),
+  start: cloneStart.nullable().default(null).describe('Whether its first commit was made here, or cloned.'),
   tips: z.array(digestSchema).max(2).describe('The default branch, in the clone and on origin.'),
   commits: z.array(digestSchema).max(400).describe('Along first parents, newest first.'),
   machine: digestSchema,

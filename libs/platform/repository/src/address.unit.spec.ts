@@ -75,7 +75,7 @@ describe("ssh's aliases", () => {
   ])('%s stands for %s', (alias, host) => {
     const home = plainFolder({
       '.ssh/config':
-        'Include more/*\nHost home work\n  HostName=github.com\nHost git-* !git-old\n\thostname "%h.acme.test"\nMatch exec false\n HostName no.test\n',
+        'Include more/*\nHost home work # and no other\n  HostName=github.com\nHost git-* !git-old\n\thostname "%h.acme.test"\nMatch exec false\n HostName no.test\n',
       '.ssh/more/lab': 'Host lab\r\n  HostName gitlab.com\r\n',
     });
     expect(realSshHost(alias, home.root)).toBe(host);

@@ -85,6 +85,17 @@ export class History {
     return root;
   }
 
+  /** Whether the first commit was made in this clone, or came by `git clone`. Null once the reflog no longer tells. */
+  async start(): Promise<'made' | 'cloned' | null> {
+    const trunk = `refs/heads/${this.defaultBranch()}`;
+    const ref = this.refs.has(trunk) ? trunk : this.head && 'HEAD';
+    if (!ref) return null;
+    const steps = linesOf(await git(this.folder, ['log', '--walk-reflogs', '--format=%gs', ref, '--']));
+    const first = steps.at(-1) ?? '';
+    if (first.startsWith('commit (initial)')) return 'made';
+    return first.startsWith('clone:') ? 'cloned' : null;
+  }
+
   /** Whether a remote holds this same repository. Undefined if nothing has been fetched that would tell. */
   async isOnRemote(remote: string, tips: string[], root: string | undefined): Promise<boolean | undefined> {
     const tip = this.tipOn(remote);

@@ -18,6 +18,8 @@ export interface Remote {
   isCheckout?: boolean;
   /** It is not this clone's own remote, but a remote of the checkout that this one was cloned from. */
   isInherited?: boolean;
+  /** It lies in the user's own account, and not in an organisation's. */
+  isPersonal?: boolean;
 }
 
 interface Settings {
@@ -25,18 +27,33 @@ interface Settings {
   urls: Map<string, string>;
   /** For each start of a URL, what `insteadOf` puts in its place. */
   rewrites: Map<string, string>;
+  /** What the user's account on a git host may be called, going by git's name and address for them. */
+  accounts: Set<string>;
+}
+
+const USER_SETTING = /^(?:user\.name|user\.email|github\.user)\n(.+)$/s;
+
+/** `adalovelace` for `Ada Lovelace`, `~ada-lovelace`, and GitHub's `123+ada.lovelace@…`. */
+function asAccount(text: string): string {
+  return text.toLowerCase().replace(/^\d+\+|@.*|[^\p{L}\p{N}]/gsu, '');
 }
 
 async function settingsIn(folder: string): Promise<Settings> {
-  const pattern = String.raw`^(remote\..*\.url|url\..*\.insteadof)$`;
+  const pattern = String.raw`^(remote\..*\.url|url\..*\.insteadof|user\.(name|email)|github\.user)$`;
   const listed = await ask(folder, ['config', '-z', '--get-regexp', pattern]);
-  const settings: Settings = { urls: new Map(), rewrites: new Map() };
+  const settings: Settings = { urls: new Map(), rewrites: new Map(), accounts: new Set() };
   for (const entry of entriesOf(listed ?? '')) {
     const [, section, name = '', value = ''] = /^(remote|url)\.(.*)\.\w+\n(.+)$/s.exec(entry) ?? [];
     if (section === 'url') settings.rewrites.set(value, name);
     if (section === 'remote' && !settings.urls.has(name)) settings.urls.set(name, value);
+    const user = USER_SETTING.exec(entry)?.[1];
+    if (user) settings.accounts.add(asAccount(user));
   }
   return settings;
+}
+
+function isUsers({ parts: [owner = ''] }: Address, { accounts }: Settings): boolean {
+  return accounts.has(asAccount(owner));
 }
 
 function rewritten(url: string, { rewrites }: Settings): string {
@@ -88,7 +105,10 @@ export async function remotesOf(folder: string, top: string, depth = 0): Promise
     const path = folderIn(fetched);
     const isFolder = addresses.length === 0 && path !== undefined;
     if (isFolder) remotes.push(...(await remotesAtFolder(name, path, top, depth)));
-    else remotes.push(...addresses.map((address) => ({ name, address })));
+    else
+      remotes.push(
+        ...addresses.map((address) => ({ name, address, isPersonal: isUsers(address, settings) })),
+      );
   }
   return remotes.filter(({ address }) => address.parts.length > 0).slice(0, 2 * MOST_REMOTES);
 }

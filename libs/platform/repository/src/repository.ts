@@ -29,10 +29,13 @@ interface Past {
 
 type CheckedRemote = Remote & { isFetched: boolean };
 
-function factsOfRemote({ name, address, isCheckout, isInherited, isFetched }: CheckedRemote): RemoteFacts {
+function factsOfRemote(remote: CheckedRemote): RemoteFacts {
+  const { name, address, isCheckout, isInherited, isPersonal, isFetched } = remote;
   return {
     ...remoteDigests(address),
     ...(isCheckout && { place: 'checkout' }),
+    // A project's owner has all their repositories allowed, and a person's others are not the team's.
+    ...(isPersonal && { owner: null }),
     role: name === 'origin' || name === 'upstream' ? name : 'other',
     under: enclosing(address).slice(0, DEEPEST_RULE).map(addressDigest),
     is_fetched: isFetched,
@@ -72,6 +75,7 @@ export function noRepository(): RepositoryFacts {
     folder: name,
     former_name: name,
     root: null,
+    start: null,
     tips: [],
     commits: [],
     machine: nothing,
@@ -103,8 +107,9 @@ export class Repository {
       ask(root, ['config', '--get', 'remote.origin.url']),
     ]);
     const tips = history.trunkTips();
-    const [commits, first] = await Promise.all([
+    const [commits, start, first] = await Promise.all([
       history.commitsFrom(tips),
+      history.start(),
       tips[0] && history.rootOf(tips[0], 'trunk'),
     ]);
     const remotes = await ownAmong(all, history, tips, first);
@@ -113,12 +118,15 @@ export class Repository {
     const former = origin === undefined ? folder : lastPartOf(origin);
     const clone = digestOf(notes.birthmark() ?? randomUUID());
     const remembered = notes.read<Past>('past');
-    const past = remembered?.clone === clone ? remembered : undefined;
+    // A copy of a clone's folder has that clone's notes and reflog, which say nothing of the copy.
+    const isCopy = remembered !== undefined && remembered.clone !== clone;
+    const past = isCopy ? undefined : remembered;
     const facts: RepositoryFacts = {
       remotes: remotes.map(factsOfRemote),
       folder: nameDigests(folder),
       former_name: nameDigests(former),
       root: first ? commitDigest(first) : null,
+      start: isCopy ? null : start,
       tips: tips.map(commitDigest),
       commits: commits.map(commitDigest),
       machine: machineDigest(),

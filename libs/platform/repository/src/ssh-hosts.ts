@@ -40,6 +40,7 @@ function hostNameIn(path: string, alias: string, home: string, depth: number): s
   let applies = true;
   for (const line of linesOf(path)) {
     const [keyword = '', ...values] = line
+      .replace(/\s#.*/s, '')
       .replaceAll('"', '')
       .trim()
       .split(/[\s=]+/);

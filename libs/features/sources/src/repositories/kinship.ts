@@ -9,6 +9,10 @@ export interface Kinship {
   isUnrelated: boolean;
   /** How many commits they share, apart from the root. */
   shared: number;
+  /** Both histories are known back to the root, and have no other commit in common. */
+  sharesOnlyRoot: boolean;
+  /** Each made that root itself, as two runs of a script can within one second. Neither is a copy of the other. */
+  isMadeApart: boolean;
   /** The clone's default branch has commits that the project lacks. */
   isAhead: boolean;
   isBehind: boolean;
@@ -29,10 +33,14 @@ export function kinshipOf(clone: RepositoryFacts, project: KnownProject): Kinshi
   const holdsAllTips = project.tips.every((tip) => held.has(tip));
   // Without a default branch, only its checkouts tell how far a project has come.
   const holdsViewTip = beyondRoot.length === 0 || beyondRoot.some((tip) => held.has(tip));
+  const shared = common.filter((commit) => commit !== clone.root && commit !== root).length;
+  const sharesOnlyRoot = shared === 0 && clone.root !== null && common.includes(clone.root);
   return {
     isRelated,
     isUnrelated: !isRelated && clone.root !== null && project.histories.length > 0,
-    shared: common.filter((commit) => commit !== clone.root && commit !== root).length,
+    shared,
+    sharesOnlyRoot,
+    isMadeApart: sharesOnlyRoot && clone.start === 'made' && project.binding?.start === 'made',
     isAhead: !clone.tips.every((tip) => tip === root || isKnown(tip)),
     isBehind: project.tips.length > 0 ? !holdsAllTips : !holdsViewTip,
     holdsTip: [...project.tips, ...viewTips].some((tip) => held.has(tip)),

@@ -1,4 +1,4 @@
-import { type Binding, type BoundRemote, covers, type NameDigests } from '#contracts';
+import { type Binding, type BoundRemote, covers, type NameDigests, type RemoteDigests } from '#contracts';
 import type { Project, View } from '#platform/code-store';
 import { addressOf, commitDigest, nameDigests, remoteDigests } from '#platform/repository';
 
@@ -83,6 +83,11 @@ export function leadingRemotes({ remotes }: Pick<KnownProject, 'remotes'>): Boun
 
 export function isHosted(project: KnownProject): boolean {
   return leadingRemotes(project).some(({ place }) => place !== 'checkout');
+}
+
+/** Whether a remote belongs to the project's organisation, on whichever host. */
+export function isOfOrganisation(project: KnownProject, { organisation }: RemoteDigests): boolean {
+  return organisation !== null && leadingRemotes(project).some((each) => each.organisation === organisation);
 }
 
 /** The owners of the projects' own remotes. */

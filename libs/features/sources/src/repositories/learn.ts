@@ -1,7 +1,7 @@
 import type { Binding, BoundRemote, RemoteFacts, RepositoryFacts } from '#contracts';
 import { addressesOf, homeOf, isForkName, primaryOf } from './clone-remotes.js';
 import { kinshipOf } from './kinship.js';
-import { isHosted, type KnownProject, leadingRemotes } from './known-projects.js';
+import { isHosted, isOfOrganisation, type KnownProject, leadingRemotes } from './known-projects.js';
 
 const COMMITS_KEPT = 200;
 const ANSWERS_KEPT = 50;
@@ -46,10 +46,7 @@ function hasMovedTo(project: KnownProject, remote: RemoteFacts, clone: Repositor
   const isLeading = (digest: string | null): boolean => leading.some(({ address }) => address === digest);
   const keepsOldAddress = clone.remotes.some(({ address }) => isLeading(address));
   if (isForkName(remote.name) || remote.place === 'checkout' || keepsOldAddress) return false;
-  const isSameOrganisation = leading.some(
-    ({ organisation }) => organisation && organisation === remote.organisation,
-  );
-  return isSameOrganisation || isLeading(clone.former_trunk);
+  return isOfOrganisation(project, remote) || isLeading(clone.former_trunk);
 }
 
 function remotesAfter(
@@ -77,8 +74,8 @@ function remotesAfter(
   return joined(before, bound(clone, primary, isMove ? 'presumed' : 'fork'));
 }
 
-function historyOf({ root, tips, commits }: RepositoryFacts): Pick<Binding, 'root' | 'tips' | 'commits'> {
-  return { root, tips, commits: commits.slice(0, COMMITS_KEPT) };
+function historyOf({ root, start, tips, commits }: RepositoryFacts): Partial<Binding> {
+  return { root, start, tips, commits: commits.slice(0, COMMITS_KEPT) };
 }
 
 /** A project's binding, with what one of its clones adds to it. */

@@ -1,8 +1,8 @@
 import { cpSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { Repository } from '#platform/repository';
-import { folderAt, plainFolder } from '#tools/testing';
+import { folderAt, plainFolder, repository } from '#tools/testing';
 import { gitUrlRefusal } from './git-url-refusal.js';
 import { knownProjects } from './known-projects.js';
 import { evolveBindings } from './repository.deciders.js';
@@ -74,7 +74,13 @@ describe('given acme/shop, a clone', () => {
     ],
     ['with a rewritten history', () => started('shop', at('acme/shop')), isShop('origin')],
     ['of a local clone', (shop) => cloned(cloned(shop, 'one'), 'two'), isShop('none')],
-    ['with no remote', (shop) => withCommits(cloned(shop, 'scratch', null)), isShop('none')],
+    ['with no remote', (shop) => cloned(shop, 'scratch', null), isShop('none')],
+    ['with no remote, that is further on', (shop) => withCommits(cloned(shop, 'shop', null)), isShop('none')],
+    [
+      'with no remote, another name and commits of its own',
+      (shop) => withCommits(cloned(shop, 'diary', null)),
+      { ...mayBe('shop'), is_allowed: false },
+    ],
     [
       'of the fork shop-fork',
       (shop) => withCommits(cloned(shop, 'work', at('ada/shop-fork'))),
@@ -216,10 +222,17 @@ describe.each([1, 3])('given a template of %i commits', (commits) => {
     });
   });
 
-  it('a copy of the same name is asked about', async () => {
+  it('a copy of the same name is not taken for a fork', async () => {
     const { team, template } = await withBilling();
     const other = withCommits(cloned(template, 'billing', at('globex/billing')));
-    expect(await team.ask(other)).toMatchObject(mayBe('billing'));
+    expect(await team.ask(other)).toMatchObject(commits === 1 ? isNew('globex-billing') : mayBe('billing'));
+  });
+
+  it('a second fresh copy with no remote is asked about', async () => {
+    const team = workspace();
+    const template = started('template', undefined, commits);
+    await team.bind(cloned(template, 'billing', null));
+    expect(await team.ask(cloned(template, 'search', null))).toMatchObject(mayBe('billing'));
   });
 
   it('a copy with no remote could be either, until a person says which', async () => {
@@ -240,6 +253,40 @@ describe.each([1, 3])('given a template of %i commits', (commits) => {
     await team.bind(copy);
     copy.git('remote', 'set-url', 'origin', at('acme/billing'));
     expect(await team.ask(copy)).toMatchObject(mayBe('template'));
+  });
+});
+
+describe('repositories of one identical commit', () => {
+  function scaffolded(name, origin) {
+    vi.stubEnv('GIT_AUTHOR_DATE', '2026-01-01T00:00:00Z');
+    vi.stubEnv('GIT_COMMITTER_DATE', '2026-01-01T00:00:00Z');
+    const folder = repository({ 'README.md': 'New' }, name);
+    vi.unstubAllEnvs();
+    return origin ? withRemote(folder, 'origin', origin) : folder;
+  }
+
+  it('are a project each if each made it, and a copy of one is that one', async () => {
+    const team = workspace();
+    const alpha = scaffolded('alpha');
+    await team.bind(alpha);
+    const copy = plainFolder({}, 'backup');
+    cpSync(alpha.root, copy.root, { recursive: true });
+    expect(await team.ask(copy)).toMatchObject({ outcome: 'known', project: 'alpha' });
+    const beta = scaffolded('beta');
+    expect(beta.git('rev-parse', 'HEAD')).toBe(alpha.git('rev-parse', 'HEAD'));
+    expect(await team.bind(beta)).toMatchObject({ project: 'beta' });
+    expect(await team.ask(scaffolded('gamma'))).toMatchObject({ ...isNew('gamma'), is_allowed: false });
+  });
+
+  it('and of one name are not taken for forks', async () => {
+    const team = workspace();
+    const shop = scaffolded('shop', at('retail/shop'));
+    await team.bind(shop);
+    expect(await team.ask(scaffolded('shop', at('wholesale/shop')))).toMatchObject(isNew('wholesale-shop'));
+    expect(await team.ask(cloned(shop, 'shop', at('wholesale/shop')))).toMatchObject(mayBe('shop'));
+    expect(await team.ask(cloned(shop, 'work', at('ada/shop-fork')))).toMatchObject(isShop('none'));
+    const moved = cloned(shop, 'shop', 'git@new.example.com:retail/shop');
+    expect(await team.ask(moved)).toMatchObject(isShop('origin'));
   });
 });
 
@@ -417,6 +464,22 @@ describe('the rule', () => {
     await team.bind(cloned(shop, 'fork', at('ada/shop')));
     expect(await team.ask(started('work', at(path)))).toMatchObject({ outcome: 'new', is_allowed });
   });
+
+  it.each([
+    ['user.name', 'Ada Lovelace', false],
+    ['user.email', '123+ada-lovelace@users.noreply.github.com', false],
+    ['github.user', 'Ada-Lovelace', false],
+    ['user.email', 'bob@ada-lovelace.com', true],
+  ])(
+    "with %s %s, a project of ada-lovelace allows that owner's others: %s",
+    async (key, value, is_allowed) => {
+      const team = workspace();
+      const shop = started('shop', at('ada-lovelace/shop'));
+      shop.git('config', key, value);
+      expect(await team.bind(shop)).toMatchObject(isShop('origin'));
+      expect(await team.ask(started('diary', at('ada-lovelace/diary')))).toMatchObject({ is_allowed });
+    },
+  );
 
   it("is not met by adding one of the team's remotes", async () => {
     const { team } = await withShop();

@@ -1,7 +1,7 @@
 import type { NameDigests, RemoteFacts, RepositoryFacts } from '#contracts';
 import { addressesOf, homeOf, isForkName, isTrusted, primaryOf } from './clone-remotes.js';
 import { type Kinship, kinshipOf } from './kinship.js';
-import { isHosted, type KnownProject, ownersOf } from './known-projects.js';
+import { isHosted, isOfOrganisation, type KnownProject, ownersOf } from './known-projects.js';
 
 export type Match =
   | { outcome: 'known'; project: KnownProject }
@@ -19,6 +19,12 @@ function known(project: KnownProject | undefined): Match | undefined {
 
 function nameOf(clone: RepositoryFacts): NameDigests {
   return primaryOf(clone)?.name ?? clone.folder;
+}
+
+/** Its primary remote, unless that is only someone's working tree. */
+function hostedRemoteOf(clone: RepositoryFacts): RemoteFacts | undefined {
+  const remote = primaryOf(clone);
+  return remote?.place === 'checkout' ? undefined : remote;
 }
 
 function hasRemote(project: KnownProject, remote: RemoteFacts, clone: RepositoryFacts): boolean {
@@ -87,26 +93,36 @@ function hasStem(project: KnownProject, { stem }: NameDigests): boolean {
   return project.digests.stem === stem || project.remotes.some(({ name }) => name.stem === stem);
 }
 
-/** For a clone and a project that share history, and nothing else but perhaps a name. */
-function verdictOn(clone: RepositoryFacts, project: KnownProject, kinship: Kinship): Verdict {
+/** For a clone that has a project's name and some of its history: a fork, a move, or a second repository of that name. */
+function verdictOnNamesake(clone: RepositoryFacts, project: KnownProject, kinship: Kinship): Verdict {
+  if (isForkName(nameOf(clone)) || isForkName(project.digests)) return 'same';
+  const hasDiverged = kinship.isAhead && kinship.isBehind;
+  const remote = hostedRemoteOf(clone);
+  if (!remote || !isHosted(project)) return hasDiverged && kinship.shared === 0 ? 'unsure' : 'same';
+  if (kinship.sharesOnlyRoot && !isOfOrganisation(project, remote))
+    return hasDiverged || kinship.isMadeApart ? 'other' : 'unsure';
+  return hasDiverged ? 'unsure' : 'same';
+}
+
+/** For a clone of another name: a renamed repository, a copy of the project, or a copy of a template. */
+function verdictOnOtherName(clone: RepositoryFacts, project: KnownProject, kinship: Kinship): Verdict {
   const { shared, isAhead, isBehind } = kinship;
   const hasDiverged = isAhead && isBehind;
-  const remote = primaryOf(clone);
-  const isCloneHosted = remote !== undefined && remote.place !== 'checkout';
-  const name = nameOf(clone);
-  if (hasStem(project, name)) {
-    const isSaidToBeFork = isForkName(name) || isForkName(project.digests);
-    const areBothHosted = isCloneHosted && isHosted(project);
-    const mayBeTemplatesCopy = hasDiverged && (areBothHosted || shared === 0);
-    return mayBeTemplatesCopy && !isSaidToBeFork ? 'unsure' : 'same';
-  }
   const namesItUpstream = clone.remotes.some(
     (each) => each.role === 'upstream' && hasRemote(project, each, clone),
   );
   if (namesItUpstream && !hasDiverged) return 'unsure';
-  if (isCloneHosted) return shared === 0 || hasDiverged ? 'other' : 'unsure';
+  if (hostedRemoteOf(clone)) return shared === 0 || hasDiverged ? 'other' : 'unsure';
   if (hasDiverged) return shared === 0 ? 'other' : 'unsure';
-  return isBehind && shared === 0 ? 'unsure' : 'same';
+  // A project that was cloned, and has no remote left, may itself be a fresh copy of a template.
+  const isProjectACopy = project.binding?.start === 'cloned' && project.remotes.length === 0;
+  return isAhead || isProjectACopy || (isBehind && shared === 0) ? 'unsure' : 'same';
+}
+
+function verdictOn(clone: RepositoryFacts, project: KnownProject, kinship: Kinship): Verdict {
+  return hasStem(project, nameOf(clone))
+    ? verdictOnNamesake(clone, project, kinship)
+    : verdictOnOtherName(clone, project, kinship);
 }
 
 /** Those whose history the clone shares. Until a project's root is recorded, that may be history merged in from elsewhere. */
@@ -117,10 +133,11 @@ function relativesOf(
   const compared = projects
     .filter(({ binding }) => binding?.mark !== null)
     .map((project) => ({ project, kinship: kinshipOf(clone, project) }));
-  return compared.filter(
-    ({ project, kinship }) =>
-      kinship.isRelated && (project.binding?.root || kinship.holdsTip || hasStem(project, nameOf(clone))),
-  );
+  return compared.filter(({ project, kinship }) => {
+    if (!kinship.isRelated) return false;
+    if (hasStem(project, nameOf(clone))) return true;
+    return !kinship.isMadeApart && Boolean(project.binding?.root || kinship.holdsTip);
+  });
 }
 
 /** What a person has said of another clone without a remote, which stood at the same commit. */
