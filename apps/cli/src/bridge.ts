@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { MindClient } from '#client';
 import { ingest, lockCreate, messageOf, MindError, repositoryBind, type ToolMode } from '#contracts';
 import { readConfig } from '#platform/config';
@@ -19,13 +18,6 @@ import { sendFiles } from './sent-files.js';
 const LOOK_MS = 2_000;
 /** How often it asks again about a project that the server did not have. */
 const ASK_AGAIN_MS = 20_000;
-/** Node 20's fetch never ends if its first connection is closed at once, as a proxy does whose server is down. */
-const ANSWER_MS = 3_000;
-
-async function giveUpAfter(ms: number): Promise<never> {
-  await sleep(ms, undefined, { ref: false });
-  throw new MindError('unavailable', 'The server has not answered yet.');
-}
 
 export interface BridgeOptions {
   tools: ToolMode;
@@ -240,7 +232,7 @@ export class Bridge {
     if (problem) throw problem;
     await open?.syncIfOwed();
     if (!open || open.isAtWork || this.closing || performance.now() < this.askAgainAt) return;
-    await Promise.race([this.recognise(settled), giveUpAfter(ANSWER_MS)]);
+    await this.recognise(settled);
     if (!open.isAtWork) this.askAgainAt = performance.now() + ASK_AGAIN_MS;
   }
 }

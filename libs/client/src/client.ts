@@ -1,3 +1,5 @@
+import type { IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
 import type { z } from 'zod';
 import {
   failureSchema,
@@ -9,6 +11,7 @@ import {
   type ResultOf,
   type ToolMode,
 } from '#contracts';
+import { sendRequest } from './http.js';
 
 export type InputOf<Name extends OperationName> = z.input<OperationNamed<Name>['input']>;
 export type OutputOf<Name extends OperationName> = ResultOf<OperationNamed<Name>>;
@@ -33,14 +36,12 @@ export interface ClientOptions {
   signal?: AbortSignal;
 }
 
+const SILENCE_MS = 300_000;
+/** These take as long as the workspace is large. */
 const LONG_ROUTES = /_reindex$|\?parts=/;
 
-/** Node's own gives up on an answer after five minutes. */
-async function patientFetch(): Promise<typeof fetch> {
-  const undici = await import('undici');
-  const dispatcher = new undici.Agent({ headersTimeout: 0 });
-  return ((url: string, sent: object) =>
-    undici.fetch(url, { ...sent, dispatcher })) as unknown as typeof fetch;
+function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
+  return statusCode >= 200 && statusCode < 300;
 }
 
 /** Calls operations over REST. A refusal, or a server that cannot be reached, throws a {@link MindError}. */
@@ -87,21 +88,12 @@ export class MindClient {
   /** The bytes of a backup of the workspace, as they are made. */
   async *backup(): AsyncGenerator<Uint8Array> {
     const response = await this.send('GET', 'backup');
-    if (!response.ok) await this.resultOf(response);
-    const body: ReadableStream<Uint8Array> | null = response.body;
-    if (!body) return;
-    const reader = body.getReader();
+    if (!isSuccess(response)) await this.resultOf(response);
     try {
-      for (;;) {
-        const { value } = await reader.read().catch((error: unknown) => {
-          throw new MindError('unavailable', `The backup broke off: ${messageOf(error)}.`);
-        });
-        if (!value) return;
-        yield value;
-      }
-    } finally {
-      // A caller that stops early, as on a full disk, would otherwise leave the server waiting to send the rest.
-      await reader.cancel().catch(() => undefined);
+      // A caller that stops early, as on a full disk, closes the connection by that.
+      yield* response;
+    } catch (error) {
+      throw new MindError('unavailable', `The backup broke off: ${messageOf(error)}.`);
     }
   }
 
@@ -129,7 +121,7 @@ export class MindClient {
     return this.resultOf(await this.send(method, route, sent));
   }
 
-  private async send(method: string, route: string, sent?: string | Uint8Array): Promise<Response> {
+  private async send(method: string, route: string, sent?: string | Uint8Array): Promise<IncomingMessage> {
     const { url, key, agent, defaultAgent, signature, machine, project, branch, background, signal } =
       this.options;
     const defaults = Object.entries({
@@ -141,11 +133,10 @@ export class MindClient {
       'x-mind-branch': branch,
       'x-mind-background': background ? '1' : undefined,
     });
-    const send = LONG_ROUTES.test(route) ? await patientFetch() : fetch;
-    return send(`${this.url}/v1/${route}`, {
+    return sendRequest(`${this.url}/v1/${route}`, {
       method,
       headers: {
-        authorization: `Bearer ${key}`,
+        authorization: `Bearer ${key.trim()}`,
         'content-type': 'application/json',
         ...Object.fromEntries(
           defaults.flatMap(([name, value]) =>
@@ -153,9 +144,9 @@ export class MindClient {
           ),
         ),
       },
-      body: sent as RequestInit['body'],
-      redirect: 'error',
+      body: sent,
       signal,
+      silenceMs: LONG_ROUTES.test(route) ? 0 : SILENCE_MS,
     }).catch((error: unknown) => {
       throw new MindError('unavailable', `Cannot reach Fleetmind at ${url}: ${messageOf(error)}.`, {
         hint: 'Start it with `mind serve`, or set MIND_URL.',
@@ -163,14 +154,14 @@ export class MindClient {
     });
   }
 
-  private async resultOf(response: Response): Promise<unknown> {
-    const body: unknown = await response.json().catch(() => undefined);
-    if (response.ok && body !== undefined) return body;
+  private async resultOf(response: IncomingMessage): Promise<unknown> {
+    const body: unknown = await json(response).catch(() => undefined);
+    if (isSuccess(response) && body !== undefined) return body;
     const failure = failureSchema.safeParse(body);
     if (failure.success) throw MindError.from(failure.data);
     throw new MindError(
       'unavailable',
-      `${this.url} answered HTTP ${response.status}, and not as Fleetmind does.`,
+      `${this.url} answered HTTP ${response.statusCode}, and not as Fleetmind does.`,
     );
   }
 }
