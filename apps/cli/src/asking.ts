@@ -38,13 +38,6 @@ export async function linkHere(client: MindClient, project?: string): Promise<Pr
   return checkout.gitFolders && new ProjectLink(client, checkout.whole, project);
 }
 
-/** Its working tree. It throws the refusal of a repository that may not be sent. */
-export async function treeHere(client: MindClient, project?: string): Promise<WorkingTree | undefined> {
-  const found = await (await linkHere(client, project))?.resolve();
-  if (found?.refusal) throw found.refusal;
-  return found?.tree;
-}
-
 export interface Question {
   /** Undefined for what only the server can make sense of, such as `help`. */
   operation?: Operation;

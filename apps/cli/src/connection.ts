@@ -5,6 +5,16 @@ import { heldAfter, holdSession, type Lease, sessionAgentAt, speakerOf } from '.
 import { leaseOfCommand } from './identity/whose.js';
 import { keyBesideOperator, serverFor } from './setup/saved-key.js';
 
+/** Coding tools set these for the commands that their model runs. */
+const AGENT_VARIABLES = [
+  'CLAUDECODE',
+  'CODEX_THREAD_ID',
+  'COPILOT_AGENT',
+  'COPILOT_CLI',
+  'CURSOR_AGENT',
+  'GEMINI_CLI',
+];
+
 /** The configured server, and the key for it as it is on the disk now. */
 export function serverNow(home: string, env = process.env): Pick<ClientOptions, 'url' | 'key' | 'machine'> {
   const { url, key } = serverFor(env, home);
@@ -29,6 +39,14 @@ export function connect(agent?: string): MindClient {
 export function leaseOfShell(): Lease | undefined {
   const home = readConfig(process.env).MIND_HOME;
   return leaseOfCommand({ env: process.env, home, folder: process.cwd() });
+}
+
+/**
+ * Whether an agent runs this command. An editor may be the parent of both a bridge and a person's terminal, so the
+ * lease alone does not tell.
+ */
+export function isRunByAgent(): boolean {
+  return AGENT_VARIABLES.some((name) => process.env[name]) && leaseOfShell() !== undefined;
 }
 
 /**

@@ -2,10 +2,11 @@ import type { MindClient } from '#client';
 import { MindError, type Recognition } from '#contracts';
 import { Checkout } from '#platform/checkout';
 import { CloneNotes, Repository } from '#platform/repository';
+import { isRunByAgent } from '../connection.js';
 import { identify } from './identify.js';
 import { forgetAnswers } from './last-answer.js';
 import { bind, serverOf } from './project-of.js';
-import { ambiguityRefusal } from './refusals.js';
+import { ambiguityRefusal, strangerRefusal } from './refusals.js';
 
 export interface Adding {
   name?: string;
@@ -49,7 +50,11 @@ export async function addRepository(client: MindClient, adding: Adding): Promise
   let repository = await Repository.at(root, gitFolders.common);
   const own_remote = remote === undefined ? undefined : placeOfRemote(repository, remote);
   const ownNames = [repository.names.folder, ...repository.names.remotes.map((each) => each.name)];
-  const found = await identify(server, repository, { isWanted: isMeant || ownNames.includes(name) });
+  const isAgent = isRunByAgent();
+  const found = await identify(server, repository, {
+    isWanted: !isAgent && (isMeant || ownNames.includes(name)),
+  });
+  if (isAgent && found.isStranger) throw strangerRefusal(server.url);
   if (!isMeant && !isNamedBy(adding, found)) return undefined;
   if (name === undefined && found.outcome === 'ambiguous')
     throw ambiguityRefusal(repository, found.candidates);

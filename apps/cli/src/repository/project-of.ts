@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { MindClient } from '#client';
-import { MindError, type Recognition } from '#contracts';
+import { messageOf, MindError, type Recognition } from '#contracts';
 import type { Checkout } from '#platform/checkout';
 import { readConfig } from '#platform/config';
 import { CloneNotes, digestOf, plainFolderName, Repository } from '#platform/repository';
+import { isRunByAgent } from '../connection.js';
+import { writeJson } from '../identity/files.js';
 import { askWithoutRepository, identify, isOwnServer, type Server, type Wishes } from './identify.js';
 import { stateOf } from './last-answer.js';
 import { ambiguityRefusal, folderRefusal, strangerRefusal } from './refusals.js';
@@ -95,13 +99,27 @@ async function recorded(
   }
 }
 
+/** A home that cannot be written, as in CI, must not stop the ingest that a person asked for. */
+function keepConsent(path: string, consent: object): void {
+  try {
+    writeJson(path, consent);
+  } catch (problem) {
+    console.error(`Agents will not be able to send this folder: ${messageOf(problem)}`);
+  }
+}
+
 async function projectOfFolder(
   server: Server,
   folder: string,
   asking: Asking,
 ): Promise<Recognised | Refused> {
-  const maySend = asking.isWanted || isOwnServer(server, await askWithoutRepository(server));
-  if (!maySend) return { isKnown: false, refusal: folderRefusal(server.url) };
+  // Once a person has sent the folder to a server, agents may keep it current there.
+  const consent = join(server.home, 'sent-folders', digestOf(`${server.url} ${folder}`));
+  const isOwn = isOwnServer(server, await askWithoutRepository(server));
+  if (!isOwn && !existsSync(consent)) {
+    if (!asking.isWanted) return { isKnown: false, refusal: folderRefusal(server.url) };
+    keepConsent(consent, { url: server.url, folder });
+  }
   const project = asking.project ?? plainFolderName(folder);
   const { is_listed } = await askWithoutRepository(server, project);
   return { project, isKnown: is_listed, trunk: { kind: 'none' } };
@@ -150,8 +168,10 @@ function fallbackNote({ url, key }: Server, { project }: Asking): string {
 export async function projectOf(
   client: MindClient,
   { root, gitFolders }: Checkout,
-  asking: Asking = {},
+  wishes: Asking = {},
 ): Promise<Recognised | Refused> {
+  // An agent may run the very command that a refusal names for a person.
+  const asking = { ...wishes, isWanted: wishes.isWanted && !isRunByAgent() };
   const server = serverOf(client);
   if (!gitFolders) return projectOfFolder(server, root, asking);
   const { common } = gitFolders;

@@ -4,7 +4,7 @@ import { asProjectName, type Repository } from '#platform/repository';
 export function strangerRefusal(url: string): MindError {
   return new MindError(
     'forbidden',
-    `The workspace at ${url} does not know this repository, so nothing of it was sent. A person can add it by running \`mind project add\` or \`mind ingest\` in it.`,
+    `The workspace at ${url} does not know this repository, so nothing of it was sent. A person can add it by running \`mind project add\` or \`mind ingest\` in it, in their own terminal.`,
     {
       hint: 'Ask the user. An admin can allow all repositories of an owner with the setting allowed_remotes.',
       details: { repository: 'unknown' },
@@ -15,7 +15,7 @@ export function strangerRefusal(url: string): MindError {
 export function folderRefusal(url: string): MindError {
   return new MindError(
     'forbidden',
-    `This folder is in no git repository, so it was not sent to ${url}. A person can send it by running \`mind ingest\` in it.`,
+    `This folder is in no git repository, so it was not sent to ${url}. A person can send it by running \`mind ingest\` in it, in their own terminal.`,
     { hint: 'Ask the user.', details: { repository: 'unknown' } },
   );
 }

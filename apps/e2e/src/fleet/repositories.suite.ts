@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { cleanEnvironment, connectBridge, MIND } from '#tools/stack';
 import { folderAt, plainFolder, repository } from '#tools/testing';
 import { cli, newWorkspace } from '../harness.js';
 import { newMachine } from './machine.js';
@@ -91,7 +94,10 @@ export function repositories(shared) {
       await cli(admin, hosted('acme/shop', { 'retry.js': RETRY }).root).json('ingest');
       const team = await asTeamServer(admin);
       const machine = await newMachine(team);
-      const diary = hosted('quillon/nocturne', { 'sonnets.js': 'export function rhymeScheme() {}\n' });
+      const diary = hosted('quillon/nocturne', {
+        'sonnets.js': 'export function rhymeScheme() {}\n',
+        'sonnets.md': 'A heartache.',
+      });
       const agent = await machine.agentIn(diary);
       await agent.hook('SessionStart');
       await agent.hook('UserPromptSubmit', { prompt: 'Mend my heartache' });
@@ -107,6 +113,20 @@ export function repositories(shared) {
           code: 'forbidden',
           message: expect.stringContaining('`mind project add`'),
         });
+      // This process starts a second bridge, and so is the coding tool whose shell follows the refusal's advice.
+      const bridge = await connectBridge(machine.env, diary.root);
+      onTestFinished(() => bridge.close());
+      await bridge.callTool({ name: 'brief', arguments: { task: 'Mend my heartache' } });
+      const env = cleanEnvironment({ ...machine.env, CLAUDECODE: '1' });
+      const inShell = (words) =>
+        promisify(execFile)('sh', ['-c', `"${process.execPath}" "${MIND}" ${words}; exit`], {
+          cwd: diary.root,
+          env,
+        });
+      const refused = ['ingest', 'project add', 'project add nocturne', 'import sonnets.md'].map((words) =>
+        expect(inShell(words)).rejects.toThrow('in their own terminal'),
+      );
+      await Promise.all(refused);
       expect(team.received).toContain('repository_find');
       expect(team.received).not.toMatch(/quillon|nocturne|sonnets|rhymeScheme|heartache/);
 
@@ -115,12 +135,19 @@ export function repositories(shared) {
       await agent.hook('UserPromptSubmit', { prompt: 'Mend my heartache' });
       expect(team.received).toContain('heartache');
 
+      const papers = plainFolder({ 'tax.js': RETRY }, 'papers');
+      const clerk = await machine.agentIn(papers);
+      const sending = { action: 'ingest', params: { path: '.' } };
+      expect((await clerk.attempt('mem_do', sending)).error).toMatchObject({ code: 'forbidden' });
+      expect(await machine.mind(papers, ['ingest'])).toMatchObject({ code: 0 });
+      expect(await clerk.call('mem_do', sending)).toMatchObject({ project: 'papers' });
+
       const billing = hosted('acme/billing', { 'bill.js': 'export function bill() {}\n' });
       await admin.call('workspace_configure', { allowed_remotes: [] });
       expect(await machine.mind(billing, ['activate', 'bill'])).toMatchObject({ code: 1 });
       await admin.call('workspace_configure', { allowed_remotes: ['project-owners'] });
       expect(await machine.mind(billing, ['activate', 'bill'])).toMatchObject({ code: 0 });
-      expect(await namesIn(admin)).toEqual(['billing', 'nocturne', 'shop']);
+      expect(await namesIn(admin)).toEqual(['billing', 'nocturne', 'papers', 'shop']);
       expect(
         await admin.refusal('workspace_configure', { allowed_remotes: ['*.example.com'] }),
       ).toMatchObject({ code: 'invalid' });
