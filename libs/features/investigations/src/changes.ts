@@ -11,6 +11,7 @@ import {
   Objects,
   type Project,
   type Shelf,
+  slices,
   type Tree,
   Trees,
   trunkOf,
@@ -21,9 +22,12 @@ import { filterPaced, forEachPaced, pace } from '#platform/pacing';
 import { Area, innermost, placeOf, placesAround } from './area.js';
 
 const CACHED_NODES = 200_000;
+const PATHS_PER_READ = 50;
 
 /** The fingerprint of a file and of each of its symbols, by node id. */
 type Prints = ReadonlyMap<string, string>;
+
+const NO_PRINTS: Prints = new Map();
 
 export interface NodeChange {
   id: string;
@@ -75,6 +79,10 @@ function isOwnWork(view: ViewData, { own, project }: Standpoint): boolean {
   return checkout !== undefined && checkout === own?.checkout && view.view !== project.default_branch;
 }
 
+function filesAt(tree: Tree, paths: string[]): FileRef[] {
+  return paths.flatMap((path) => tree.get(path) ?? []);
+}
+
 /** By its content alone. A claimed folder may have more changed files than there is time to read. */
 function changeOfFile(path: string, from: Tree, to: Tree): NodeChange {
   if (!from.get(path)) return { id: nodeId(path), change: 'added' };
@@ -99,45 +107,39 @@ export class Changes {
   }
 
   async printsOf(shelf: Shelf, file: FileRef | undefined): Promise<Prints> {
-    if (!file) return new Map();
-    const key = [shelf.workspace, shelf.project, file.hash, file.path].join('\n');
-    const cached = this.prints.get(key);
-    if (cached) return cached;
-    const prints = new Map<string, string>();
-    for (const { outline } of await this.contents.parses(shelf, [file])) {
-      prints.set(nodeId(file.path), outline.fingerprint);
-      await forEachPaced(outline.definitions, (each) =>
-        prints.set(nodeId(file.path, each), each.fingerprint),
-      );
-    }
-    // Erased contents all read alike, though they were not.
-    const erased = await this.objects.erasedAmong(shelf, [file.hash]);
-    if (erased.size > 0) prints.set(nodeId(file.path), file.hash);
-    this.prints.set(key, prints);
-    return prints;
+    const [prints] = file ? (await this.printsByPath(shelf, [file])).values() : [];
+    return prints ?? NO_PRINTS;
   }
 
   /** An edit to a method also changes its class and its file, where the area has them. */
   async between(shelf: Shelf, from: Tree, to: Tree, area: Area): Promise<NodeChange[]> {
+    const paths = await area.pathsChanged(from, to);
+    const withSymbolsOnly = await filterPaced(
+      paths.slice(LIMITS.regionNodes),
+      (path) => !area.has(nodeId(path)),
+    );
+    const compared = [...paths.slice(0, LIMITS.regionNodes), ...withSymbolsOnly];
     const changes: NodeChange[] = [];
-    for (const [index, path] of (await area.pathsChanged(from, to)).entries()) {
-      await pace();
-      if (index >= LIMITS.regionNodes && area.has(nodeId(path))) {
-        changes.push(changeOfFile(path, from, to));
-        continue;
+    for (const some of slices(compared, PATHS_PER_READ)) {
+      const before = await this.printsByPath(shelf, filesAt(from, some));
+      const after = await this.printsByPath(shelf, filesAt(to, some));
+      for (const path of some) {
+        await pace();
+        const was = before.get(path) ?? NO_PRINTS;
+        const is = after.get(path) ?? NO_PRINTS;
+        // Of a file that has grown too large to be read, all that is known is that it changed.
+        const isUnread = Boolean(from.unreadAt(path) ?? to.unreadAt(path));
+        await forEachPaced([...new Set([...is.keys(), ...was.keys()])], (id) => {
+          if (was.get(id) === is.get(id) || !area.has(id)) return;
+          if (isUnread || (was.has(id) && is.has(id))) changes.push({ id, change: 'modified' });
+          else changes.push({ id, change: is.has(id) ? 'added' : 'removed' });
+        });
       }
-      const [was, is] = [
-        await this.printsOf(shelf, from.get(path)),
-        await this.printsOf(shelf, to.get(path)),
-      ];
-      // Of a file that has grown too large to be read, all that is known is that it changed.
-      const isUnread = Boolean(from.unreadAt(path) ?? to.unreadAt(path));
-      await forEachPaced([...new Set([...is.keys(), ...was.keys()])], (id) => {
-        if (was.get(id) === is.get(id) || !area.has(id)) return;
-        if (isUnread || (was.has(id) && is.has(id))) changes.push({ id, change: 'modified' });
-        else changes.push({ id, change: is.has(id) ? 'added' : 'removed' });
-      });
     }
+    const isRead = new Set(compared);
+    await forEachPaced(paths, (path) => {
+      if (!isRead.has(path)) changes.push(changeOfFile(path, from, to));
+    });
     return changes;
   }
 
@@ -192,5 +194,36 @@ export class Changes {
       if (nodes.length > 0) changes.push({ branch: view.view, by: view.updatedBy, nodes });
     }
     return changes;
+  }
+
+  /** Reads all that are not cached at once. */
+  private async printsByPath(shelf: Shelf, files: FileRef[]): Promise<Map<string, Prints>> {
+    const keyOf = ({ hash, path }: FileRef): string =>
+      [shelf.workspace, shelf.project, hash, path].join('\n');
+    const byPath = new Map<string, Prints>();
+    const unknown: FileRef[] = [];
+    for (const file of files) {
+      const cached = this.prints.get(keyOf(file));
+      if (cached) byPath.set(file.path, cached);
+      else unknown.push(file);
+    }
+    if (unknown.length === 0) return byPath;
+
+    const parses = await this.contents.parses(shelf, unknown);
+    const erased = await this.objects.erasedAmong(
+      shelf,
+      unknown.map(({ hash }) => hash),
+    );
+    for (const [index, { outline }] of parses.entries()) {
+      const file = unknown[index] as FileRef;
+      // Erased contents all read alike, though they were not.
+      const prints = new Map([[nodeId(file.path), erased.has(file.hash) ? file.hash : outline.fingerprint]]);
+      await forEachPaced(outline.definitions, (each) =>
+        prints.set(nodeId(file.path, each), each.fingerprint),
+      );
+      this.prints.set(keyOf(file), prints);
+      byPath.set(file.path, prints);
+    }
+    return byPath;
   }
 }
