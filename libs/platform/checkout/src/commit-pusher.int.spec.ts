@@ -89,6 +89,16 @@ it('fetches nothing into a partial clone, and sends a commit once it has been ch
   expect((await pushCommit(partial, 'origin/main')).uploaded).toEqual([{ path: 'a', content: '2' }]);
 });
 
+it('takes a file that Git LFS keeps for no change, and its pointer for no text', async () => {
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0a'.repeat(32)}\nsize 4\n`;
+  const repo = repository({ 'data.csv': pointer, a: '1' }).write({ 'data.csv': 'a,b\n' });
+  const { listing, unread } = await pushCommit(repo, 'HEAD');
+  expect([pathsIn(listing), pathsIn(unread)]).toEqual([['a'], ['data.csv']]);
+  const ofDisk = await new Pusher(await Checkout.at(repo.root), destination()).push({ ownView: true });
+  expect(pathsIn(ofDisk.listing)).toContain('data.csv');
+  expect(ofDisk.since_base).toEqual({ listing: [], lacks: [] });
+});
+
 it('keeps a view on its branch while a bisect has detached HEAD', async () => {
   const repo = repository({ a: '1' }).commit({ a: '2' }).commit({ a: '3' });
   repo.git('bisect', 'start', 'HEAD', 'HEAD~2');

@@ -38,6 +38,13 @@ function binary(path: string, text: string): SkippedFile | undefined {
     : undefined;
 }
 
+/** What a commit holds in place of a file that Git LFS keeps. */
+export function isLfsPointer(text: string): boolean {
+  return /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:ext-.*\n)*oid sha256:\w{64}\nsize \d+\n$/.test(
+    text,
+  );
+}
+
 export function secretByName(path: string): SkippedFile | undefined {
   return SECRET_FILES.test(path) && !SOURCE_FILES.test(path)
     ? { path, reason: 'secret', detail: 'files of this name hold credentials' }

@@ -4,6 +4,7 @@ import {
   blanked,
   blankedWarning,
   contentHash,
+  isLfsPointer,
   normalised,
   secretByName,
   tooLarge,
@@ -68,6 +69,8 @@ export async function examineFile(path: string, file: Bytes): Promise<Examined |
 
   const bytes = await file.all();
   const original = normalised(bytes.toString());
+  if (isLfsPointer(original))
+    return { path, reason: 'link', detail: 'Git LFS keeps its content', names: 'none' };
   const refusal = unstorable(path, original);
   if (refusal) return withNames(refusal, original);
   const { text, found } = await blanked(original);

@@ -1,8 +1,12 @@
+export * from './batches.js';
 export * from './checkout.js';
+export * from './commit-pusher.js';
 export * from './content.js';
 export * from './git.js';
 export * from './merge-base.js';
+export * from './objects.js';
 export * from './pusher.js';
+export type { Commit, Destination, Upload } from './sender.js';
 export * from './watcher.js';
 export * from './roots.js';
 export * from './left-out.js';

@@ -1,7 +1,7 @@
 import { type ingestPlan, LIMITS, listingLine, type ResultOf, viewPath } from '#contracts';
 import { inBatches } from './batches.js';
 import type { Checkout, Head } from './checkout.js';
-import { blanked, contentHash, normalised, secretByName, unstorable } from './content.js';
+import { blanked, contentHash, isLfsPointer, normalised, secretByName, unstorable } from './content.js';
 import { entriesOf, git } from './git.js';
 import { ancestryAt, contentsOfBlobs, MissingObjects, OFFLINE } from './objects.js';
 import { ownCommitsAmong } from './own-commits.js';
@@ -60,20 +60,25 @@ async function blobsIn({ root, under }: Checkout, commit: string): Promise<Blob[
   });
 }
 
-/** Those that may be stored, with their secrets blanked. */
+/** Those that may be stored, with their secrets blanked, and the paths of those whose content is not in git. */
 async function textsOf(
   root: string,
   blobs: Blob[],
-): Promise<{ path: string; content: string; hash: string }[]> {
+): Promise<{ texts: { path: string; content: string; hash: string }[]; inLfs: string[] }> {
   const contents = await contentsOfBlobs(root, blobs);
   const texts = [];
+  const inLfs = [];
   for (const { path, id } of blobs) {
     const original = normalised(contents.get(id)?.toString() ?? '');
     if (secretByName(path) ?? unstorable(path, original)) continue;
+    if (isLfsPointer(original)) {
+      inLfs.push(path);
+      continue;
+    }
     const { text } = await blanked(original);
     texts.push({ path, content: text, hash: contentHash(text) });
   }
-  return texts;
+  return { texts, inLfs };
 }
 
 /**
@@ -95,7 +100,9 @@ async function differencesFrom(
 
   const unlike = blobs.filter((blob) => !isSame(blob) && (pushed.has(blob.path) || !isSparse));
   for await (const batch of inBatches(unlike, ({ bytes }) => bytes)) {
-    const texts = await textsOf(checkout.root, batch);
+    const { texts, inLfs } = await textsOf(checkout.root, batch);
+    // There is nothing to compare these with, so they count as unchanged.
+    for (const path of inLfs) inBase.add(path);
     const differing = texts.filter(({ path, hash }) => pushed.get(path)?.hash !== hash);
     for (const { path } of texts) inBase.add(path);
     if (differing.length === 0) continue;

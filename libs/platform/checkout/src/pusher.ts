@@ -16,11 +16,6 @@ import { type Defaults, historyOf, mergeBaseOf } from './merge-base.js';
 import { type Scan, type ScannedFile, Scanner } from './scanner.js';
 import { type Destination, Sender } from './sender.js';
 
-export * from './batches.js';
-export * from './commit-pusher.js';
-export * from './objects.js';
-export type { Commit, Destination, Upload } from './sender.js';
-
 const TRIES = 5;
 const NO_NEWS = { locks_touched: [], lock_details: undefined, left_branch: undefined };
 
