@@ -6,6 +6,7 @@ import {
   Catalogues,
   Contents,
   descendsFrom,
+  holdsChange,
   landedTreeOf,
   mergedInto,
   type Project,
@@ -17,7 +18,6 @@ import {
 } from '#platform/code-store';
 import { EventLog, serverOrigin } from '#platform/event-log';
 import { pace } from '#platform/pacing';
-import { holdsChange } from './holds-change.js';
 import { recordLanding } from './settle.deciders.js';
 
 const CACHED_VERDICTS = 20_000;

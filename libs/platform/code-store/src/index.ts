@@ -3,6 +3,7 @@ export * from './catalogue.js';
 export * from './catalogues.js';
 export * from './code-store.module.js';
 export * from './contents.js';
+export * from './holds-change.js';
 export * from './landed.js';
 export * from './objects.js';
 export * from './tree.js';

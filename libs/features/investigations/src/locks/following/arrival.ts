@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { holdsChange } from '#platform/code-store';
 import type { Steps } from '#platform/pacing';
 import { type Counts, featuresOf, isWord, linesIn, surplus, total } from './likeness.js';
 
@@ -173,6 +174,12 @@ function arrivalOfHunk({ before, after }: Hunk, base: Text, work: Text, main: Te
   };
 }
 
+/** The work has all that the default branch changed, and more: only its first commits were merged. */
+function isEarlierStage(main: Text, base: Text, work: Text): boolean {
+  const textOf = ({ lines }: Text): string => lines.join('\n');
+  return textOf(main) !== textOf(work) && holdsChange(textOf(base), textOf(main), textOf(work));
+}
+
 /** Goes through the holder's change place by place, so that what others changed in the same file does not count. */
 export function* arrivalOf(versions: Versions): Steps<Arrival> {
   if (versions.work === versions.base) return NOTHING;
@@ -184,6 +191,7 @@ export function* arrivalOf(versions: Versions): Steps<Arrival> {
   const work = new Text(versions.work);
   yield;
   const main = new Text(versions.main);
+  if (isEarlierStage(main, base, work)) return MISSING;
   const arrivals: Arrival[] = [];
   for (const hunk of hunksBetween(base, work)) {
     yield;

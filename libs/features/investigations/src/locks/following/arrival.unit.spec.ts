@@ -39,6 +39,7 @@ it.each([
   ['when another added a function of the same shape', edit(REFUND), edit(CANCEL), false],
   ['when another edited what it removes', edit(NO_TOTAL), edit(TOTAL), false],
   ['but for one small change', edit(FEE, REFUND, LIMIT), edit(FEE, REFUND), false],
+  ['but for one more line in the same place', edit(FEE, ['  log(', '  wait();\n  log(']), edit(FEE), false],
   ['but for a new function', edit(FEE, TOTAL, REFUND), edit(FEE, TOTAL), false],
   [
     'when it holds a conflict',
@@ -56,5 +57,6 @@ it.each([
 it('tells a new file that was edited in review from another of the same name', async () => {
   const arrives = async (main) => hasArrived(await runPaced(arrivalOf({ work: BASE, main })));
   expect(await arrives(edit(LIMIT, TOTAL))).toBe(true);
+  expect(await arrives(edit(NO_TOTAL))).toBe(false);
   expect(await arrives('export function greet(name) {\n  return `Hello ${name}`;\n}\n')).toBe(false);
 });

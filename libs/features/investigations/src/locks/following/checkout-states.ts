@@ -7,6 +7,20 @@ export function cameByOwnCommits({ ancestry = '', own_commits = 0 }: ViewState, 
   return parents.some((digits) => digits !== '' && before.commit?.startsWith(digits));
 }
 
+/** Adds the commits that a checkout made just before it left their branch, so that no sync saw them there. */
+export function withLastCommits(newestFirst: ViewState[], leftBranches: ViewState[]): ViewState[] {
+  const states = [...newestFirst];
+  for (const left of leftBranches) {
+    const index = states.findIndex(
+      ({ branch, position }) => branch === left.branch && position < left.position,
+    );
+    const lastSeen = states[index];
+    if (lastSeen && lastSeen.commit !== left.commit)
+      states.splice(index, 0, { ...left, checkout: lastSeen.checkout, position: lastSeen.position });
+  }
+  return states;
+}
+
 /** Of each branch that the checkout has left, its last state, unless the checkout went on from that commit. */
 export function branchesLeft(newestFirst: ViewState[]): ViewState[] {
   const lastOfEach = new Map<string, ViewState>();

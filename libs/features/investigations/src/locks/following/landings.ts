@@ -4,7 +4,7 @@ import type { Lock } from '#platform/claims';
 import { descendsFrom, type Shelf, type Tree, Trees } from '#platform/code-store';
 import { spotOf } from '#platform/languages';
 import { hasArrived, shareOf } from './arrival.js';
-import { branchesLeft, cameByOwnCommits } from './checkout-states.js';
+import { branchesLeft, cameByOwnCommits, withLastCommits } from './checkout-states.js';
 import { ClaimedCode, type Work } from './claimed-code.js';
 import { CodeTexts } from './code-texts.js';
 import { ViewHistory, type ViewState } from './view-history.js';
@@ -67,11 +67,10 @@ export class Landings {
     if (!news) return false;
     const inquiry = { shelf, code, main, mainTree: news.tree };
 
-    const states = await this.history.since(
-      shelf,
-      { checkout: lock.checkout, view: baseline.view },
-      baseline.position,
-    );
+    const { checkout } = lock;
+    const synced = await this.history.since(shelf, { checkout, view: baseline.view }, baseline.position);
+    const left = checkout === null ? [] : await this.history.leftBy(shelf, checkout, baseline.position);
+    const states = withLastCommits(synced, left);
     const drafts = await this.draftsIn(inquiry, states);
     // The newest draft that the default branch lacked when it was written decides. It may be gone from the checkout.
     for (const [index, draft] of drafts.entries()) {

@@ -27,6 +27,7 @@ async function landed(...steps) {
       branch = 'work',
       ancestry = '',
       own_commits,
+      left,
     } = step;
     if (files === undefined) continue;
     const { checkout = main ? null : 'here' } = step;
@@ -42,14 +43,16 @@ async function landed(...steps) {
       branch,
       commit,
       own_commits,
+      left,
       ancestry: `${commit} ${ancestry}`,
       ...trees,
     });
   }
-  const of = ({ checkout }) => log.filter((state) => state.checkout === checkout);
+  const of = ({ checkout }) => log.filter((state) => state.checkout === checkout && !state.left);
   const history = {
     at: async (_, line, position) => of(line).find((state) => state.position <= position),
     since: async (_, line) => of(line),
+    leftBy: async () => log.filter((state) => state.left),
     firstWith: async (_, commit) => log.findLast((state) => state.commit === commit),
   };
   const texts = { of: async (_, file) => stored.get(file?.hash) };
@@ -70,6 +73,7 @@ const edit = (files, more) => ({ files, ...more });
 const commit = (files, more) => ({ files, committed: files, ...more });
 const MADE_HERE = { ancestry: contentHash(BASE), own_commits: 1 };
 const backOnMain = (files) => ({ files, base: files, branch: 'main' });
+const leftBehind = (files) => commit(files, { checkout: null, left: true });
 
 describe('work has landed', () => {
   it.each([
@@ -81,6 +85,7 @@ describe('work has landed', () => {
     ['after the holder has pulled it', commit(FEE), backOnMain(HIGHER_FEE), { main: HIGHER_FEE }],
     ['that was merged before it was synced', { main: FEE }, commit(FEE, { base: FEE, ...MADE_HERE })],
     ['that was squashed before it was synced', { main: HIGHER_FEE }, commit(FEE, MADE_HERE)],
+    ['that was left on its branch before it was synced', backOnMain(BASE), leftBehind(FEE), { main: FEE }],
     ['that was done before the claim', commit(FEE), 'claim', { main: FEE }],
     ['with its second part', commit(FEE), commit(withLimit(FEE)), { main: FEE }, { main: withLimit(FEE) }],
   ])('%s', async (_, ...steps) => {
@@ -106,6 +111,13 @@ describe('a claim stays', () => {
       commit(FEE),
       commit(BASE, { ancestry: contentHash(FEE), own_commits: 1 }),
       { main: withLimit(BASE) },
+    ],
+    [
+      'when it left its branch with one more commit',
+      commit(FEE),
+      backOnMain(BASE),
+      leftBehind(withLimit(FEE)),
+      { main: FEE },
     ],
     ['while it merges main', { main: FEE }, edit(FEE)],
     [

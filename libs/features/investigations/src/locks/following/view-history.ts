@@ -31,6 +31,15 @@ export class ViewHistory {
     return first ? [...later, first] : later;
   }
 
+  /** Newest first: what was committed on the branches that a checkout has switched away from since a position. */
+  leftBy(shelf: Shelf, checkout: string, position: number): Promise<ViewState[]> {
+    return this.select(shelf, {
+      data: { sent_by: checkout, left: true },
+      after: position,
+      limit: STATES_READ,
+    });
+  }
+
   /** The view that was first to have a commit. */
   async firstWith(shelf: Shelf, commit: string): Promise<ViewState | undefined> {
     const [state] = await this.select(shelf, { data: { commit }, newestFirst: false, limit: 1 });
