@@ -41,7 +41,8 @@ export class Clone {
 
   static async of({ gitFolders }: Pick<Checkout, 'gitFolders'>): Promise<Clone> {
     const common = gitFolders?.common ?? '';
-    const format = '--format=%(objectname) %(refname) %(symref) %(upstream:remoteref) %(upstream:track)';
+    // Not %(upstream:track), for which git would walk the history of every branch.
+    const format = '--format=%(objectname) %(refname) %(symref) %(upstream:remoteref) %(upstream)';
     const listed = await git(common, [
       '--git-dir=.',
       ...OFFLINE,
@@ -50,11 +51,15 @@ export class Clone {
       'refs/heads',
       'refs/remotes',
     ]);
+    const rows = listed
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => line.normalize().split(' '));
+    const names = new Set(rows.map(([, name]) => name));
     const refs = new Map<string, Ref>();
-    for (const line of listed.split('\n').filter(Boolean)) {
-      const [commit = '', name = '', target, upstream, track] = line.split(' ');
-      if (!target)
-        refs.set(name.normalize(), { commit, isUpstreamGone: upstream === name && track === '[gone]' });
+    for (const [commit = '', name = '', target, nameOnRemote, upstream] of rows) {
+      const isUpstreamGone = nameOnRemote === name && !names.has(upstream);
+      if (!target) refs.set(name, { commit, isUpstreamGone });
     }
     return new Clone(common, refs);
   }
@@ -112,11 +117,11 @@ export class Clone {
     const entries = (await this.reflog(ref)).filter(({ message }) => !OF_RENAMED_REMOTE.test(message));
     const [last] = entries;
     if (!last) return ref.startsWith('refs/remotes/') ? this.cloning() : undefined;
-    // With reftable, a clone logs each branch without a message.
-    const isCloned = last.message === '' && entries.length === 1;
+    const tablesWritten = modifiedAt(join(this.common, 'reftable', 'tables.list'));
+    // With reftable, a clone logs each branch without a message. Otherwise such an entry is from `git update-ref`.
+    const isCloned = tablesWritten !== undefined && last.message === '' && entries.length === 1;
     // A reflog counts in seconds. The time of its file tells what came first within one.
-    const written =
-      modifiedAt(join(this.common, 'logs', ref)) ?? modifiedAt(join(this.common, 'reftable', 'tables.list'));
+    const written = modifiedAt(join(this.common, 'logs', ref)) ?? tablesWritten;
     return {
       at: Math.min(last.at, written ?? Infinity),
       isFromRemote: isCloned || FROM_REMOTE.test(last.message),

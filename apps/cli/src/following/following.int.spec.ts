@@ -71,8 +71,10 @@ describe('the default branch', () => {
     current.git('fetch', '--quiet');
     expect(await offer(current)).toBe(tipOf(host));
     expect(await offer(behind.commit({ unpushed: '' }))).toBe(tipOf(host));
-    current.git('update-ref', 'refs/remotes/origin/main', 'origin/main~1');
-    expect(await offer(current)).toBe(tipOf(host));
+    for (const setBack of [current, clone('fresh')]) {
+      setBack.git('update-ref', 'refs/remotes/origin/main', 'origin/main~1');
+      expect(await offer(setBack)).toBe(tipOf(host));
+    }
   });
 
   it('follows a shallow clone', async () => {
