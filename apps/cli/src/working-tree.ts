@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { MindClient } from '#client';
 import { type Ingested, type LockTouch, messageOf, MindError } from '#contracts';
-import { type Checkout, CheckoutWatcher, type Destination, Pusher } from '#platform/checkout';
+import { type Checkout, CheckoutWatcher, Pusher } from '#platform/checkout';
+import { destinationOf } from './destination.js';
 import { GitFollower, type KnownDefault } from './following/follower.js';
 import { printable } from './terminal/printable.js';
 
@@ -14,37 +15,6 @@ const TRUSTED_MS = { local: 60_000, elsewhere: 2_000 };
 const RETRY_MS = 10_000;
 /** A whole push now and then keeps the view from expiring, and mends one that something else has changed. */
 const WHOLE_PUSH_MS = 3_600_000;
-
-function destinationOf(client: MindClient, project: string): Destination {
-  return {
-    plan: (hashes) => client.call('ingest_plan', { project, hashes }),
-    upload: (upload) => client.call('ingest_upload', { project, ...upload }),
-    commit: (commit) => client.call('ingest_commit', { project, ...commit }),
-  };
-}
-
-/** Pushes a checkout to its branch. A default branch that follows a remote moves only as far as git has it. */
-export function pusherTo(client: MindClient, checkout: Checkout, project: string): Pick<Pusher, 'push'> {
-  const destination = destinationOf(client, project);
-  const pusher = new Pusher(checkout, destination);
-  if (!checkout.gitFolders) return pusher;
-  const follower = new GitFollower({ client, checkout: checkout.whole, project, destination, pusher });
-  return {
-    async push(options = {}) {
-      const { follows_remote, default_branch } = await destination.plan([]);
-      const source = await follower.source();
-      const moved = follows_remote ? await follower.moveDefault() : undefined;
-      // A fork's branch only has the name of the team's.
-      const isNamesake = !source && !options.branch && (await checkout.head()).branch === default_branch;
-      const result = await pusher.push({ ...options, remote: source?.remote, ownView: isNamesake });
-      if (isNamesake) {
-        const why = `This clone lacks the remote of ${project}, so this went to the view ${result.branch}.`;
-        return { ...result, notice: [why, result.notice].filter(Boolean).join(' ') };
-      }
-      return moved?.branch === result.branch ? { ...result, files_changed: moved.files_changed } : result;
-    },
-  };
-}
 
 export interface Watching {
   /** After each push that changed the view. */
@@ -63,6 +33,9 @@ export class WorkingTree {
   /** Unlike `last`, it outlives a push that fails. */
   private pushed?: Ingested;
   private isDirty = true;
+  /** Only the first push, and one that an edit brings about, show that an agent is at work. */
+  private isEdited = true;
+  private readonly client: MindClient;
   /** A branch that the checkout has switched away from, whose commits may need a view of their own. */
   private leftBranch?: string;
   /** The default branch that the view's base was last measured against. */
@@ -71,14 +44,15 @@ export class WorkingTree {
   readonly untold = new Map<string, LockTouch>();
 
   constructor(
-    private readonly client: MindClient,
+    client: MindClient,
     readonly checkout: Checkout,
     readonly project: string,
   ) {
-    const destination = destinationOf(client, project);
-    this.pusher = new Pusher(checkout, destination);
+    this.client = client.with({ background: true });
+    const sender = client.with(() => (this.isEdited ? {} : { background: true }));
+    this.pusher = new Pusher(checkout, destinationOf(sender, project));
     this.follower =
-      checkout.gitFolders && new GitFollower({ client, checkout, project, destination, pusher: this.pusher });
+      checkout.gitFolders && new GitFollower({ client: this.client, checkout, project, pusher: this.pusher });
   }
 
   /** Returns once the view holds every change that was made before the call, and the default branch every fetch. */
@@ -133,6 +107,7 @@ export class WorkingTree {
     if (this.watching) return;
     const watcher = new CheckoutWatcher(this.checkout, () => {
       this.isDirty = true;
+      this.isEdited = true;
       this.syncIn(SETTLE_MS);
     });
     const heartbeat = setInterval(() => {
@@ -165,7 +140,10 @@ export class WorkingTree {
     const watcher = this.watching?.watcher;
     await watcher?.refresh();
     const remote = (await this.follower?.source())?.remote;
-    const result = await this.pusher.push({ ownView: true, remote, onProgress });
+    const result = await this.pusher.push({ ownView: true, remote, onProgress }).finally(() => {
+      // An edit that was made meanwhile belongs to the next push.
+      this.isEdited &&= this.isDirty;
+    });
     this.pushed = result;
     this.leftBranch ??= result.left_branch;
     for (const touch of result.lock_details ?? []) this.untold.set(touch.lock_id, touch);

@@ -8,7 +8,7 @@ const POLL_MS = 1_000;
 const RETRY_MS = 10_000;
 
 /** Keeps the default branch and the live views as git has them. */
-export function followGit({ tree, maySync }: Workplace): Chore {
+export function followGit({ tree, maySync }: Pick<Workplace, 'tree' | 'maySync'>): Chore {
   let timer: NodeJS.Timeout | undefined;
   let isStopped = !maySync;
   let lastProblem: string | undefined;

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { MindClient } from '#client';
 import { ingest, readArguments } from '#contracts';
 import { Checkout, checkoutWithin } from '#platform/checkout';
+import { pushToBranch } from '../push-to-branch.js';
 import { projectOf } from '../repository/project-of.js';
-import { pusherTo } from '../working-tree.js';
 import type { Arguments } from './intent.js';
 
 /** An agent may send a repository, or a folder under one of `roots`. Any other path is the server's to allow. */
@@ -34,5 +34,5 @@ export async function ingestCheckout(
   const found = await projectOf(client, checkout, { project: args.project ?? project, toWrite: true });
   if (found.refusal) throw found.refusal;
   const sender = args.agent_id ? client.with({ agent: args.agent_id }) : client;
-  return pusherTo(sender, checkout, found.project).push({ branch: args.branch, onProgress });
+  return pushToBranch(sender, checkout, found.project, { by: 'agent', branch: args.branch, onProgress });
 }

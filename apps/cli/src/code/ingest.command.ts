@@ -2,14 +2,16 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { type Ingested, messageOf } from '#contracts';
 import { readConfig } from '#platform/config';
+import { followGit } from '../bridge/git-following.js';
 import { checkoutAt } from '../checkout-at.js';
 import { connectFor, leaseOfShell } from '../connection.js';
 import { showTouch } from '../investigation/investigation-output.js';
+import { pushToBranch } from '../push-to-branch.js';
 import { projectOf } from '../repository/project-of.js';
 import { counted } from '../terminal/counted.js';
 import { print, printable } from '../terminal/output.js';
 import { showProgress } from '../terminal/progress.js';
-import { pusherTo, WorkingTree } from '../working-tree.js';
+import { WorkingTree } from '../working-tree.js';
 
 interface Options {
   project?: string;
@@ -49,7 +51,11 @@ async function ingest(
   if (found.refusal) throw found.refusal;
   const { project } = found;
   if (!watch) {
-    const result = await pusherTo(client, checkout, project).push({ branch, onProgress: showProgress });
+    const result = await pushToBranch(client, checkout, project, {
+      by: 'person',
+      branch,
+      onProgress: showProgress,
+    });
     return print(command, result, () => [summaryOf(result), ...notesOn(result)].join('\n'));
   }
 
@@ -64,11 +70,13 @@ async function ingest(
       ),
     onProblem: (problem) => console.error(printable(`Not synced, and will try again: ${messageOf(problem)}`)),
   });
+  const following = followGit({ tree, maySync: true });
   try {
     await tree.sync(showProgress);
     await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   } finally {
     tree.close();
+    await following.stop('exit');
   }
 }
 

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MindClient } from '#client';
 import { type Ingested, MindError, type Survey } from '#contracts';
-import { type Checkout, CommitPusher, type Destination, type Pusher } from '#platform/checkout';
+import { type Checkout, CommitPusher, type Pusher } from '#platform/checkout';
 import { readConfig } from '#platform/config';
+import { destinationOf } from '../destination.js';
 import { projectOf } from '../repository/project-of.js';
 import { keepLeftBranch } from './branches.js';
 import { Clone } from './clone.js';
@@ -23,7 +24,6 @@ export interface Following {
   client: MindClient;
   checkout: Checkout;
   project: string;
-  destination: Destination;
   /** What it has read of the disk need not be read from git's objects. */
   pusher: Pick<Pusher, 'files'>;
 }
@@ -149,14 +149,14 @@ export class GitFollower {
   }
 
   private async beginRound(): Promise<Round> {
-    const { client, checkout, project, destination, pusher } = this.following;
+    const { client, checkout, project, pusher } = this.following;
     // The server first: a branch that it lists was made before the refs are read, and is not taken for deleted.
     const surveyed = await surveyOf(client, project);
     return {
       ...surveyed,
       checkout,
       clone: await Clone.of(checkout),
-      commits: () => new CommitPusher(checkout, destination, pusher.files),
+      commits: () => new CommitPusher(checkout, destinationOf(client, project), pusher.files),
       async hasPassed(commit) {
         const { default_view } = await client.call('view_survey', { project, commit });
         return default_view?.has_passed ?? false;

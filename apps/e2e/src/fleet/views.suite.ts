@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { startHttpStub } from '#tools/stack';
 import { repository } from '#tools/testing';
 import { asFiles, newWorkspace } from '../harness.js';
 import { gitHost, newMachine } from './machine.js';
@@ -8,6 +9,18 @@ import { gitHost, newMachine } from './machine.js';
 const tax = (rate, duty = 0) =>
   `export function vat() {\n  return ${rate};\n}\n\nexport function duty() {\n  return ${duty};\n}\n`;
 const SHOP = { 'tax.ts': tax(19), 'cart.ts': 'export function total() {}\n' };
+
+/** Passes calls on to a server, and records those that count as an agent's work. */
+async function relayTo({ url, key }) {
+  const work = [];
+  const stub = await startHttpStub(async ({ method, url: path, headers, raw }) => {
+    if (!headers['x-mind-background']) work.push(path);
+    const answer = await fetch(url + path, { method, headers, body: raw || undefined });
+    return { status: answer.status, body: await answer.text() };
+  });
+  onTestFinished(stub.stop);
+  return { url: stub.url, key, work };
+}
 
 export function views(shared) {
   async function begin() {
@@ -33,8 +46,10 @@ export function views(shared) {
         .clone()
         .commit({ 'tax.ts': tax(1) })
         .write({ 'draft.ts': 'let draft;' });
-      const laptop = await newMachine(admin);
+      const relay = await relayTo(admin);
+      const laptop = await newMachine(relay);
       const ada = await laptop.agentIn(shop);
+      await ada.do('ingest', { path: '.' });
       await ada.call('activate', { query: 'vat' });
       expect(await onDefault('vat')).toContain('19');
       expect(await list()).toContainEqual(
@@ -75,8 +90,15 @@ export function views(shared) {
       // A force push is followed with no question asked, and brings back the work that it takes out.
       merger.git('reset', '--quiet', '--hard', 'HEAD~2');
       merger.git('push', '--quiet', '--force');
+      relay.work.length = 0;
       shop.git('fetch', '--quiet');
       await expect.poll(() => onDefault('vat')).toContain('19');
+
+      // If following git were work, an idle agent's claims and session would never end. An edit is work.
+      expect(relay.work).toEqual([]);
+      shop.write({ 'draft.ts': '' });
+      await expect.poll(() => relay.work).toContain('/v1/ingest_commit');
+      shop.write({ 'draft.ts': null });
       expect(await rivalsOf(ada)).toEqual(['rate@far']);
       shop.git('pull', '--quiet');
       expect(JSON.parse((await laptop.mind(shop, ['ingest', '--json'])).stdout).branch).toBe('main');
@@ -89,6 +111,10 @@ export function views(shared) {
       const laptop = await newMachine(admin);
       const ada = await laptop.agentIn(shop);
       await ada.call('activate', { query: 'vat' });
+      shop.write({ 'tax.ts': tax(3) });
+      await Promise.all([ada.do('ingest', { path: '.' }), laptop.mind(shop, ['ingest'])]);
+      expect(await onDefault('vat')).toContain('19');
+      shop.write(SHOP);
       const bob = await laptop.agentIn(login);
       const { branch: first } = await bob.call('activate', { query: 'vat' });
 

@@ -16,6 +16,8 @@ export const gitMark = z.object({
   seen_at: z.number(),
   /** When git last said that this is the default branch. Absent while its name is a guess. */
   named_at: z.number().optional(),
+  /** There is no remote, and ingests filled the branch before git did. So they may still change it. */
+  takes_ingests: z.literal(true).optional(),
   /** The last force push: when it was seen, and the commit that it replaced. */
   rewrite: z.object({ at: z.number(), dropped: z.string() }).optional(),
 });

@@ -101,12 +101,10 @@ export const ingestPlan = defineOperation({
     default_branch: z.string().nullable(),
     default_commit: z.string().nullable().describe('What the default branch was last ingested at.'),
     tree: z.string().optional().describe('The state of the view, if there is one of that name.'),
-    follows_remote: z
+    follows_git: z
       .boolean()
       .optional()
-      .describe(
-        "True if only a remote-tracking branch, and no checkout's files, may change the default branch.",
-      ),
+      .describe("True if only git's commits, and no checkout's files, may change the default branch."),
   }),
 });
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { given } from '#tools/testing';
 import { gitMarkOf } from './git-mark.js';
-import { holdsChange } from './holds-change.js';
 import { recordLanding, removeCheckout } from './settle.deciders.js';
 import { configureProject, updateView } from './sources.deciders.js';
+import { followsGit } from './target.js';
 
 const REMOTE = { source: 'remote', seen_at: 5 };
 
@@ -83,6 +83,16 @@ describe('a default branch that follows a remote', () => {
   });
 });
 
+it('lets ingests change a default branch only if it has no remote and began with one', () => {
+  const takesIngests = (source, before) => !followsGit({ git: gitMarkOf({ source }, before, 1) });
+  const ingested = view('main');
+  expect(takesIngests('local', undefined)).toBe(false);
+  expect(takesIngests('local', { git: { source: 'local' } })).toBe(false);
+  expect(takesIngests('remote', ingested)).toBe(false);
+  expect(takesIngests('local', ingested)).toBe(true);
+  expect(takesIngests('local', { git: { source: 'local', takes_ingests: true } })).toBe(true);
+});
+
 describe("a checkout's views", () => {
   const landed = { tree: 'landed' };
 
@@ -126,25 +136,5 @@ describe("a checkout's views", () => {
       { type: 'checkout.removed', data: { checkout: 'desk' } },
     ]);
     expect(remove(['server/*']).events).toEqual([]);
-  });
-});
-
-describe('whether a later text holds a change', () => {
-  const text = (letters) => (letters === null ? null : [...letters].join('\n'));
-
-  it.each([
-    ['the same text', 'abc', 'aXc', 'aXc', true],
-    ['with another change beside it', 'abc', 'aXc', 'aXY', true],
-    ['with both additions at the end', 'ab', 'abX', 'abYX', true],
-    ['a new file that has grown since', null, 'ab', 'abc', true],
-    ['a deleted file', 'ab', null, null, true],
-    ['only another change', 'abc', 'aXc', 'abY', false],
-    ['another change to that line', 'abc', 'aXc', 'aYc', false],
-    ['the same edit in another place', 'axbx', 'aYbx', 'axbY', false],
-    ['half of it', 'abcd', 'XbcY', 'Xbcd', false],
-    ['a file that is still there', 'ab', null, 'a', false],
-    ['another new file of that name', null, 'ab', 'cd', false],
-  ])('%s', (_, base, changed, later, expected) => {
-    expect(holdsChange(text(base), text(changed), text(later))).toBe(expected);
   });
 });

@@ -1,4 +1,5 @@
 import type { FromGit, GitMark, ViewData } from '#contracts';
+import { followsGit } from './target.js';
 
 /** What the default branch remembers of a move, for judging later ones. No time may lie ahead, or it would outrank them all. */
 export function gitMarkOf(move: FromGit, before: ViewData | undefined, now: number): GitMark {
@@ -7,7 +8,10 @@ export function gitMarkOf(move: FromGit, before: ViewData | undefined, now: numb
   const seen_at = Math.min(move.seen_at ?? now, now);
   const namings = [move.named_at, earlier?.named_at].filter((time) => time !== undefined);
   const named_at = namings.length > 0 ? Math.min(Math.max(...namings), now) : undefined;
+  const hadIngests = before !== undefined && !followsGit(before);
+  const takes_ingests = (source === 'local' && hadIngests) || undefined;
+  const mark = { source, named_at, takes_ingests };
   if (is_rewrite && after_commit)
-    return { source, seen_at, named_at, rewrite: { at: seen_at, dropped: after_commit } };
-  return { source, seen_at: Math.max(seen_at, earlier?.seen_at ?? 0), named_at, rewrite: earlier?.rewrite };
+    return { ...mark, seen_at, rewrite: { at: seen_at, dropped: after_commit } };
+  return { ...mark, seen_at: Math.max(seen_at, earlier?.seen_at ?? 0), rewrite: earlier?.rewrite };
 }

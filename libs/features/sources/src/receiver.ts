@@ -15,7 +15,7 @@ import { type Commit, type Destination, type Upload, withoutNames } from '#platf
 import { ancestryOf, Catalogues, Contents, NAMES, type Shelf } from '#platform/code-store';
 import { isAtOrWithin } from '#platform/languages';
 import { mapPaced } from '#platform/pacing';
-import { followsRemote } from './target.js';
+import { followsGit } from './target.js';
 import type { ViewChange, Written } from './view-writer.js';
 
 interface LineFormat<File> {
@@ -121,7 +121,7 @@ export class Receiver {
       default_branch: project?.default_branch ?? null,
       default_commit: main?.commit ?? null,
       tree: asked?.tree,
-      follows_remote: followsRemote(main) || undefined,
+      follows_git: followsGit(main) || undefined,
     };
   }
 

@@ -8,7 +8,7 @@ import {
 } from '#contracts';
 import { Catalogue, type Project, type View } from '#platform/code-store';
 import type { Decider } from '#platform/event-log';
-import { followsRemote } from './target.js';
+import { followsGit } from './target.js';
 
 type Settings = Pick<Project, 'default_branch' | 'default_chosen' | 'git_url' | 'contact'>;
 
@@ -115,7 +115,7 @@ function refusalOf(known: Project | undefined, command: UpdateView): MindError |
     );
   if ((current?.tree ?? null) !== expectedTree || !isDefaultAt(known, expectedDefault))
     return changedMeanwhile(view.view);
-  if (view.git?.source === 'local' && followsRemote(main))
+  if (view.git?.source === 'local' && main?.git?.source === 'remote')
     return new MindError(
       'conflict',
       `${project} follows a remote, so no local branch may move its default branch.`,
@@ -131,7 +131,7 @@ function refusalOf(known: Project | undefined, command: UpdateView): MindError |
   if (view.left && (known?.default_branch === view.view || (current && !current.left)))
     return new MindError('conflict', `${project} has another branch called ${view.view}.`);
   // The default branch began to follow git after this push was aimed at it.
-  const isOvertaken = current === main && followsRemote(main) && !view.git && !view.pulled;
+  const isOvertaken = current === main && followsGit(main) && !view.git && !view.pulled;
   return isOvertaken ? changedMeanwhile(view.view) : undefined;
 }
 

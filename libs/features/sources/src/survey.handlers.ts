@@ -12,7 +12,14 @@ import {
   viewSurvey,
 } from '#contracts';
 import { Handles } from '#platform/bus';
-import { Catalogues, descendsFrom, type Project, type Shelf, type View } from '#platform/code-store';
+import {
+  Catalogues,
+  descendsFrom,
+  emptyProject,
+  type Project,
+  type Shelf,
+  type View,
+} from '#platform/code-store';
 import { BATCH_EVENTS, EventLog, LogReader, serverOrigin } from '#platform/event-log';
 import { Landings } from './landings.js';
 import { removeCheckout } from './settle.deciders.js';
@@ -83,8 +90,13 @@ export class SurveyHandlers {
     call: Call<typeof viewSurvey | typeof viewSettle>,
   ): Promise<{ shelf: Shelf; project: Project }> {
     const { workspace } = call.caller;
-    const project = (await this.catalogues.at(workspace, call.head)).projectFor(call);
-    return { shelf: { workspace, project: project.name }, project };
+    const catalogue = await this.catalogues.at(workspace, call.head);
+    const name = catalogue.projectNameFor(call);
+    // The default branch may be the first thing that a new project is sent.
+    return {
+      shelf: { workspace, project: name },
+      project: catalogue.projects.get(name) ?? emptyProject(name),
+    };
   }
 
   private async surveyDefault(

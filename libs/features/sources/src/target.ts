@@ -15,11 +15,12 @@ export interface Aim {
 
 export type Target = Pick<ViewData, 'view' | 'branch' | 'checkout' | 'pulled'>;
 
-export function followsRemote(view: ViewData | undefined): boolean {
-  return view?.git?.source === 'remote';
+/** Whether git alone may change a view. */
+export function followsGit(view: ViewData | undefined): boolean {
+  return view?.git !== undefined && !view.git.takes_ingests;
 }
 
-/** The view that a push changes. What follows a remote is the team's, so a push to it goes to the pusher's own view. */
+/** The view that a push changes. What follows git is the team's, so a push to it goes to the pusher's own view. */
 export function targetOf(
   project: Project | undefined,
   { pusher, ownView, pulled = false, fromGit, ...aim }: Aim,
@@ -28,7 +29,7 @@ export function targetOf(
   if (pulled || fromGit) return { view: named, branch: named, checkout: null, pulled };
   const known = ownView ? project?.views.get(named) : viewNamed(project, named);
   if (known?.checkout) return { view: known.view, branch: known.branch, checkout: known.checkout, pulled };
-  const isTeams = Boolean(project?.git_url) || (named === project?.default_branch && followsRemote(known));
+  const isTeams = Boolean(project?.git_url) || (named === project?.default_branch && followsGit(known));
   const checkout = ownView || isTeams ? pusher : null;
   return { view: viewName(named, checkout), branch: named, checkout, pulled };
 }

@@ -23,7 +23,7 @@ import {
 } from './sources.deciders.js';
 import {
   type Aim,
-  followsRemote,
+  followsGit,
   formerDefaults,
   replacedByCheckout,
   startOf,
@@ -143,7 +143,7 @@ export class ViewWriter {
     const tree = await edited(before, change, Math.floor(Date.now() / 1_000));
     const isKept =
       !change.ownView &&
-      followsRemote(main) &&
+      followsGit(main) &&
       target.checkout !== null &&
       change.branch !== target.view &&
       target.branch === main?.view;

@@ -23,6 +23,10 @@ export type ProjectCall = Pick<Call, 'caller' | 'homeProject' | 'homeBranch'> & 
   args: { project?: string; branch?: string };
 };
 
+export function emptyProject(name: string): Project {
+  return { name, default_branch: null, git_url: null, contact: null, views: new Map(), erased: new Set() };
+}
+
 function listed(names: string[]): string {
   return names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ', and more' : '');
 }
@@ -55,14 +59,7 @@ export class Catalogue {
 
   evolve(event: DomainEvent & { at?: string; agent?: string }): this {
     const name = event.project ?? '';
-    const project = this.projects.get(name) ?? {
-      name,
-      default_branch: null,
-      git_url: null,
-      contact: null,
-      views: new Map<string, View>(),
-      erased: new Set<string>(),
-    };
+    const project = this.projects.get(name) ?? emptyProject(name);
     if (event.type === 'project.configured') Object.assign(project, event.data, event.text);
     else if (event.type === 'view.updated')
       project.views.set(event.data.view, {

@@ -1,0 +1,11 @@
+import type { MindClient } from '#client';
+import type { Destination } from '#platform/checkout';
+
+/** A project on the server, as the receiver of a push. */
+export function destinationOf(client: MindClient, project: string): Destination {
+  return {
+    plan: (hashes) => client.call('ingest_plan', { project, hashes }),
+    upload: (upload) => client.call('ingest_upload', { project, ...upload }),
+    commit: (commit) => client.call('ingest_commit', { project, ...commit }),
+  };
+}
