@@ -5,7 +5,7 @@ import { EventLog, Follower, Heads, readBatch, serverOrigin, targetOf } from '#p
 import { logger } from '#platform/telemetry';
 import { revokeAgain } from './key.deciders.js';
 import { evolveKeys, isShownTo, type Key, type Keys } from './keys.js';
-import { Machines } from './machines/machines.js';
+import { type Machine, Machines } from './machines/machines.js';
 import { SavedRevocations } from './saved-revocations.js';
 
 const TOPICS = ['access'] as const;
@@ -22,6 +22,7 @@ export class Keyring {
       const events = await readBatch(database, workspace, TOPICS, after);
       for (const event of events) {
         evolveKeys(this.keys, event);
+        for (const machine of this.machines.displacedBy(event)) this.endKeysOf(machine);
         this.machines.evolve(event);
         if (event.type !== 'key.created') continue;
         this.createdAt.set(event.data.key_id, event.at);
@@ -38,6 +39,12 @@ export class Keyring {
 
   withHash(hash: string): Key | undefined {
     return this.keys.get(this.idsByHash.get(hash) ?? '');
+  }
+
+  private endKeysOf({ prefixes }: Machine): void {
+    for (const key of this.keys.values()) {
+      if (key.prefix !== undefined && prefixes.includes(key.prefix)) key.revoked = true;
+    }
   }
 }
 

@@ -20,7 +20,11 @@ export function prefixesOf(name: string): string[] {
   return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }
 
-/** A workspace's machines. A prefix stays its machine's for good, whatever becomes of the keys. */
+function overlap(one: string, other: string): boolean {
+  return `${one}/`.startsWith(`${other}/`) || `${other}/`.startsWith(`${one}/`);
+}
+
+/** A workspace's machines. A prefix stays its machine's, whatever becomes of the keys. */
 export class Machines {
   private readonly byId = new Map<string, Machine>();
   private readonly held = new Set<string>();
@@ -32,11 +36,28 @@ export class Machines {
     if (event.type !== 'machine.registered') return this;
     const { machine_id: id, prefixes, registered_by } = event.data;
     const inherited = event.text?.inherited ?? [];
+    for (const displaced of this.displacedBy(event)) this.byId.delete(displaced.id);
     this.byId.set(id, { id, prefixes, inherited, formerName: event.text?.former_name });
     for (const prefix of prefixes) this.held.add(prefix);
     for (const above of prefixes.flatMap(prefixesOf)) this.aboveHeld.add(above);
     this.registrations.set(registered_by, this.registrationsBy(registered_by) + 1);
     return this;
+  }
+
+  /**
+   * The machines whose names an event contradicts. Only a restore brings such an event, into a workspace where machines
+   * were set up first. The backup wins, since its names have entries and theirs have none yet.
+   */
+  displacedBy(event: DomainEvent): Machine[] {
+    if (event.type !== 'machine.registered') return [];
+    const { machine_id, prefixes } = event.data;
+    const isNew = !this.byId.has(machine_id) && !prefixes.some((prefix) => this.overlaps(prefix));
+    if (isNew) return [];
+    return [...this.byId.values()].filter((machine) =>
+      machine.id === machine_id
+        ? machine.prefixes.some((earlier) => !prefixes.includes(earlier))
+        : machine.prefixes.some((theirs) => prefixes.some((prefix) => overlap(theirs, prefix))),
+    );
   }
 
   get(id: string): Machine | undefined {
