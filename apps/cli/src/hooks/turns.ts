@@ -74,7 +74,9 @@ async function editsByPlace({ payload, locate }: Turn): Promise<[Place, string[]
 /** Those whose claims under its name are the editor's own. To a subagent in another worktree, its parent is a rival. */
 function checkoutsOfEditor({ payload, here, listener }: Turn, place: Place): string[] {
   if (payload.subagent || !isPlace(here)) return [place.checkout];
-  return [place.checkout, leaseIn(place, listener)?.checkoutId ?? here.checkout];
+  // A bridge in another worktree may only share a parent process with this hook, unless the session has called through it.
+  const lease = leaseIn(place, listener);
+  return [place.checkout, lease?.conversations.includes(payload.session) ? lease.checkoutId : here.checkout];
 }
 
 async function editIn(turn: Turn, place: Place, paths: string[], parts: Parts): Promise<Rule> {

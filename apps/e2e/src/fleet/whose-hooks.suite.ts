@@ -49,6 +49,9 @@ export function whoseHooks(shared) {
       expect(await parent.hook('SubagentStart', there)).toMatch(new RegExp(`Call brief.*cwd.*${side.root}`));
       expect(await parent.beforeEdit('src/retry.ts', there)).toContain(lock_id);
       expect(await parent.beforeEdit('src/retry.ts', { agent_id: 'two' })).toBe('');
+      expect(await parent.beforeEdit('src/retry.ts', { session_id: 'other', cwd: side.root })).toContain(
+        lock_id,
+      );
 
       side.write({ 'src/retry.ts': RETRY.replace('100', '900') });
       const subagentCalls = async (name, args) => {
@@ -65,6 +68,10 @@ export function whoseHooks(shared) {
       });
       expect(await subagentCalls('mem_read', { id })).toMatchObject({ stale: false });
       expect(await parent.call('mem_read', { id })).toMatchObject({ stale: true });
+      await parent.hook('PreToolUse', { tool_name: 'mcp__fleetmind__mem_read', tool_use_id: 'own' });
+      const _meta = { 'claudecode/toolUseId': 'own' };
+      await parent.client.callTool({ name: 'mem_read', arguments: { id }, _meta });
+      expect(await parent.beforeEdit('src/retry.ts', { cwd: side.root })).not.toContain(lock_id);
       expect(await parent.hook('UserPromptSubmit', there)).toBe('');
       expect(await parent.hook('UserPromptSubmit')).toContain(id);
 
