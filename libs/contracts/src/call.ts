@@ -12,8 +12,10 @@ export interface Caller {
   isUnnamed?: boolean;
   /** The client has a name to go by when its user gives none, as a bridge does. Its sessions are its alone. */
   hasOwnName?: boolean;
-  /** What it was called in format 1, or before its machine had a key. It gets that name's private entries and mail. */
+  /** What it was called in format 1, or before its machine had a key. It gets that name's private entries, mail and session. */
   formerName?: string;
+  /** The key that its machine had in format 1. */
+  formerKeyId?: string;
   /** The agent whose bridge made the call, where that is not `agent`. */
   bridgeAgent?: string;
   /** Whose vote its feedback is, where several agents share one. */
@@ -25,6 +27,8 @@ export interface Caller {
   projects: string[];
   /** Of a machine's key, such as `laptop`. Its agents are `laptop/*`. */
   prefix?: string;
+  /** The machine that the call comes from, where its key is not a machine's, as a person's is beside a solo server. */
+  machine?: string;
 }
 
 /** What a name means when the caller speaks as it. To the key of the machine `laptop`, `planner` is `laptop/planner`. */

@@ -2,7 +2,8 @@ import type { MindClient } from '#client';
 import { memSessionEnd, memSessionStart, messageOf, MindError, type Operation } from '#contracts';
 import type { CheckoutIdentity } from '../identity/checkouts.js';
 import { heldAfter, holdSession, sessionAgentAt, type Speaker } from '../identity/leases.js';
-import { keepName, speakerAt } from '../identity/speaker.js';
+import { keepName, speakerAt, speakerCalled } from '../identity/speaker.js';
+import { refuseNeighboursName } from '../neighbours.js';
 import { savedKeyIn, serverFor } from '../setup/saved-key.js';
 import { Seat, type Standing } from './seat.js';
 
@@ -55,8 +56,7 @@ export class Voice {
   }
 
   get ownName(): string | undefined {
-    const { agent, defaultAgent } = this.own;
-    return agent ?? defaultAgent;
+    return this.own.defaultAgent;
   }
 
   get sessionAgent(): string | undefined {
@@ -71,6 +71,12 @@ export class Voice {
 
   get isRecognised(): boolean {
     return this.isStranger !== undefined;
+  }
+
+  /** Throws if a call may not be made under the name that it gives. */
+  admit(typed: string | undefined): void {
+    if (typed === undefined) return;
+    refuseNeighboursName(typed, this.standingAt(this.seat.number), this.home);
   }
 
   isOf({ token }: CheckoutIdentity): boolean {
@@ -150,8 +156,10 @@ export class Voice {
   }
 
   private ownAt(seat: number): Speaker {
+    // The checkout's name is then another bridge's, and must not be credited with this one's work.
+    if (this.given.agent) return speakerCalled(this.given.agent);
     const seated = { checkout: this.checkout, seat, isStranger: this.isStranger ?? true };
-    return { ...speakerAt(seated, process.env, this.home), agent: this.given.agent };
+    return speakerAt(seated, process.env, this.home);
   }
 
   private standingAt(seat: number): Standing {

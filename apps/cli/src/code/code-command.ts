@@ -31,7 +31,7 @@ async function askHere(
     lease,
   );
   // The agent's bridge renews what it claims in its shell too.
-  const keeper = operation === lockCreate && (lease?.speaker.agent ?? lease?.speaker.defaultAgent);
+  const keeper = operation === lockCreate && lease?.speaker.defaultAgent;
   const args = keeper ? { ...given, kept_by: keeper } : given;
   const link = args.project === undefined ? await linkHere(client) : undefined;
   if (!link) return client.callUnchecked(operation.name, args);

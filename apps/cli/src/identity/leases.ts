@@ -9,7 +9,7 @@ export const LEASES = 'leases';
 export interface Speaker {
   /** `X-Mind-Agent`: a name that someone chose. */
   agent?: string;
-  /** `X-Mind-Default-Agent`: the name that comes from the checkout. */
+  /** `X-Mind-Default-Agent`: the bridge's own name, which comes from its checkout unless it was given one. */
   defaultAgent?: string;
 }
 

@@ -50,3 +50,8 @@ export function speakerAt(
   const name = kept ?? nameFor(checkout, isStranger);
   return { defaultAgent: `${machinePrefix(env, home)}/${nameAtSeat(name, seat)}` };
 }
+
+/** Who a bridge speaks as that was given a name. As `agent`, a name that its key may not speak as is refused. */
+export function speakerCalled(givenName: string): Speaker {
+  return { agent: givenName, defaultAgent: givenName };
+}

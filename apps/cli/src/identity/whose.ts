@@ -4,7 +4,7 @@ import { checkoutAround, realPath } from './folders.js';
 import { type Asker, firstSeat, leaseOf, seatsByPreference, toolAmong } from './kinship.js';
 import { allLeases, type Lease, liveLeases, seatRecords, type Speaker, speakerOf } from './leases.js';
 import { type Ancestor, ancestorsOfThisProcess, isSameProcess } from './processes.js';
-import { speakerAt } from './speaker.js';
+import { speakerAt, speakerCalled } from './speaker.js';
 
 export interface Surroundings {
   env: NodeJS.ProcessEnv;
@@ -52,7 +52,7 @@ function nextSpeaker(
 
 function whoseLease(lease: Lease, checkout: CheckoutIdentity, surroundings: HookSurroundings): Whose {
   const { env, home, isStranger } = surroundings;
-  const knowsBetter = !lease.isRecognised && lease.checkoutName === checkout.name;
+  const knowsBetter = !lease.isRecognised && !lease.givenName && lease.checkoutName === checkout.name;
   const recognised = knowsBetter ? speakerAt({ checkout, seat: lease.seat, isStranger }, env, home) : {};
   return { speaker: speakerOf({ ...lease, speaker: { ...lease.speaker, ...recognised } }, home), lease };
 }
@@ -80,7 +80,7 @@ export function whoseHook(surroundings: HookSurroundings): Whose {
   };
   const lease = leaseOf(asker, leases);
   if (lease) return whoseLease(lease, checkout, surroundings);
-  return { speaker: givenName ? { agent: givenName } : nextSpeaker(checkout, ancestors, surroundings) };
+  return { speaker: givenName ? speakerCalled(givenName) : nextSpeaker(checkout, ancestors, surroundings) };
 }
 
 /** The agents whose bridges run in a folder's checkout, and who the next one to start there would be. */
@@ -96,7 +96,7 @@ export function agentsAt(surroundings: Omit<HookSurroundings, 'isStarting'>): {
   const givenName = env.MIND_AGENT?.trim();
   return {
     running: leases.toSorted((a, b) => a.seat - b.seat).map((lease) => speakerOf(lease, home)),
-    next: givenName ? { agent: givenName } : nextSpeaker(checkout, [], surroundings),
+    next: givenName ? speakerCalled(givenName) : nextSpeaker(checkout, [], surroundings),
   };
 }
 

@@ -79,6 +79,7 @@ export function directory(shared) {
           claims: [{ lock_id }],
         },
       ]);
+      expect((await second.agents('list')).total).toBe(2);
       const [{ agent_id: address, machine: prefix }] = await others();
       expect(address).toBe(`${prefix}/shop`);
       const ofMachine = (await second.agents('list')).agents.filter((agent) => agent.machine === prefix);
@@ -99,6 +100,20 @@ export function directory(shared) {
       expect((await first.agents('inbox', { as_agent: 'coder' })).unread).toBe(1);
       expect((await second.agents('inbox')).unread).toBe(0);
       expect((await second.attempt('agents', { mode: 'message', message_id })).error.code).toBe('not_found');
+      // Their orchestrator and their person can follow them.
+      expect((await first.agents('message', { message_id })).messages).toMatchObject([{ subject: 'Go' }]);
+      expect((await first.agents('history', { thread: 'plan' })).total).toBe(1);
+      expect((await machine.mind(checkout, ['agents', 'history', 'plan'])).stdout).toContain(message_id);
+
+      await first.do('session_start', { agent_id: 'analyzer' });
+      await second.agents('thread_start', { subject: 'ask', members: [address] });
+      await second.agents('post', { thread: 'ask', subject: 'May I?' });
+      expect((await first.agents('inbox', { as_agent: 'planner' })).unread).toBe(0);
+      expect((await first.agents('inbox', { mark_read: true })).messages).toMatchObject([
+        { subject: 'May I?' },
+      ]);
+      expect((await first.agents('inbox')).unread).toBe(0);
+      await first.do('session_end');
 
       const { trail_id } = await first.do('trail_save', { label: 'Rounding', hand_to: 'shop-agent' });
       expect((await first.agents('inbox')).unread).toBe(0);
@@ -110,6 +125,11 @@ export function directory(shared) {
       expect((await machine.mind(checkout, ['agents', 'list'])).stdout).toMatch(
         /working +shop +login .* Go on/,
       );
+
+      const named = await machine.agentIn(checkout.worktree('../spare', 'spare'), { MIND_AGENT: 'tester' });
+      await named.call('brief', { task: 'Test', agent_id: 'helper' });
+      expect(await listed(`${prefix}/tester`)).toMatchObject({ state: 'working' });
+      expect(await listed(`${prefix}/spare`)).toBeUndefined();
 
       await second.exit();
       checkout.git('worktree', 'remove', '--force', worktree.root);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { MindClient } from '#client';
 import { plainFolder, repository } from '#tools/testing';
-import { asFiles, newWorkspace, operatorOf, run, user } from '../harness.js';
+import { asFiles, cli, newWorkspace, operatorOf, run, user } from '../harness.js';
 import { newMachine } from './machine.js';
 
 const FORMATS = join(import.meta.dirname, '../formats');
@@ -84,7 +84,10 @@ export function machineKeys(shared) {
       expect((await second.setup(first.savedKey())).problem).toContain(`is for the machine ${names[0]}`);
 
       const restored = await newWorkspace(shared.fleet);
+      await newcomer.setup(restored, '--machine', names[1]);
       await new MindClient(restored).restore(new MindClient(admin).backup());
+      expect((await newcomer.savedKey().refusal('health')).code).toBe('unauthenticated');
+      expect(names).not.toContain((await newcomer.setup(restored)).machine);
       expect((await second.setup(restored)).machine).toBe(names[1]);
       expect(await second.savedKey().found('quagga', { agent_id: 'planner' })).toEqual([entries[1]]);
     });
@@ -169,6 +172,15 @@ export function machineKeys(shared) {
       });
       expect(namespace).toBe('agent-runtime:desk/planner');
       expect(ids(await machine.mind(['agent', 'search', 'quagga', '--agent-id', 'planner']))).toEqual([id]);
+      const { thread } = await machine.mind([
+        'agents',
+        'thread-start',
+        '--subject',
+        's',
+        '--member',
+        'planner',
+      ]);
+      expect(thread.members).toContain('desk/planner');
       expect((await machine.mind(['session', 'start', '--agent-id', 'ada'])).agent_id).toBe('ada');
       const wrapped = await run(machine.env, [
         'session',
@@ -200,12 +212,17 @@ export function machineKeys(shared) {
 
       // As the release left it, and before setup has run again.
       machine.mindHome.write({ 'agent.json': JSON.stringify(old), 'machine.json': null });
-      const agent = await machine.agentIn(repository(CART, 'shop'));
-      await oldKey.call('mem_session_start', { agent_id: 'shop-agent' });
-      expect(await agent.call('mem_add', { content: 'Beside an old session' })).toMatchObject({
-        namespace: 'shared',
-        notice: expect.stringContaining('session of shop-agent'),
-      });
+      // The fixture's repository had other commits.
+      const checkout = repository(CART, 'shop');
+      await cli(admin, checkout.root).json('project', 'add', 'shop', '--here');
+      const agent = await machine.agentIn(checkout);
+      const { session_id } = await oldKey.call('mem_session_start', { agent_id: 'shop-agent' });
+      expect((await agent.call('mem_add', { content: 'In a session that was left open' })).namespace).toMatch(
+        /^agent-runtime:[^/]+\/shop$/,
+      );
+      expect((await agent.do('session_list')).sessions[0]).toMatchObject({ session_id, state: 'open' });
+      expect(await agent.do('session_end')).toMatchObject({ session_id, ended: true });
+      expect((await agent.call('mem_add', { content: 'After its end' })).namespace).toBe('shared');
       const { agent_id: name } = await agent.do('session_start', {});
       expect(name).toMatch(/^[^/]+\/shop$/);
       const meanwhile = await agent.call('mem_add', { content: 'The zebra came later' });
@@ -216,10 +233,13 @@ export function machineKeys(shared) {
       expect((await oldKey.refusal('mem_read', { id: ofAda, agent_id: 'ada' })).code).toBe('not_found');
 
       expect(ids(await agent.call('mem_search', { query: 'zebra' }))).toEqual([meanwhile.id]);
-      const [earlier] = ids(await agent.call('mem_search', { query: 'quagga' }));
+      const [earlier] = ids(await agent.do('agent_search', { query: 'quagga', include_shared: false }));
       expect(await agent.do('agent_share', { chunk_id: earlier })).toMatchObject({ namespace: 'shared' });
       expect(await oldKey.found('okapi', { agent_id: 'planner' })).toHaveLength(1);
-      expect(await oldKey.call('mem_session_end', { agent_id: 'planner' })).toMatchObject({ ended: true });
+      expect((await oldKey.call('mem_add', { content: 'Still planning' })).namespace).toBe(
+        'agent-runtime:planner',
+      );
+      expect(await oldKey.call('mem_session_end')).toMatchObject({ agent_id: 'planner', ended: true });
       const asBefore = { agent_id: 'shop-agent' };
       expect((await oldKey.call('perspective_list', asBefore)).perspectives).toHaveLength(1);
       const { messages } = await oldKey.call('agents', { mode: 'history', thread: 'rounding', ...asBefore });

@@ -18,6 +18,8 @@ export const grantSchema = z.object({
   voice: z.string().optional(),
   /** Who the machine's format 1 key spoke as when a call named nobody, or else the only agent of its parent. */
   former_name: z.string().optional(),
+  /** That format 1 key. The sessions that it left open hold for this one. */
+  former_key_id: z.string().optional(),
 });
 
 export const ACCESS_EVENTS = [

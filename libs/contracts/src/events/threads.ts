@@ -10,6 +10,8 @@ const thread = {
   data: z.object({
     id: z.string(),
     creator: z.string(),
+    /** The agent through whose bridge the creator started it, as a subagent or in a role. */
+    orchestrator: z.string().optional(),
     members: z.array(z.string()),
     /** The members that stand for whoever works on a project. */
     addresses: z.array(z.string()).optional(),

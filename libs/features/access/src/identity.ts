@@ -10,6 +10,9 @@ export interface Names {
   named?: string;
   /** What the client goes by when its user names nobody. */
   own?: string;
+  /** Its user gave the client a name, as with `MIND_AGENT`. That was its name in format 1 too. */
+  isClientNamed?: boolean;
+  machine?: string;
   signature?: string;
   /** The project that the client works in. */
   project?: string;
@@ -108,6 +111,8 @@ export function callerFor(
     agents,
     projects: key.projects,
     prefix: key.prefix,
+    machine: names.machine,
+    formerKeyId: key.former_key_id,
     voice: voiceOf(key, agent),
     bridgeAgent: own === agent ? undefined : own,
     hasOwnName: names.own === undefined ? undefined : true,
@@ -116,6 +121,7 @@ export function callerFor(
     const signature = isAddressOfProject(key, names) ? names.signature : ifAllowed(names.signature);
     return { ...caller, isUnnamed: true, signature, formerName: key.former_name };
   }
-  const formerName = agent === own ? formerNameOf(key, names.project) : undefined;
+  const isCheckoutsAgent = agent === own && !names.isClientNamed;
+  const formerName = isCheckoutsAgent ? formerNameOf(key, names.project) : undefined;
   return formerName === agent ? caller : { ...caller, formerName };
 }

@@ -16,7 +16,7 @@ import {
   refuseUnstorable,
   unknownOperation,
 } from '#contracts';
-import { payerOf, ShortNames } from '#features/access';
+import { callerFor, payerOf, ShortNames } from '#features/access';
 import { Activity } from '#platform/agents';
 import { deadline, OperationClient, OperationHost, tooSlow } from '#platform/bus';
 import { pace } from '#platform/pacing';
@@ -28,14 +28,7 @@ import { FinalRefusals } from './final-refusals.js';
 import { readAction } from './mem-do.js';
 import { withOwnNamespaces } from './own-namespaces.js';
 import { RateLimiter } from './rate-limiter.js';
-import {
-  callerOf,
-  headerAgentOf,
-  headerProjectOf,
-  homeBranchOf,
-  machineOf,
-  type Session,
-} from './session.js';
+import { headerProjectOf, homeBranchOf, namesOf, type Session } from './session.js';
 import { SessionNotices } from './session-notices.js';
 import { Turns } from './turns.js';
 
@@ -164,10 +157,9 @@ async function admit(
   });
   refuseUnstorable(screened(parsed));
   const { agent_id, idempotency_key, ...given } = parsed as CommonArgs;
-  const machine = machineOf(session);
-  const typed = agent_id ?? headerAgentOf(session);
-  const caller = callerOf(session, await shortNames.meaningOf(session, operation, { typed, machine }));
-  const args = withOwnNamespaces(caller, machine, given);
+  const names = await shortNames.spelledOut(session, operation, namesOf(session, agent_id));
+  const caller = callerFor(session, names);
+  const args = withOwnNamespaces(caller, given);
   const headerProject = headerProjectOf(session, args.project);
   const homeProject = headerProject ?? onlyProjectOf(caller);
   const homeBranch = 'branch' in operation.input.shape ? homeBranchOf(session) : undefined;

@@ -1,11 +1,8 @@
 import { type Caller, isRecord, ownName, PRIVATE_PREFIX } from '#contracts';
 
 /** To a machine's key, `agent-runtime:planner` is the namespace of its own planner, also in an entry of a batch. */
-export function withOwnNamespaces<Args extends object>(
-  caller: Caller,
-  machine: string | undefined,
-  given: Args,
-): Args {
+export function withOwnNamespaces<Args extends object>(caller: Caller, given: Args): Args {
+  const { machine } = caller;
   if (caller.prefix === undefined && machine === undefined) return given;
 
   function spelledOut<Fields>(fields: Fields): Fields {

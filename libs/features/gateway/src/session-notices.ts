@@ -5,11 +5,10 @@ import {
   addNode,
   type Call,
   graphImport,
+  joinedNotices,
   learn,
   lockCreate,
   logDecision,
-  memAdd,
-  memBatchAdd,
   type Operation,
   trailMerge,
   trailSave,
@@ -33,8 +32,6 @@ const ALWAYS_SHARED = new Set<Operation>([
   lockCreate,
 ]);
 
-const RECORDING = new Set<Operation>([memAdd, memBatchAdd]);
-
 /** Tells an agent in a session of each write that the session did not keep private. */
 @Injectable()
 export class SessionNotices {
@@ -42,25 +39,9 @@ export class SessionNotices {
 
   /** The session is looked up first, so that a write which has happened cannot fail for its notice. */
   async around(operation: Operation, call: Call, send: () => Promise<unknown>): Promise<unknown> {
-    const notice = await this.noticeFor(operation, call);
-    if (notice === undefined) return send();
-    const result = (await send()) as { notice?: string };
-    return { ...result, notice: [notice, result.notice].filter(Boolean).join(' ') };
-  }
-
-  private async noticeFor(operation: Operation, call: Call): Promise<string | undefined> {
-    if (RECORDING.has(operation)) return this.formerSessionNotice(call);
     const sessions = ALWAYS_SHARED.has(operation) ? await this.sessions.inForce(call) : [];
-    return sessions.length > 0 ? NOTICE : undefined;
-  }
-
-  /** A session from format 1 was every checkout's, so nothing tells which agent it should now hold for. */
-  private async formerSessionNotice(call: Call): Promise<string | undefined> {
-    const { formerName } = call.caller;
-    if (formerName === undefined) return undefined;
-    const own = await this.sessions.inForce(call);
-    const former = await this.sessions.inForce({ ...call, caller: { ...call.caller, agent: formerName } });
-    if (own.length > 0 || former.length === 0) return undefined;
-    return `The session of ${formerName} does not keep your entries private. Start your own, and end that one with agent_id ${formerName}.`;
+    if (sessions.length === 0) return send();
+    const result = (await send()) as { notice?: string };
+    return { ...result, notice: joinedNotices(NOTICE, result.notice) };
   }
 }

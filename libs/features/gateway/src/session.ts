@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
 import type { z } from 'zod';
 import { branchSchema, type Caller, covers, MindError, nameSchema } from '#contracts';
-import { callerFor, type SignedIn } from '#features/access';
+import { callerFor, type Names, type SignedIn } from '#features/access';
 import type { TraceCarrier } from '#platform/telemetry';
 
 /** One HTTP request that has shown a valid key. */
@@ -29,22 +29,21 @@ function nameInHeader(
   return data;
 }
 
-export function headerAgentOf(session: Session): string | undefined {
-  return nameInHeader(session, 'X-Mind-Agent');
-}
-
-/** The machine that a call comes from, where its key does not tell. */
-export function machineOf(session: Session): string | undefined {
-  return session.key.prefix === undefined ? nameInHeader(session, 'X-Mind-Machine') : undefined;
+/** The names that come with a call, as they were typed. */
+export function namesOf(session: Session, agentArgument?: string): Names {
+  const inHeader = nameInHeader(session, 'X-Mind-Agent');
+  return {
+    named: agentArgument ?? inHeader,
+    own: nameInHeader(session, 'X-Mind-Default-Agent'),
+    isClientNamed: inHeader !== undefined,
+    signature: nameInHeader(session, 'X-Mind-Signature'),
+    project: nameInHeader(session, 'X-Mind-Project'),
+    machine: session.key.prefix === undefined ? nameInHeader(session, 'X-Mind-Machine') : undefined,
+  };
 }
 
 export function callerOf(session: Session, agentArgument?: string): Caller {
-  return callerFor(session, {
-    named: agentArgument ?? headerAgentOf(session),
-    own: nameInHeader(session, 'X-Mind-Default-Agent'),
-    signature: nameInHeader(session, 'X-Mind-Signature'),
-    project: nameInHeader(session, 'X-Mind-Project'),
-  });
+  return callerFor(session, namesOf(session, agentArgument));
 }
 
 export function homeBranchOf(session: Session): string | undefined {

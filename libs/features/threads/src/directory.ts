@@ -3,7 +3,7 @@ import { type agents, type Call, type Caller, MindError, type ResultOf } from '#
 import { AgentCards, type Reader } from '#platform/agents';
 import { Catalogues } from '#platform/code-store';
 import { repositoryPath, worksOn } from './paths.js';
-import { isReadAs, noSuchThread, wasRemoved } from './thread.js';
+import { isReadBy, noSuchThread, type Readers, wasRemoved } from './thread.js';
 import { type ThreadRow, ThreadTables } from './thread-tables.js';
 
 const MOST_NAMED = 10;
@@ -12,11 +12,16 @@ export type AgentsCall = Call<typeof agents> & { caller: Reader };
 export type Answer = ResultOf<typeof agents>;
 
 /**
- * An orchestrator, which names no agent, reads for every agent that its key may speak as. A machine's key does not,
- * since all the tools on that machine share it.
+ * For calls that only read. One that names no agent reads for every agent that its key may speak as. A bridge that goes
+ * by its checkout does name one, and so reads for none of its neighbours.
  */
-export function readersOf({ isUnnamed, prefix, agent, agents }: Caller): string[] {
-  return isUnnamed && prefix === undefined ? agents : [agent];
+export function readersOf({ isUnnamed, agent, agents }: Caller): Readers {
+  return { members: isUnnamed ? agents : [agent], orchestrator: agent };
+}
+
+/** For calls that change something. */
+export function onlyCaller({ agent }: Caller): Readers {
+  return { members: [agent] };
 }
 
 /** Which threads a call can see, and which one it means. */
@@ -36,19 +41,19 @@ export class Directory {
   }
 
   /** Threads of these members and, where the caller's path is known, those of its project that it could join. */
-  async visible(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
-    return (await this.nearby(call, members, called)).filter(
-      (row) => isReadAs(row, call.caller, members) || !row.removed.includes(call.caller.agent),
+  async visible(call: AgentsCall, readers: Readers, called?: string): Promise<ThreadRow[]> {
+    return (await this.nearby(call, readers, called)).filter(
+      (row) => isReadBy(row, call.caller, readers) || !row.removed.includes(call.caller.agent),
     );
   }
 
   /** The thread that the call names, which must have one of these members. */
-  async joined(call: AgentsCall, members = [call.caller.agent]): Promise<ThreadRow> {
+  async joined(call: AgentsCall, readers = onlyCaller(call.caller)): Promise<ThreadRow> {
     const {
       caller,
       args: { thread: called = '' },
     } = call;
-    const own = await this.tables.threads(caller, { members, called });
+    const own = await this.tables.threads(caller, { ...readers, called });
     if (own.length > 0) return meant(call, own);
     if ((await this.visible(call, readersOf(caller), called)).length === 0) throw noSuchThread();
     throw new MindError('forbidden', `${caller.agent} is not a member of that thread.`, {
@@ -58,13 +63,13 @@ export class Directory {
 
   async joinable(call: AgentsCall): Promise<ThreadRow> {
     const { agent } = call.caller;
-    const thread = meant(call, await this.nearby(call, [agent], call.args.thread ?? ''));
+    const thread = meant(call, await this.nearby(call, onlyCaller(call.caller), call.args.thread ?? ''));
     if (thread.removed.includes(agent)) throw wasRemoved(agent);
     return thread;
   }
 
   /** Threads of these members, and those whose path is where the caller works. */
-  private async nearby(call: AgentsCall, members: string[], called?: string): Promise<ThreadRow[]> {
+  private async nearby(call: AgentsCall, readers: Readers, called?: string): Promise<ThreadRow[]> {
     const { caller, args } = call;
     const typed = args.path ?? (await this.cards.ofCaller(call))?.text?.path;
     const [path, project] = [typed && repositoryPath(typed), await this.projectOf(call)];
@@ -73,8 +78,8 @@ export class Directory {
       row.path !== null &&
       (row.project === null ? caller.projects.includes('*') : row.project === project) &&
       worksOn(row.path, path);
-    return (await this.tables.threads(caller, { members, called, withPath: !!path })).filter(
-      (row) => isReadAs(row, caller, members) || isOpenTo(row),
+    return (await this.tables.threads(caller, { ...readers, called, withPath: !!path })).filter(
+      (row) => isReadBy(row, caller, readers) || isOpenTo(row),
     );
   }
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { cutPage, MESSAGE_PAGE, type MessageHeader, MindError, type Page, waitSecondsOf } from '#contracts';
 import { sharedNamesOf } from '#platform/agents';
 import { EventLog, LogReader } from '#platform/event-log';
-import { type AgentsCall, type Answer, Directory, readersOf } from './directory.js';
+import { type AgentsCall, type Answer, Directory, onlyCaller, readersOf } from './directory.js';
 import { Mailboxes, type MailFilter } from './mailboxes.js';
 import { markRead, type Shown } from './message.deciders.js';
 import { headerOf } from './summaries.js';
@@ -44,7 +44,7 @@ export class MailboxModes {
   async history(call: AgentsCall): Promise<Answer> {
     const { caller, args } = call;
     const { since_hours = DEFAULT_HOURS, cursor = 0, limit = MESSAGE_PAGE } = args;
-    const thread = await this.directory.joined(call, args.mark_read ? [caller.agent] : readersOf(caller));
+    const thread = await this.directory.joined(call, args.mark_read ? onlyCaller(caller) : readersOf(caller));
     const since = new Date(since_hours === 0 ? 0 : Math.max(0, Date.now() - since_hours * 3_600_000));
     const { items: messages, ...page } = pageOfHeaders(
       call,

@@ -3,6 +3,7 @@ import type { Decider } from '#platform/event-log';
 import {
   dealsFor,
   noSuchThread,
+  readerIn,
   type Speaker,
   streams,
   type Thread,
@@ -84,6 +85,7 @@ export const markRead: Decider<
       streams.thread(thread),
       streams.posts(thread),
       streams.reads(thread, by.agent),
+      ...(by.bridgeAgent === undefined ? [] : [streams.reads(thread, by.bridgeAgent)]),
     ]),
   }),
   decide(state, { by, marks, shown }) {
@@ -93,20 +95,22 @@ export const markRead: Decider<
     const advanced: Mark[] = [];
     for (const [id, wanted] of furthest) {
       const thread = state.joinedBy(by, id);
-      const stream = streams.reads(id, by.agent);
+      if (!thread) continue;
+      const reader = readerIn(thread, by);
+      const stream = streams.reads(id, reader);
       // Never past the last message, or later ones would be hidden.
       const seq = Math.min(wanted, state.lastSeq.get(id) ?? 0);
-      if (!thread || seq <= (state.readSeq.get(stream) ?? 0)) continue;
+      if (seq <= (state.readSeq.get(stream) ?? 0)) continue;
       const envelope = {
         stream,
-        audience: `agent:${by.agent}` as const,
+        audience: `agent:${reader}` as const,
         project: thread.project,
         subjects: [],
       };
       events.push({
         type: 'messages.read',
         ...envelope,
-        data: { thread: id, reader: by.agent, seq, deals_for: dealsFor(thread, by) },
+        data: { thread: id, reader, seq, deals_for: dealsFor(thread, by) },
         text: null,
       });
       advanced.push({ thread: id, seq });

@@ -50,7 +50,7 @@ export class MessageModes {
     const ids = [...new Set(message_ids ?? [message_id ?? ''])];
     const rows = await this.tables.messages(caller.workspace, ids);
     const threads = await this.tables.threads(caller, {
-      members: readersOf(caller),
+      ...readersOf(caller),
       ids: rows.map(({ thread }) => thread),
     });
     const seen = ids.flatMap(

@@ -91,3 +91,9 @@ export const addProjectAddresses = sqlMigration(
      PRIMARY KEY (thread, workspace, generation, address, seq)
    )`,
 );
+
+export const addOrchestrators = sqlMigration(
+  'ThreadOrchestrators1798675200093',
+  `ALTER TABLE threads ADD orchestrator text;
+   CREATE INDEX threads_by_orchestrator ON threads (orchestrator) WHERE orchestrator IS NOT NULL`,
+);

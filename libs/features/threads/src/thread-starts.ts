@@ -56,6 +56,7 @@ export class ThreadStarts {
       path,
       project,
       creator: caller.agent,
+      orchestrator: caller.bridgeAgent,
       members,
       addresses: recipients.filter(({ isAddress }) => isAddress).map(({ name }) => name),
       archived: false,

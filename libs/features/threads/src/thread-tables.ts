@@ -3,8 +3,8 @@ import { type Caller, type Head, isGlob, likePatterns } from '#contracts';
 import { type Reader, sharedNamesOf } from '#platform/agents';
 import { Database } from '#platform/database';
 import { liveRowsOf, Projector } from '#platform/event-log';
-import { addProjectAddresses, createThreads, noteRemovedMembers } from './schema.js';
-import { isReadAs, type Thread } from './thread.js';
+import { addOrchestrators, addProjectAddresses, createThreads, noteRemovedMembers } from './schema.js';
+import { isReadBy, type Readers, type Thread } from './thread.js';
 import { threadsProjection } from './threads.projection.js';
 
 export const LIVE = liveRowsOf(threadsProjection);
@@ -42,7 +42,7 @@ export class ThreadTables implements OnModuleInit {
   ) {}
 
   onModuleInit(): Promise<void> {
-    return this.database.migrate([createThreads, noteRemovedMembers, addProjectAddresses]);
+    return this.database.migrate([createThreads, noteRemovedMembers, addProjectAddresses, addOrchestrators]);
   }
 
   reach(workspace: string, head: Head): Promise<void> {
@@ -52,7 +52,7 @@ export class ThreadTables implements OnModuleInit {
   /** Those that the caller reads as these members, and on request all that have a path. The most recently used come first. */
   async threads(
     reader: Reader,
-    wanted: { members: string[]; withPath?: boolean; called?: string; ids?: string[] },
+    wanted: Readers & { withPath?: boolean; called?: string; ids?: string[] },
   ): Promise<ThreadRow[]> {
     const members = [...wanted.members, ...sharedNamesOf(reader)];
     const hasGlobs = members.some(isGlob);
@@ -60,7 +60,7 @@ export class ThreadTables implements OnModuleInit {
       ? 'EXISTS (SELECT FROM unnest(members) AS member WHERE member LIKE ANY ($3))'
       : 'members && $3';
     const rows = await this.database.query<ThreadRow>(
-      `SELECT * FROM threads WHERE ${REACHED} AND (${isMember} ${wanted.withPath ? 'OR path IS NOT NULL' : ''})
+      `SELECT * FROM threads WHERE ${REACHED} AND (${isMember} OR orchestrator = $6 ${wanted.withPath ? 'OR path IS NOT NULL' : ''})
        AND ($4::text IS NULL OR id = $4 OR lower(subject) = lower($4)) AND ($5::text[] IS NULL OR id = ANY ($5))
        ORDER BY posted_at DESC, id`,
       [
@@ -69,11 +69,10 @@ export class ThreadTables implements OnModuleInit {
         hasGlobs ? likePatterns(members) : members,
         wanted.called,
         wanted.ids,
+        wanted.orchestrator,
       ],
     );
-    return rows.filter(
-      (row) => (wanted.withPath && row.path !== null) || isReadAs(row, reader, wanted.members),
-    );
+    return rows.filter((row) => (wanted.withPath && row.path !== null) || isReadBy(row, reader, wanted));
   }
 
   /** Whoever is in it. */

@@ -3,7 +3,10 @@ import { covers, type DomainEvent, MindError, type PastEvent, reachesProject } f
 import { type Membership, membersOpenTo, type Reader, sharedNameIn } from '#platform/agents';
 
 export type ThreadEvent = Extract<DomainEvent, { type: `thread.${string}` }>;
-export type Speaker = Pick<Reader, 'agent' | 'agents' | 'projects' | 'role' | 'mailbox' | 'formerName'>;
+export type Speaker = Pick<
+  Reader,
+  'agent' | 'agents' | 'projects' | 'role' | 'mailbox' | 'formerName' | 'bridgeAgent'
+>;
 
 export interface Thread extends Membership {
   id: string;
@@ -11,6 +14,8 @@ export interface Thread extends Membership {
   path: string | null;
   project: string | null;
   creator: string;
+  /** The agent through whose bridge the creator started it, as a subagent or in a role. */
+  orchestrator?: string | null;
   archived: boolean;
 }
 
@@ -29,10 +34,33 @@ export function isReadAs(thread: Membership, by: Speaker, globs: string[]): bool
   );
 }
 
+/** Whose threads a call is about. */
+export interface Readers {
+  /** Names or globs. */
+  members: string[];
+  /** Also the threads that this agent's subagents and roles have started, and not left. */
+  orchestrator?: string;
+}
+
+export function isReadBy(thread: Thread, by: Speaker, { members, orchestrator }: Readers): boolean {
+  if (isReadAs(thread, by, members)) return true;
+  return (
+    orchestrator !== undefined &&
+    thread.orchestrator === orchestrator &&
+    thread.members.includes(thread.creator)
+  );
+}
+
 /** The address for which an agent's reply or acknowledgement settles a thread's mail. The sender's own settles nothing. */
 export function dealsFor(thread: Thread, by: Speaker): string | undefined {
   const isSender = by.agent === thread.creator && thread.members.includes(by.agent);
   return isSender ? undefined : sharedNameIn(thread, by);
+}
+
+/** Whose place in a thread a call moves. Mail to a bridge that is read in a role's session stays read after it. */
+export function readerIn(thread: Thread, by: Speaker): string {
+  if (by.bridgeAgent === undefined || thread.members.includes(by.agent)) return by.agent;
+  return sharedNameIn(thread, by) === by.bridgeAgent ? by.bridgeAgent : by.agent;
 }
 
 export function isThreadEvent<Event extends DomainEvent>(event: Event): event is Event & ThreadEvent {
@@ -55,7 +83,7 @@ export function digestOf({ project, subject, path, members, addresses }: Thread)
 }
 
 export function threadEvent(type: ThreadEvent['type'], thread: Thread, barred?: string): DomainEvent {
-  const { id, subject, path, project, creator, members, archived } = thread;
+  const { id, subject, path, project, creator, orchestrator, members, archived } = thread;
   const addresses = members.filter((member) => thread.addresses?.includes(member));
   return {
     type,
@@ -68,6 +96,7 @@ export function threadEvent(type: ThreadEvent['type'], thread: Thread, barred?: 
       creator,
       members,
       archived,
+      ...(orchestrator && { orchestrator }),
       ...(addresses.length > 0 && { addresses }),
       ...(barred !== undefined && { barred }),
     },

@@ -4,6 +4,7 @@ import {
   agentCheckIn,
   type Call,
   hints,
+  INTERNAL_MACHINE_OPERATIONS,
   memSessionEvents,
   memSessionList,
   type Operation,
@@ -19,8 +20,8 @@ import { SessionUses } from './session-uses.js';
 /** After a pause of this length, an agent's call waits until it is written, so that the next caller sees it. */
 const FAMILIAR_MS = 30_000;
 const SWEPT_EVERY_MS = 600_000;
-/** A bridge asks which project its checkout is before it gives its agent's name. */
-const NOT_WORK: Operation[] = [agentCheckIn, repositoryBind, repositoryFind];
+/** Setup's calls are no agent's, and a bridge asks which project its checkout is before it gives its agent's name. */
+const NOT_WORK: Operation[] = [agentCheckIn, repositoryBind, repositoryFind, ...INTERNAL_MACHINE_OPERATIONS];
 /** Otherwise no session could be seen to expire. */
 const ONLY_WATCH_SESSIONS: Operation[] = [memSessionList, memSessionEvents];
 

@@ -55,7 +55,7 @@ class SessionList {
   }
 }
 
-/** A bridge never does, even where its key does not let it use its own name. */
+/** Whether a call is made in the sessions that its key has started. A bridge's never is, since other agents share that key. */
 export function joinsSessionsOfKey({ isUnnamed, hasOwnName }: Caller): boolean {
   return isUnnamed === true && !hasOwnName;
 }
@@ -91,7 +91,19 @@ export class AgentSessions {
   /** Those that keep a call's entries private. A call that names no agent may be made in any that its key has joined. */
   async inForce(call: Asking): Promise<Session[]> {
     const ofKey = joinsSessionsOfKey(call.caller) ? await this.ofKey(call) : [];
-    return ofKey.length > 0 ? ofKey : (await this.ofAgent(call)).filter(isInForce);
+    if (ofKey.length > 0) return ofKey;
+    const own = (await this.ofAgent(call)).filter(isInForce);
+    return own.length > 0 ? own : this.ofFormerName(call);
+  }
+
+  /**
+   * A session that was left open in format 1 holds for every agent that then had its name.
+   * One that a bridge starts under that name today has joined no key, and is that bridge's alone.
+   */
+  private async ofFormerName({ caller, head }: Asking): Promise<Session[]> {
+    if (caller.formerName === undefined) return [];
+    const sessions = await this.ofAgent({ caller: { ...caller, agent: caller.formerName }, head });
+    return sessions.filter((session) => isInForce(session) && session.data.key_ids.length > 0);
   }
 
   /** Those in force that the call's key has joined, whichever agent's they are. */
@@ -99,7 +111,7 @@ export class AgentSessions {
     const { inForce } = await this.lists.at(caller.workspace, head);
     // A token's holder keeps its id when a later token reaches less.
     return [...inForce.values()]
-      .filter(({ data }) => data.key_ids.includes(caller.keyId))
+      .filter(({ data }) => data.key_ids.some((id) => id === caller.keyId || id === caller.formerKeyId))
       .filter(({ data, project }) => covers(caller.agents, data.agent) && reachesProject(caller, project))
       .sort(mostPresentFirst);
   }

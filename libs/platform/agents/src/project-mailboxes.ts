@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, type Caller, covers, hasRole, reachesProject } from '#contracts';
 import { projectOfWork } from './agent-project.js';
+import { AgentSessions, isInForce } from './agent-sessions.js';
 import { isStaying } from './presence.js';
 import { Presences } from './presences.js';
 
@@ -34,7 +35,7 @@ export interface Membership {
   addresses?: string[] | null;
 }
 
-/** The names whose mail an agent may share with others: its project's address, and what its machine's agents were all called. */
+/** The names whose mail an agent may share with others: its project's address, and its former name. */
 export function sharedNamesOf({ mailbox, formerName }: Pick<Reader, 'mailbox' | 'formerName'>): string[] {
   return [mailbox?.address, formerName].filter((name) => name !== undefined);
 }
@@ -53,24 +54,42 @@ export function membersOpenTo({ members, addresses }: Membership, key: Pick<Call
   return members.filter((name) => !addresses?.includes(name) || reachesProject(key, projectAt(name) ?? null));
 }
 
-/** Tells which project's mail a call reads beside its agent's own. */
+type Asking = Pick<Call, 'caller' | 'head' | 'homeProject'> & { args: object };
+
+/** Tells whose mail a call reads beside its agent's own. */
 @Injectable()
 export class ProjectMailboxes {
-  constructor(private readonly presences: Presences) {}
+  constructor(
+    private readonly presences: Presences,
+    private readonly sessions: AgentSessions,
+  ) {}
+
+  async readerOf(call: Asking): Promise<Reader> {
+    const [mailbox, formerName] = await Promise.all([this.mailboxOf(call), this.formerNameOf(call)]);
+    return { ...call.caller, mailbox, formerName };
+  }
+
+  /** During a session under a role's name, all of a bridge's calls bear that name, and others still write to its own. */
+  private async formerNameOf(call: Asking): Promise<string | undefined> {
+    const { bridgeAgent, formerName } = call.caller;
+    if (bridgeAgent === undefined) return formerName;
+    const sessions = await this.sessions.ofAgent(call);
+    return sessions.some(isInForce) ? bridgeAgent : formerName;
+  }
 
   /** The project is the one that the call names, or else the one that its agent last worked on. */
-  async readerOf(call: Pick<Call, 'caller' | 'head' | 'homeProject'> & { args: object }): Promise<Reader> {
+  private async mailboxOf(call: Asking): Promise<ProjectMailbox | undefined> {
     const { caller, head } = call;
     // A person who looks around in the console works on no project.
     const isOverseer = caller.isUnnamed && hasRole(caller.role, 'reviewer');
-    if (isOverseer && call.homeProject === undefined) return caller;
+    if (isOverseer && call.homeProject === undefined) return undefined;
 
     const places = await this.presences.of(caller.workspace, [caller.agent]);
     const latest = places.find(({ project }) => project !== null && reachesProject(caller, project));
     const project = projectOfWork(call) ?? latest?.project;
-    if (!project) return caller;
+    if (!project) return undefined;
     const place = places.find((known) => known.project === project);
     const since = place && isStaying(place) ? place.since : head.position;
-    return { ...caller, mailbox: { address: addressOf(project), since } };
+    return { address: addressOf(project), since };
   }
 }

@@ -36,7 +36,14 @@ export interface Recipient {
   nearest?: string[];
 }
 
-type Sender = Pick<Caller, 'agent' | 'agents' | 'prefix'>;
+type Sender = Pick<Caller, 'agent' | 'agents' | 'prefix' | 'machine'>;
+
+/** The names that a typed one may stand for, in the order in which `agent_id` would take them. */
+export function meaningsOf(typed: string, sender: Sender): string[] {
+  return sender.machine === undefined
+    ? [ownName(sender, typed), typed]
+    : [typed, `${sender.machine}/${typed}`];
+}
 
 export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf('/') + 1);
@@ -83,18 +90,18 @@ export function recipientCalled(typed: string, sender: Sender, book: AddressBook
     const attended = others.map(({ name }) => name).filter((name) => !OF_A_MACHINE.test(name));
     return nearestNames(typed, [...attended, ...book.projects.map(addressOf)]);
   };
-  const known =
-    book.agents.find(({ name }) => name === own) ?? book.agents.find(({ name }) => name === typed);
+  const [known] = meaningsOf(typed, sender).flatMap((meant) =>
+    book.agents.filter(({ name }) => name === meant),
+  );
   if (known?.isRemoved) return { typed, name: known.name, doubt: 'removed', nearest: suggestions() };
   if (known && OF_A_MACHINE.test(known.name) && !known.hasBridge)
     return { typed, name: known.name, doubt: 'unattended', nearest: suggestions() };
   if (known) return { typed, name: known.name };
-  if (book.isFullName(typed)) return { typed, name: typed, doubt: 'unknown', nearest: suggestions() };
 
   // Never another machine's role: the sender may be about to start its own of that name.
   const namesakes = others.filter(({ name, hasBridge }) => hasBridge && lastPart(name) === typed);
   const names = namesakes.map(({ name }) => name);
   if (names.length > 1) throw ambiguous(typed, names);
   if (names[0] !== undefined) return { typed, name: names[0], isCompleted: true };
-  return { typed, name: own, doubt: 'unknown', nearest: suggestions() };
+  return { typed, name: book.isFullName(typed) ? typed : own, doubt: 'unknown', nearest: suggestions() };
 }

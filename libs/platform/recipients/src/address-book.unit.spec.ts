@@ -49,6 +49,18 @@ it('a name from any other key stays as it was typed', () => {
   expect(recipientCalled('coder', ANYONE, BOOK)).toMatchObject({ name: 'coder', doubt: 'unknown' });
 });
 
+it("a name from the person beside a solo server means that machine's agent, unless someone has it", () => {
+  const person = { ...ANYONE, machine: 'desk' };
+  expect(recipientCalled('coder', person, BOOK)).toEqual({ typed: 'coder', name: 'desk/coder' });
+  expect(recipientCalled('planner', { ...ANYONE, machine: 'laptop' }, BOOK).name).toBe('planner');
+});
+
+it("a bridge's short name is completed even if a key's glob matches it", () => {
+  const book = { ...BOOK, isFullName: (name) => name.startsWith('shop-') };
+  expect(recipientCalled('shop-login', LAPTOP, book).name).toBe('desk/shop-login');
+  expect(recipientCalled('shop-next', LAPTOP, book)).toMatchObject({ name: 'shop-next', doubt: 'unknown' });
+});
+
 it('an agent that is called like an address opens no thread by naming itself', () => {
   expect(recipientCalled('shop-agent', { ...ANYONE, agent: 'shop-agent' }, BOOK).isAddress).toBeUndefined();
 });

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Call, ownName, reachesProject } from '#contracts';
+import { type Call, reachesProject } from '#contracts';
 import {
   addressOf,
   AgentCards,
@@ -12,7 +12,13 @@ import {
 } from '#platform/agents';
 import { Catalogues } from '#platform/code-store';
 import { mapPaced } from '#platform/pacing';
-import { type AddressBook, type KnownAgent, type Recipient, recipientCalled } from './address-book.js';
+import {
+  type AddressBook,
+  type KnownAgent,
+  meaningsOf,
+  type Recipient,
+  recipientCalled,
+} from './address-book.js';
 import { Recipients, undeliverable } from './recipients.js';
 
 /** Tells whom the names in a call mean, and whether their mail would arrive. */
@@ -72,7 +78,7 @@ export class Addresses {
 
   private async bookFor(call: Call, typed: string[]): Promise<AddressBook> {
     const { caller, head } = call;
-    const meant = typed.flatMap((name) => [name, ownName(caller, name)]);
+    const meant = typed.flatMap((name) => meaningsOf(name, caller));
     const [places, removals, cards, holders] = await Promise.all([
       this.presences.recent(caller.workspace, meant),
       this.removed.at(caller.workspace, head),

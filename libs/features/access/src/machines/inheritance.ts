@@ -5,6 +5,7 @@ import type { Machines } from './machines.js';
 
 /** What a machine takes over from the key that it had in format 1. */
 export interface Inheritance {
+  keyId: string;
   names: string[];
   formerName?: string;
   /** How many names were over the limit. */
@@ -29,6 +30,7 @@ export function inheritanceOf(old: Grant, by: Grant, past: Past, machines: Machi
   );
   const kept = names.slice(0, MACHINE_LIMITS.inheritedNames);
   return {
+    keyId: old.key_id,
     names: kept,
     formerName: kept.includes(defaultAgent(old)) ? defaultAgent(old) : undefined,
     leftOut: names.length - kept.length,

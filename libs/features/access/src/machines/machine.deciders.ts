@@ -54,6 +54,7 @@ function grantFor(command: JoinMachine, { id, prefixes, inherited, formerName }:
     expires_at: null,
     prefix,
     former_name: formerName ?? onlyAgentOf(by),
+    former_key_id: command.inheritance?.keyId,
   };
   if (isByAdmin(command)) return { ...grant, voice: `machine ${id}` };
   return {

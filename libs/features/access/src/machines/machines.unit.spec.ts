@@ -93,6 +93,17 @@ describe("a machine's prefix", () => {
     expect(join(renamed.events, { name: 'desk', rename: true }).result.prefix).toBe('desk');
   });
 
+  it("passes to the machine that had it in a backup, and the machine's own name there comes back", () => {
+    const machines = machinesOf(registered('m', 'host'));
+    const displaced = (id, prefix) =>
+      machines.displacedBy(registered(id, prefix)).map((machine) => machine.id);
+    expect(displaced('other', 'host')).toEqual(['m']);
+    expect(displaced('other', 'host/box')).toEqual(['m']);
+    expect(displaced('m', 'desk')).toEqual(['m']);
+    expect(displaced('m', 'host')).toEqual([]);
+    expect(displaced('other', 'host-2')).toEqual([]);
+  });
+
   it('is refused if it is too long, or if its key has set up too many machines', () => {
     expect(join([], { by: grant('k', { agents: ['a'.repeat(61)] }) }).refused).toBe('invalid');
     const many = Array.from({ length: MACHINE_LIMITS.registrations }, (_, i) =>
@@ -215,6 +226,7 @@ describe('a caller', () => {
     expect(calling(upgraded, inShop).formerName).toBe('shop-agent');
     expect(calling(OLD, inShop).formerName).toBe('shop-agent');
     expect(calling(upgraded, { ...inShop, named: 'tester' }).formerName).toBeUndefined();
+    expect(calling(upgraded, { ...inShop, isClientNamed: true }).formerName).toBeUndefined();
     expect(calling(keyBy(ADMIN), inShop).formerName).toBeUndefined();
   });
 

@@ -3,6 +3,7 @@ import { covers, memSessionStart, type Operation } from '#contracts';
 import { Presences } from '#platform/agents';
 import { LogReader } from '#platform/event-log';
 import type { SignedIn } from '../authenticator.js';
+import type { Names } from '../identity.js';
 import { Keyrings } from '../keyrings.js';
 
 /**
@@ -17,13 +18,21 @@ export class ShortNames {
     private readonly reader: LogReader,
   ) {}
 
-  async meaningOf(
+  async spelledOut(session: SignedIn, operation: Operation, names: Names): Promise<Names> {
+    const { machine } = names;
+    if (machine === undefined) return names;
+    const named = names.named && (await this.meaningOf(session, operation, machine, names.named));
+    const own = names.own && (await this.meaningOf(session, operation, machine, names.own));
+    return { ...names, named, own };
+  }
+
+  private async meaningOf(
     session: SignedIn,
     operation: Operation,
-    { typed, machine }: { typed?: string; machine?: string },
-  ): Promise<string | undefined> {
-    if (typed === undefined || machine === undefined || session.machines?.isMachinesAgent(typed))
-      return typed;
+    machine: string,
+    typed: string,
+  ): Promise<string> {
+    if (session.machines?.isMachinesAgent(typed)) return typed;
     const full = `${machine}/${typed}`;
     if (!covers(session.key.agents, full)) return typed;
 
@@ -39,13 +48,8 @@ export class ShortNames {
   private async isSomeones({ workspace, head }: SignedIn, name: string): Promise<boolean> {
     const { keys } = await this.keyrings.at(workspace, head);
     const granted = [...keys.values()].flatMap((key) => (key.revoked ? [] : key.agents));
-    if (
-      covers(
-        granted.filter((glob) => glob !== '*'),
-        name,
-      )
-    )
-      return true;
+    const madeForSomeone = granted.filter((glob) => glob !== '*');
+    if (covers(madeForSomeone, name)) return true;
     return (await this.reader.count(workspace, { agent: name })) > 0;
   }
 }

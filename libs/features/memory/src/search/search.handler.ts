@@ -8,9 +8,9 @@ import {
   memSearch,
   MindError,
   momentOf,
-  PRIVATE_PREFIX,
   type ResultOf,
   SEARCH_PAGE,
+  SHARED,
 } from '#contracts';
 import { Handles } from '#platform/bus';
 import { WorkspaceSettings } from '#platform/event-log';
@@ -64,11 +64,10 @@ export class SearchHandler {
   @Handles(memAgentSearch)
   async searchOwn(call: Call<typeof memAgentSearch>): Promise<Found> {
     const reading = await this.readings.open(call);
-    const namespace = call.args.include_shared ? undefined : PRIVATE_PREFIX + reading.call.caller.agent;
-    return this.find(reading, { ...call.args, namespace });
+    return this.find(reading, call.args, { withShared: call.args.include_shared });
   }
 
-  private async find(reading: Reading, args: Query): Promise<Found> {
+  private async find(reading: Reading, args: Query, { withShared = true } = {}): Promise<Found> {
     const { caller, head, homeProject } = reading.call;
     const index = await this.keywordIndexes.at(caller.workspace, head);
     const moment = momentOf(args.as_of ?? '', 'end');
@@ -79,6 +78,7 @@ export class SearchHandler {
       parts: [...index.parts.values(), ...(past?.index.parts.values() ?? [])].filter(
         (part) =>
           canSee(caller, part) &&
+          (withShared || part.namespace !== SHARED) &&
           part.namespace === (args.namespace || part.namespace) &&
           part.project === (args.project ?? part.project),
       ),

@@ -54,7 +54,8 @@ function described(session: Session): z.infer<typeof sessionSchema> {
 
 /** A call that names no agent is about all that its key may speak as. */
 function agentsOf({ caller }: Call): string[] {
-  return caller.isUnnamed ? caller.agents : [caller.agent];
+  if (caller.isUnnamed) return caller.agents;
+  return [caller.agent, caller.formerName].filter((name) => name !== undefined);
 }
 
 @Injectable()
@@ -73,7 +74,7 @@ export class SessionHandlers {
     // A bridge names its agent in every call. Its key's unnamed calls are someone else's.
     const keyId = hasOwnName ? undefined : call.caller.keyId;
     const current = call.session;
-    const joinsCurrent = current && isOpen(current) && mayEnd(call.caller, current);
+    const joinsCurrent = current?.data.agent === agent && isOpen(current) && mayEnd(call.caller, current);
     const project = joinsCurrent ? current.project : projectForAgent(call);
     const now = new Date().toISOString();
     const command = { id: newId('ses'), agent, project, keyId, title: call.args.title, now };
@@ -93,8 +94,9 @@ export class SessionHandlers {
   async end(made: Call<typeof memSessionEnd>): Promise<ResultOf<typeof memSessionEnd>> {
     const call = await this.sessions.bind(made);
     if (!call.session) refuseUnlessAgentIsClear(call);
-    const { caller, args } = call;
-    const latest = await this.agentSessions.ofAgent(call);
+    const { args } = call;
+    const caller = { ...call.caller, agent: call.session?.data.agent ?? call.caller.agent };
+    const latest = await this.agentSessions.ofAgent({ caller, head: call.head });
     const endable = latest.filter((each) => isInForce(each) && mayEnd(caller, each));
     const session = endable.find(({ project }) => project === args.project) ?? endable[0] ?? latest[0];
     const project = session?.project ?? null;
@@ -183,7 +185,9 @@ export class SessionHandlers {
   }
 
   private async latestId(call: Call): Promise<string> {
-    const [latest] = await this.agentSessions.ofAgent(await this.sessions.bind(call));
+    const bound = await this.sessions.bind(call);
+    if (bound.session) return bound.session.data.id;
+    const [latest] = await this.agentSessions.ofAgent(bound);
     return latest?.data.id ?? '';
   }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Call, MindError, PRIVATE_PREFIX, SHARED } from '#contracts';
-import { AgentSessions, isOpen, type Session } from '#platform/agents';
+import { AgentSessions, isOpen, joinsSessionsOfKey, type Session } from '#platform/agents';
 
 const MOST_NAMED = 20;
 
@@ -33,7 +33,7 @@ export function refuseUnlessAgentIsClear({ possibleAgents }: Bound<Call>): void 
 /** Where a new entry goes if the call names no namespace. */
 export function usualNamespaceOf(call: Bound<Call>): string {
   refuseUnlessAgentIsClear(call);
-  return call.session ? PRIVATE_PREFIX + call.session.data.agent : SHARED;
+  return call.session ? PRIVATE_PREFIX + call.caller.agent : SHARED;
 }
 
 @Injectable()
@@ -51,7 +51,9 @@ export class Sessions {
     const possibleAgents = agents.length > 1 ? agents : undefined;
     const session = possibleAgents ? open[0] : inForce[0];
     if (!session) return { ...call, possibleAgents };
-    const caller = { ...call.caller, agent: session.data.agent, signature: undefined };
+    // In a session of its former name, an agent keeps its present one, and so its entries stay apart from its neighbours'.
+    const agent = joinsSessionsOfKey(call.caller) ? session.data.agent : call.caller.agent;
+    const caller = { ...call.caller, agent, signature: undefined };
     return { ...call, caller, session, possibleAgents };
   }
 }

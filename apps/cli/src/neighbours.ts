@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { MindError } from '#contracts';
+import { type Lease, liveLeases } from './identity/leases.js';
+import { isSameServer } from './setup/saved-key.js';
+
+/** To a machine's key, the last part of a name is enough. */
+function isCalled({ speaker, usesSavedKey }: Lease, typed: string): boolean {
+  const name = speaker.defaultAgent ?? '';
+  return typed === name || (usesSavedKey && typed === name.slice(name.lastIndexOf('/') + 1));
+}
+
+/**
+ * A machine's key may speak as all its agents. So an agent that gave the name of one that runs beside it, as a recipient
+ * or as a role that a worktree happens to be called, would read that one's mail and release its claims.
+ */
+export function refuseNeighboursName(
+  typed: string,
+  asker: Pick<Lease, 'speaker' | 'url'>,
+  home: string,
+): void {
+  const neighbour = liveLeases(home)
+    .filter((lease) => isCalled(lease, typed.trim()) && isSameServer(lease.url, asker.url))
+    .filter((lease) => !lease.givenName && lease.speaker.defaultAgent !== asker.speaker.defaultAgent)
+    .find((lease) => !lease.isLeaving && existsSync(lease.root));
+  if (!neighbour) return;
+  throw new MindError(
+    'forbidden',
+    `${neighbour.speaker.defaultAgent} is another agent, which is running now, so you may not speak as it.`,
+    {
+      hint: 'agent_id says who you are: leave it out, or give your role another name. To write to that agent, make it a member of a thread.',
+    },
+  );
+}
