@@ -143,12 +143,9 @@ export function names(shared) {
     it('signs the sync of a bridge that began while its server was down, and was never called', async () => {
       const admin = await newWorkspace(shared.fleet);
       const clone = gitHost({ 'tax.js': TAX }).clone();
-      await cli(admin, clone.root).json('ingest');
-      const env = {
-        MIND_URL: await downAtFirst(admin.url),
-        MIND_KEY: admin.key,
-        MIND_HOME: plainFolder().root,
-      };
+      const MIND_HOME = plainFolder().root;
+      await cli(admin, clone.root, { MIND_HOME }).json('ingest');
+      const env = { MIND_URL: await downAtFirst(admin.url), MIND_KEY: admin.key, MIND_HOME };
       const bridge = await connectBridge(env, clone.write({ 'tax.js': WITH_DUTY }).root);
       onTestFinished(() => bridge.close());
       await expect
