@@ -4,7 +4,7 @@ import { readConfig } from '#platform/config';
 import { type Asked, askFrom, askWithout, type Question, withTouches } from './asking.js';
 import type { Home } from './bridge/home.js';
 import { checkoutToIngest, ingestCheckout } from './bridge/ingesting.js';
-import { type Arguments, type Intent, intentOf } from './bridge/intent.js';
+import { agentIn, type Arguments, type Intent, intentOf } from './bridge/intent.js';
 import { type OpenCheckout, reportUnsynced } from './bridge/open-checkout.js';
 import { folderNamed } from './bridge/other-checkouts.js';
 import { Residence, type Settled } from './bridge/residence.js';
@@ -89,6 +89,7 @@ export class Bridge {
     }
     await this.learnRoots();
     const settled = await this.residence.now({ isCalled: true });
+    settled.voice.admit(agentIn(intent.args));
     const note = takeCallNote(this.residence.home, options.meta);
     if (note) settled.voice.heard(note.conversation);
     const origin = await this.originOf(

@@ -3,6 +3,7 @@ import { hasRole, memSessionEnd, memSessionStart, MindError, type Operation, typ
 import { readConfig } from '#platform/config';
 import { heldAfter, holdSession, type Lease, sessionAgentAt, speakerOf } from './identity/leases.js';
 import { leaseOfCommand } from './identity/whose.js';
+import { refuseNeighboursName } from './neighbours.js';
 import { keyBesideOperator, serverFor } from './setup/saved-key.js';
 
 /** Coding tools set these for the commands that their model runs. */
@@ -56,6 +57,7 @@ export function isRunByAgent(): boolean {
 export function connectFor(role: Role, agent: string | undefined, lease: Lease | undefined): MindClient {
   if (!lease || !hasRole('agent', role)) return connect(agent);
   const { MIND_HOME: home, MIND_AGENT } = readConfig(process.env);
+  if (agent) refuseNeighboursName(agent, lease, home);
   const env = lease.usesSavedKey ? { ...process.env, MIND_SAVED_KEY: 'only' } : process.env;
   const speaker = speakerOf(lease, home);
   return new MindClient({
@@ -76,7 +78,7 @@ export function noteSessionInShell(
   const held = heldAfter(sessionAgentAt(home, lease), {
     agent: (answer as { agent_id: string }).agent_id,
     isStart: operation === memSessionStart,
-    ownName: lease.speaker.agent ?? lease.speaker.defaultAgent,
+    ownName: lease.speaker.defaultAgent,
   });
   holdSession(home, lease, held);
 }
