@@ -20,13 +20,14 @@ export const pathSchema = z.string().transform((typed, context) => {
   return path ?? '';
 });
 
-export const branchSchema = z
+export const branchOrEmptySchema = z
   .string()
   .trim()
   .max(LIMITS.branchLength, { abort: true })
   .normalize()
-  .min(1)
   .refine((name) => !/[\s\p{Cc}]/u.test(name), 'must hold no spaces or control characters');
+
+export const branchSchema = branchOrEmptySchema.min(1);
 
 export const commitSchema = z.string().regex(/^[0-9a-f]{7,64}$/, 'must be a commit hash');
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  branchOrEmptySchema,
   branchSchema,
   commitSchema,
   fileWarning,
@@ -221,8 +222,7 @@ export const projectAdd = defineOperation({
       .max(1_000)
       .optional()
       .describe('Its branches are then pulled on a schedule. Empty to stop.'),
-    default_branch: branchSchema
-      .or(z.literal(''))
+    default_branch: branchOrEmptySchema
       .optional()
       .describe("Default: git's, or else the first that is ingested. Empty to let git say again."),
     contact: z.string().trim().max(LIMITS.titleLength).optional(),
