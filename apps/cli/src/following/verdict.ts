@@ -35,7 +35,7 @@ export type Verdict = 'stay' | 'move' | 'rewrite';
 
 /** Git takes over from an ingest, unless that was of a later commit than this clone has fetched. */
 function afterIngest(held: Held, offer: Offer): Verdict {
-  // With no remote, an ingest is how work is shared, so it stands until the next commit.
+  // A project with no remote that began with an ingest shares its work that way, so one stands until the next commit.
   if (offer.commit === held.commit) return offer.source === 'remote' || held.is_clean ? 'move' : 'stay';
   if (offer.isBehind) return offer.isHeldLocal ? 'move' : 'stay';
   return held.commit === null || offer.hasHeldCommit || offer.seenAt > held.updated_at ? 'move' : 'stay';
