@@ -104,6 +104,8 @@ export function directory(shared) {
       expect((await first.agents('message', { message_id })).messages).toMatchObject([{ subject: 'Go' }]);
       expect((await first.agents('history', { thread: 'plan' })).total).toBe(1);
       expect((await machine.mind(checkout, ['agents', 'history', 'plan'])).stdout).toContain(message_id);
+      for (const as_agent of ['shop', address])
+        expect((await second.attempt('agents', { mode: 'inbox', as_agent })).error.code).toBe('forbidden');
 
       await first.do('session_start', { agent_id: 'analyzer' });
       await second.agents('thread_start', { subject: 'ask', members: [address] });
