@@ -5,12 +5,10 @@ import {
   type Brief,
   brief,
   ingest,
-  type Ingested,
   lockCreate,
   memAdd,
   memBatchAdd,
   memUpdate,
-  messageOf,
   MindError,
   type Operation,
   perspectiveStart,
@@ -22,6 +20,7 @@ import {
   withinBudget,
 } from '#contracts';
 import { readConfig } from '#platform/config';
+import { askAbout, askWithoutSync } from './ask-in-view.js';
 import { agentIn } from './bridge/intent.js';
 import { checkoutAt } from './checkout-at.js';
 import { withRelativeRoots } from './investigation/claimed-paths.js';
@@ -79,7 +78,9 @@ export async function askFrom(link: ProjectLink, question: Question, toWrite = f
   if (isSynced && !isWriting) return askFrom(link, question, true);
   if (!isSynced) return { answer: await send(client.with(await placeOf(tree, operation, args)), args), tree };
   question.onSyncing?.(tree);
-  const answer = await askAbout(tree, client, (inView) => send(inView, args), question.onProgress);
+  const ask = (inView: MindClient): Promise<unknown> => send(inView, args);
+  const quick = operation.effect === 'reads' ? await askWithoutSync(tree, client, ask) : undefined;
+  const answer = quick ?? (await askAbout(tree, client, ask, question.onProgress));
   return { answer, tree, isSynced };
 }
 
@@ -190,40 +191,4 @@ async function placeOf(
   const isOwnIngest = operation === ingest && !args.path && (args.project ?? project) === project;
   const isReasoning = operation?.category === 'reasoning' && operation.effect !== 'reads';
   return isOwnIngest || isReasoning ? { project, branch: (await checkout.head()).branch } : { project };
-}
-
-/**
- * Asks about the code as it stands in a working tree. If the tree cannot be pushed, as with a reader's key, the
- * project's default branch answers, and the answer says so.
- */
-async function askAbout(
-  tree: WorkingTree,
-  client: MindClient,
-  ask: (client: MindClient) => Promise<unknown>,
-  onProgress?: (sent: number, total: number) => void,
-): Promise<unknown> {
-  const { project } = tree;
-  const inView = ({ branch }: Ingested): Promise<unknown> => ask(client.with({ project, branch }));
-  const synced = await tree.sync(onProgress).catch((error: unknown) => new Error(messageOf(error)));
-  if (synced instanceof Error) {
-    const answer = (await ask(client.with({ project })).catch((error: unknown) => {
-      if (!(error instanceof MindError && error.code === 'not_found')) throw error;
-      throw new MindError(
-        error.code,
-        `${error.message} This checkout was not synced: ${synced.message}`,
-        error,
-      );
-    })) as { notice?: string };
-    const notice = `This checkout was not synced, so its changes are not in the answer: ${synced.message}`;
-    return { ...answer, notice: [notice, answer.notice].filter(Boolean).join(' ') };
-  }
-  return inView(synced).catch(async (error: unknown) => {
-    const isViewGone =
-      error instanceof MindError &&
-      error.code === 'not_found' &&
-      (error.details?.views ?? error.details?.projects);
-    if (!isViewGone) throw error;
-    tree.forget();
-    return inView(await tree.sync(onProgress));
-  });
 }

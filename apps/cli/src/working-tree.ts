@@ -40,6 +40,8 @@ export class WorkingTree {
   private leftBranch?: string;
   /** The default branch that the view's base was last measured against. */
   private measuredAgainst?: KnownDefault;
+  /** Where in the log the workspace's code had last changed, when the view was last checked. */
+  private checkedAt?: number;
   /** The locks that syncs have touched. A sync has no caller of its own to tell. */
   readonly untold = new Map<string, LockTouch>();
 
@@ -70,6 +72,26 @@ export class WorkingTree {
       this.forget();
       const again = await this.pushChanges(onProgress);
       return again.tree === result.tree && again.branch === result.branch ? result : again;
+    });
+  }
+
+  /** The view, if the checkout needs no push. The server is not asked about it, so `isUnchangedAt` must follow. */
+  async viewIfUnedited(): Promise<Ingested | undefined> {
+    await nextTurn();
+    return this.inTurn(async () => {
+      if (!this.trustedResult()) return undefined;
+      const hasBaseMoved = await this.catchUp();
+      if (hasBaseMoved) this.forget();
+      return this.trustedResult();
+    });
+  }
+
+  /** Whether the server still had the view and the default branch as the last sync left them, at a position of its log. */
+  async isUnchangedAt(codePosition: number): Promise<boolean> {
+    if (codePosition === this.checkedAt) return true;
+    return this.inTurn(async () => {
+      const onServer = await this.checkView();
+      return !this.isDirty && isDeepStrictEqual(onServer, this.measuredAgainst);
     });
   }
 
@@ -127,13 +149,23 @@ export class WorkingTree {
   /** The view may have expired, or the server's database may have gone back to before the last push. */
   private async checkView(): Promise<KnownDefault> {
     const view = this.pushed?.branch;
-    const now = await this.client.call('ingest_plan', { project: this.project, hashes: [], view });
+    let position: number | undefined;
+    const client = this.client.with({ onCodePosition: (given) => (position = given) });
+    const now = await client.call('ingest_plan', { project: this.project, hashes: [], view });
     if (now.tree !== this.pushed?.tree) this.forget();
+    this.checkedAt = position;
     return { default_branch: now.default_branch, default_commit: now.default_commit };
   }
 
+  /** That of the last push, while the checkout is known not to have changed since. */
+  private trustedResult(): Ingested | undefined {
+    const { last, isDirty } = this;
+    return last && !isDirty && performance.now() < last.trustedUntil ? last.result : undefined;
+  }
+
   private async pushChanges(onProgress?: (sent: number, total: number) => void): Promise<Ingested> {
-    if (this.last && !this.isDirty && performance.now() < this.last.trustedUntil) return this.last.result;
+    const trusted = this.trustedResult();
+    if (trusted) return trusted;
     const before = this.last?.result;
     this.isDirty = false;
     this.last = undefined;

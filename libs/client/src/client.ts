@@ -34,6 +34,8 @@ export interface ClientOptions {
   background?: boolean;
   /** Ends the calls that are under way, and refuses later ones. */
   signal?: AbortSignal;
+  /** Told with each answer where in the log the workspace's code last changed. */
+  onCodePosition?: (position: number) => void;
 }
 
 const SILENCE_MS = 300_000;
@@ -118,7 +120,10 @@ export class MindClient {
   }
 
   private async request(method: string, route: string, sent?: string | Uint8Array): Promise<unknown> {
-    return this.resultOf(await this.send(method, route, sent));
+    const response = await this.send(method, route, sent);
+    const codePosition = response.headers['x-mind-code-position'];
+    if (codePosition) this.options.onCodePosition?.(Number(codePosition));
+    return this.resultOf(response);
   }
 
   private async send(method: string, route: string, sent?: string | Uint8Array): Promise<IncomingMessage> {

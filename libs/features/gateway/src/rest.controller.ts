@@ -1,6 +1,6 @@
 import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { nameToDispatch, SERVICES } from '#contracts';
+import { nameToDispatch, rewoundAt, SERVICES } from '#contracts';
 import { Readiness } from '#platform/runtime';
 import { Dispatcher } from './dispatcher.js';
 import { hangUpOf } from './hang-up.js';
@@ -27,6 +27,9 @@ export class RestController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<object> {
     const session = await this.sessions.open(request.headers);
+    // While this stays the same, no view has changed. That spares a bridge from asking before each question.
+    const codePosition = Math.max(session.head.topics.sources ?? 0, rewoundAt(session.head));
+    reply.header('x-mind-code-position', codePosition);
     return this.dispatcher.dispatch(session, {
       route: 'rest',
       name: nameToDispatch(name),
